@@ -1,0 +1,3 @@
+//! The `render-skill` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Load, render and publish agent skills.

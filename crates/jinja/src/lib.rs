@@ -1,0 +1,1 @@
+//! MiniJinja made to behave as Jinja2.
