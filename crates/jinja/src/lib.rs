@@ -1,1 +1,30 @@
-//! MiniJinja made to behave as Jinja2.
+//! MiniJinja made to behave as Jinja2 3.1 with `StrictUndefined`, `trim_blocks`, `lstrip_blocks`
+//! and `keep_trailing_newline`: the same bytes, or an error with its line.
+//!
+//! MiniJinja parses and runs every template. Around it:
+//!
+//! - `syntax` cuts a source into prose and tags by Jinja2's rules, and parses the tags alone.
+//! - `lower` rewrites them so that each name, operator and filter calls a helper of `runtime`.
+//! - `value`, `filters`, `predicates` and `methods` give those calls Python's meaning.
+//! - `limits` counts the work they do.
+
+mod arguments;
+mod error;
+mod filters;
+mod host;
+mod library;
+mod limits;
+mod lower;
+mod methods;
+mod predicates;
+pub mod python;
+mod runtime;
+mod session;
+mod syntax;
+mod templates;
+mod value;
+
+pub use error::{Error, ErrorKind};
+pub use host::{Found, Host, Refusal, Site, moment, record};
+pub use syntax::pieces::{Piece, PieceKind, pieces};
+pub use templates::{Literal, Run, Templates};

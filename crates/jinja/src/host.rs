@@ -1,0 +1,158 @@
+//! What the embedding program gives to templates.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use minijinja::Value;
+
+use crate::error::{ErrorKind, Fault, Result};
+use crate::value::{Dict, Moment, Object, Seq, SeqKind, lock};
+use crate::{limits, session};
+
+/// Supplies the names that templates do not define themselves.
+pub trait Host: Send + Sync {
+    /// Looks up `["workflow"]`, then `["workflow", "route"]` once the first gave [`Found::Table`].
+    ///
+    /// Called when a render first uses the path. `Ok(None)` means undefined. `Err` ends the render
+    /// at that line, even under `default` or `is defined`.
+    fn lookup(&self, path: &[String]) -> Result<Option<Found>, Refusal>;
+
+    /// Calls a name that was [`Found::Function`], with its one argument as that prints.
+    /// `Err` ends the render.
+    fn call(&self, function: &str, argument: &str, site: Site<'_>) -> Result<String, Refusal>;
+}
+
+/// Where a call is written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Site<'a> {
+    /// The innermost template holding the call.
+    pub template: &'a str,
+    /// The line in that template, from 1.
+    pub line: usize,
+}
+
+/// The host's reason for ending a render.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Refusal(pub String);
+
+impl From<Refusal> for minijinja::Error {
+    fn from(refusal: Refusal) -> Self {
+        Fault::new(ErrorKind::Refused, refusal.0).into()
+    }
+}
+
+/// What a path stands for.
+#[derive(Debug, Clone)]
+pub enum Found {
+    /// A table whose keys are looked up one by one. A name is always a key, never a method, and
+    /// the table cannot be printed, looped over, searched or filtered.
+    Table,
+    /// A function of one argument. Unlike values, functions are visible without context.
+    Function {
+        /// The name by which the argument may be given.
+        parameter: &'static str,
+    },
+    /// A string that refuses to be looped over.
+    Text(Arc<str>),
+    /// A list with a printed form of its own.
+    List {
+        /// The items: scalars, lists, [`record`]s and [`moment`]s.
+        items: Vec<Value>,
+        /// What inserting the list gives.
+        printed: Arc<str>,
+    },
+    /// A boolean, a number or a [`moment`].
+    Value(Value),
+}
+
+/// A dict with Python's behaviour, in the order given.
+///
+/// Unlike in Python, `m.items` is the field of that name if there is one. `m.items()` is always
+/// the method.
+pub fn record(fields: impl IntoIterator<Item = (String, Value)>) -> Value {
+    let fields = fields.into_iter().map(|(name, value)| (name, adopt(value)));
+    Object::Dict(Dict::supplied(fields)).into()
+}
+
+/// A date, a time or both, given as Python's `str()` prints it.
+pub fn moment(printed: String) -> Value {
+    Object::Moment(Moment::new(printed)).into()
+}
+
+/// Turns MiniJinja's own lists and maps into ours.
+fn adopt(value: Value) -> Value {
+    use minijinja::value::ValueKind;
+    if crate::value::object(&value).is_some() {
+        return value;
+    }
+    match (value.kind(), value.as_object().and(value.try_iter().ok())) {
+        (ValueKind::Seq | ValueKind::Iterable, Some(items)) => supplied_list(items, None),
+        (ValueKind::Map, Some(keys)) => {
+            record(keys.map(|key| (key.to_string(), value.get_item(&key).unwrap_or_default())))
+        }
+        _ => value,
+    }
+}
+
+fn supplied_list(items: impl Iterator<Item = Value>, printed: Option<Arc<str>>) -> Value {
+    Object::Seq(Seq::new(SeqKind::Supplied { printed }, items.map(adopt).collect())).into()
+}
+
+/// The host, and its answers during one render.
+pub(crate) struct Supply {
+    pub host: Arc<dyn Host>,
+    answers: Mutex<BTreeMap<Vec<String>, Option<Value>>>,
+}
+
+/// A table or a function of the host.
+pub(crate) struct Hosted {
+    pub supply: Arc<Supply>,
+    pub path: Vec<String>,
+}
+
+impl Supply {
+    pub fn new(host: Arc<dyn Host>) -> Arc<Self> {
+        Arc::new(Self { host, answers: Mutex::default() })
+    }
+
+    pub fn lookup(self: &Arc<Self>, table: &[String], key: &str) -> Result<Option<Value>> {
+        limits::bytes(key.len())?;
+        limits::steps(2 + table.len())?;
+        let path: Vec<String> = table.iter().cloned().chain([key.to_owned()]).collect();
+        if let Some(answer) = lock(&self.answers).get(&path) {
+            return Ok(answer.clone());
+        }
+        let hosted = || Hosted { supply: self.clone(), path: path.clone() };
+        let answer = self.host.lookup(&path)?.map(|found| match found {
+            Found::Table => Object::Table(hosted()).into(),
+            Found::Function { parameter } => Object::HostFunction(hosted(), parameter).into(),
+            Found::Text(text) => {
+                session::note_supplied(&text, path.join("."));
+                Value::from(text)
+            }
+            Found::List { items, printed } => supplied_list(items.into_iter(), Some(printed)),
+            Found::Value(value) => adopt(value),
+        });
+        lock(&self.answers).insert(path, answer.clone());
+        Ok(answer)
+    }
+
+    /// Drops the answers, some of which hold this supply in turn.
+    pub fn close(&self) {
+        lock(&self.answers).clear();
+    }
+}
+
+impl Hosted {
+    pub fn name(&self) -> String {
+        self.path.join(".")
+    }
+
+    /// The error for any use of a table but reading one of its keys.
+    pub fn misused(&self, problem: &str) -> minijinja::Error {
+        let name = self.name();
+        Fault::new(ErrorKind::Other, format!("`{name}` is a table of settings, which {problem}"))
+            .help(format!("name one of its keys, as in `{name}.some_key`"))
+            .into()
+    }
+}

@@ -1,0 +1,149 @@
+//! The sources, their compiled forms, and the way back from MiniJinja's errors to true lines.
+
+use std::sync::{Arc, OnceLock};
+
+use memchr::memmem::Finder;
+
+use crate::error::{Error, ErrorKind, Fault, excerpt};
+use crate::lower::{self, Code};
+use crate::syntax::skeleton::{Prose, Skeleton};
+use crate::templates::{Ledger, Literal};
+use crate::{limits, syntax};
+
+pub(crate) struct Library {
+    /// Sorted by name.
+    entries: Vec<Entry>,
+    literal: Option<(Literal, Finder<'static>)>,
+}
+
+struct Entry {
+    name: String,
+    source: Arc<str>,
+    program: OnceLock<Result<Program, Error>>,
+}
+
+/// A template, ready for the engine.
+pub(crate) struct Program {
+    pub code: Code,
+    /// The code prints these by number, so the engine never reads or copies them.
+    pub prose: Vec<Prose>,
+    pub has_tags: bool,
+    tokens: usize,
+}
+
+impl Program {
+    pub fn prose_length(&self) -> usize {
+        self.prose.iter().map(|prose| prose.range.len()).sum()
+    }
+}
+
+impl Library {
+    pub fn new(
+        sources: impl IntoIterator<Item = (String, Arc<str>)>,
+        literal: Option<Literal>,
+    ) -> Self {
+        let entry = |(name, source): (String, Arc<str>)| {
+            let source = syntax::with_lf(&source).map_or(source, Arc::from);
+            Entry { name, source, program: OnceLock::new() }
+        };
+        let mut entries: Vec<Entry> = sources.into_iter().map(entry).collect();
+        entries.sort_by(|a, b| a.name.cmp(&b.name));
+        let literal = literal.filter(|literal| !literal.marker.is_empty()).map(|literal| {
+            let finder = Finder::new(&literal.marker).into_owned();
+            (literal, finder)
+        });
+        Self { entries, literal }
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.entries.binary_search_by(|entry| entry.name.as_str().cmp(name)).ok()
+    }
+
+    pub fn name(&self, index: usize) -> &str {
+        &self.entries[index].name
+    }
+
+    /// A template's program, compiled if need be, and paid for by the pass.
+    pub fn program(&self, index: usize, ledger: &Ledger) -> Result<&Program, Error> {
+        let Entry { name, source, program } = &self.entries[index];
+        let admit = |tokens| ledger.admit(index, tokens).map_err(|fault| fault.at(name, 1));
+        let compiled = if let Some(compiled) = program.get() {
+            compiled
+        } else {
+            let skeleton = Skeleton::new(name, source, self.literal.as_ref().map(|pair| &pair.0));
+            if let Ok(skeleton) = &skeleton {
+                admit(skeleton.tokens)?;
+            }
+            program.get_or_init(|| {
+                let skeleton = skeleton?;
+                let code = lower::lower(&skeleton, &skeleton.parse()?, index)?;
+                let Skeleton { prose, has_tags, tokens, .. } = skeleton;
+                Ok(Program { code, prose, has_tags, tokens })
+            })
+        };
+        let compiled = compiled.as_ref().map_err(Error::clone)?;
+        admit(compiled.tokens)?;
+        Ok(compiled)
+    }
+
+    /// A program that [`Self::program`] has already returned.
+    pub fn compiled(&self, index: usize) -> Option<&Program> {
+        self.entries.get(index)?.program.get()?.as_ref().ok()
+    }
+
+    /// A stretch of prose in parts, with the literal's text for each marker.
+    pub fn parts(&self, index: usize, prose: &Prose) -> impl Iterator<Item = &str> {
+        let mut rest = Some(&self.entries[index].source[prose.range.clone()]);
+        std::iter::from_fn(move || {
+            let text = rest.take()?;
+            if let Some((literal, finder)) = &self.literal
+                && let Some(start) = finder.find(text.as_bytes())
+            {
+                rest = Some(&text[start + literal.marker.len()..]);
+                return Some([&text[..start], &literal.text]);
+            }
+            Some([text, ""])
+        })
+        .flatten()
+        .filter(|part| !part.is_empty())
+    }
+
+    /// Finds the innermost cause of an engine error, and its place in the real source.
+    pub fn explain(&self, rendering: &str, error: &minijinja::Error) -> Error {
+        let (mut template, mut line) = (rendering, 1);
+        let mut innermost = error;
+        let mut next: Option<&(dyn std::error::Error + 'static)> = Some(error);
+        while let Some(cause) = next {
+            if let Some(placed) = cause.downcast_ref::<Error>() {
+                return placed.clone();
+            }
+            if let Some(fault) = cause.downcast_ref::<Fault>() {
+                return fault.clone().at(template, line);
+            }
+            if let Some(engine) = cause.downcast_ref::<minijinja::Error>() {
+                innermost = engine;
+                if let Some(name) = engine.name()
+                    && let Some(program) = self.find(name).and_then(|index| self.compiled(index))
+                {
+                    (template, line) = (name, program.code.true_line(engine));
+                }
+            }
+            next = cause.source();
+        }
+        engine_fault(innermost).at(template, line)
+    }
+}
+
+pub(crate) fn missing(name: &str) -> Fault {
+    Fault::new(ErrorKind::Other, format!("there is no template named `{}`", excerpt(name)))
+        .help("give its whole path from the top folder, without `./` or `../`")
+}
+
+/// The few faults that the engine finds by itself concern nesting, blocks and inheritance.
+fn engine_fault(error: &minijinja::Error) -> Fault {
+    match error.detail() {
+        Some(detail) if detail.contains("recursion limit") => limits::nested_too_deeply(),
+        Some(detail) => Fault::new(ErrorKind::Other, detail),
+        None => Fault::new(ErrorKind::Other, error.kind().to_string()),
+    }
+}

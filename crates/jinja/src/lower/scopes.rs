@@ -1,0 +1,153 @@
+//! Jinja2 decides while compiling which scope a name belongs to; MiniJinja decides while running.
+//! Giving each name of each scope a variable of its own leaves the engine nothing to decide.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use minijinja::machinery::ast::{Expr, Stmt};
+
+use super::{Lowering, Outcome, Position, emit};
+use crate::limits;
+use crate::syntax::walk;
+
+#[derive(Default)]
+pub(super) struct Scope<'s> {
+    locals: BTreeMap<&'s str, Local>,
+    /// Names that the scope reads before it binds them, if it ever does.
+    read_first: BTreeSet<&'s str>,
+    is_template: bool,
+}
+
+#[derive(Clone)]
+struct Local {
+    variable: String,
+    /// Whether the context supplies the name while the variable has no value.
+    falls_back: bool,
+}
+
+/// The names of one scope, in the order Jinja2 meets them.
+#[derive(Default)]
+struct Survey<'s> {
+    read_first: BTreeSet<&'s str>,
+    /// With whether the first binding is under an `if`.
+    bound: BTreeMap<&'s str, bool>,
+}
+
+impl<'s> Survey<'s> {
+    fn expression(&mut self, expr: &Expr<'s>) {
+        walk::names_read(expr, &mut |name| {
+            if !self.bound.contains_key(name) {
+                self.read_first.insert(name);
+            }
+        });
+    }
+
+    fn body(&mut self, body: &[Stmt<'s>], conditional: bool) {
+        for statement in body {
+            let parts = walk::parts(statement);
+            parts.outer.iter().for_each(|expr| self.expression(expr));
+            for name in parts.binds {
+                self.bound.entry(name).or_insert(conditional);
+            }
+            if let Stmt::IfCond(_) = statement {
+                parts.bodies.iter().for_each(|branch| self.body(branch, true));
+            }
+        }
+    }
+}
+
+impl<'s> Lowering<'s> {
+    fn local(&self, name: &str) -> Option<&Local> {
+        self.scopes.iter().rev().find_map(|scope| scope.locals.get(name))
+    }
+
+    pub(super) fn is_local(&self, name: &str) -> bool {
+        self.local(name).is_some()
+    }
+
+    /// The variable that the current scope has for a name it binds.
+    pub(super) fn variable(&self, name: &str) -> String {
+        self.local(name).map_or_else(|| "_".to_owned(), |local| local.variable.clone())
+    }
+
+    /// Gives each name a new variable.
+    pub(super) fn declare(&mut self, names: Vec<&'s str>) -> Vec<(&'s str, String)> {
+        names.into_iter().map(|name| (name, self.new_variable())).collect()
+    }
+
+    /// Opens a scope that has `parameters`, evaluates `exprs` and runs `body`. Each name that the
+    /// body binds starts with the value it has outside.
+    pub(super) fn enter_scope(
+        &mut self,
+        parameters: &[(&'s str, String)],
+        exprs: &[Expr<'s>],
+        body: &[Stmt<'s>],
+    ) {
+        let mut survey = Survey::default();
+        exprs.iter().for_each(|expr| survey.expression(expr));
+        survey.body(body, false);
+        let mut locals = BTreeMap::new();
+        for (name, variable) in parameters {
+            locals.insert(*name, Local { variable: variable.clone(), falls_back: false });
+        }
+        for (name, conditional) in survey.bound {
+            if locals.contains_key(name) {
+                continue;
+            }
+            let outer = self.local(name).cloned().unwrap_or_else(|| Local {
+                variable: "unbound".to_owned(),
+                falls_back: conditional
+                    || survey.read_first.contains(name)
+                    || self.scopes.iter().any(|scope| scope.read_first.contains(name)),
+            });
+            let variable = self.new_variable();
+            self.open("{%set ");
+            emit!(self, "{variable}={} %}}", outer.variable);
+            locals.insert(name, Local { variable, ..outer });
+        }
+        let is_template = self.position.top_level;
+        self.scopes.push(Scope { locals, read_first: survey.read_first, is_template });
+    }
+
+    /// Lowers something in a scope inside the current one.
+    pub(super) fn scoped(
+        &mut self,
+        parameters: &[(&'s str, String)],
+        exprs: &[Expr<'s>],
+        body: &[Stmt<'s>],
+        lower: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
+        self.at(Position { top_level: false, conditional: false, ..self.position }, |this| {
+            this.enter_scope(parameters, exprs, body);
+            lower(this)?;
+            this.scopes.pop();
+            Ok(())
+        })
+    }
+
+    pub(super) fn read_name(&mut self, name: &str) {
+        match self.local(name).cloned() {
+            Some(Local { variable, falls_back: true }) => {
+                emit!(self, "{variable}|or_lookup(context,\"{name}\")");
+            }
+            Some(Local { variable, .. }) => emit!(self, "{variable}|or_undefined(\"{name}\")"),
+            None => emit!(self, "context|lookup(\"{name}\")"),
+        }
+    }
+
+    /// Writes the context that another template gets: this one, and the variables in scope.
+    pub(super) fn derived_context(&mut self) -> Outcome {
+        let scopes = self.scopes.iter().filter(|scope| !scope.is_template);
+        let pairs: Vec<String> = scopes
+            .flat_map(|scope| &scope.locals)
+            .map(|(name, local)| format!("\"{name}\",{}", local.variable))
+            .collect();
+        self.steps += 2 * pairs.len();
+        self.passed_names += pairs.iter().map(|pair| 1 + pair.len() / 32).sum::<usize>();
+        if self.passed_names > self.skeleton.tokens.max(limits::TOKENS / 100) * 4 {
+            let message = "the limit on variables handed to includes and imports is reached";
+            return self.refuse(limits::exceeded(message, "set the variables at the top level"));
+        }
+        emit!(self, "context|derive([{}])", pairs.join(","));
+        Ok(())
+    }
+}

@@ -1,0 +1,226 @@
+//! The helpers that lowered code calls, and the engine that knows them and nothing else.
+
+mod calls;
+mod context;
+mod globals;
+mod loops;
+
+use std::sync::Arc;
+
+use minijinja::value::{Kwargs, Rest, ValueOrKwargs};
+use minijinja::{Environment, Output, State, Value};
+
+pub(crate) use calls::Macro;
+pub(crate) use context::{Module, root_context};
+pub(crate) use globals::{Cycler, Global, Joiner, pairs_of};
+pub(crate) use loops::Loop;
+
+use crate::arguments::Arguments;
+use crate::error::{ErrorKind, Fault, Result, excerpt, invalid};
+use crate::library::Library;
+use crate::limits::{self, Buffer};
+use crate::lower::PROSE_PER_TEMPLATE;
+use crate::value::{self, Dict, Object, Undefined, View, access, arithmetic, iterate, print, view};
+use crate::{filters, methods, predicates, session};
+
+/// A helper gets the value before its `|`, and then its arguments.
+type Helper = fn(&mut State<'_, '_>, &[Value]) -> Result<Value>;
+
+/// Lowering is the only caller, so each helper trusts the number and the sorts of its arguments.
+const HELPERS: &[(&str, Helper)] = &[
+    ("advance", loops::advance),
+    ("arithmetic", |_, given| arithmetic::apply(&given[0], word(&given[1]), &given[2])),
+    ("attribute", |state, given| attribute(state, &given[0], word(&given[1]), word(&given[2]))),
+    ("call", calls::call),
+    ("choose_template", context::choose_template),
+    ("compare", context::compare),
+    ("concatenate", concatenate),
+    ("current", loops::current),
+    ("derive", context::derive),
+    ("dict", dict),
+    ("filter", |_, given| {
+        filters::apply(word(&given[1]), &given[0], Arguments::from_engine(&given[2..]))
+    }),
+    ("held", context::held),
+    ("is_unbound", |_, given| Ok(given[0].is_undefined().into())),
+    ("isolate", context::isolate),
+    ("item", item),
+    ("list", |_, given| value::list(elements(&given[0]).to_vec())),
+    ("loaded_module", context::loaded_module),
+    ("lookup", |_, given| context::lookup(&given[0], word(&given[1]))),
+    ("macro", calls::define_macro),
+    ("method", method),
+    ("negate", |_, given| arithmetic::negate(&given[0])),
+    ("new_module", context::new_module),
+    ("nothing", nothing),
+    ("or_lookup", |_, given| match &given[0] {
+        unbound if unbound.is_undefined() => context::lookup(&given[1], word(&given[2])),
+        bound => Ok(bound.clone()),
+    }),
+    ("or_undefined", or_undefined),
+    ("pay", |_, given| limits::steps(number(&given[0])).map(|()| Value::UNDEFINED)),
+    ("print", |_, given| print::to_string_value(&given[0])),
+    ("print_string", |_, given| match given[0].as_str() {
+        Some(_) => Ok(given[0].clone()),
+        None => Err(value::mismatch(&given[0], "cannot be the result of a `filter` or `call` tag")),
+    }),
+    ("publish", context::publish),
+    ("slice", |_, given| access::slice(&given[0], [&given[1], &given[2], &given[3]])),
+    ("spread", |_, given| iterate::collect(&given[0]).map(Value::from_object)),
+    ("spread_keywords", spread_keywords),
+    ("start_loop", loops::start),
+    ("store", store),
+    ("template", context::template),
+    ("test", |_, given| {
+        let arguments = Arguments::from_engine(&given[2..]);
+        predicates::apply(word(&given[1]), &given[0], arguments).map(Value::from)
+    }),
+    ("testable", testable),
+    ("truth", |_, given| value::truth(&given[0]).map(Value::from)),
+    ("tuple", |_, given| value::tuple(elements(&given[0]).to_vec())),
+    ("turns", loops::turns),
+    ("unpack", |_, given| iterate::unpack(&given[0], number(&given[1])).map(Value::from_object)),
+    ("untrue", |_, given| value::truth(&given[0]).map(|truth| Value::from(!truth))),
+    ("was_empty", loops::was_empty),
+];
+
+pub(crate) fn environment(library: &Arc<Library>) -> Environment<'static> {
+    let mut engine = Environment::empty();
+    // In debug mode an error would look up and copy what it can find around it.
+    engine.set_debug(false);
+    for &(name, helper) in HELPERS {
+        engine.add_filter(name, move |state: &mut State<'_, '_>, given: Rest<ValueOrKwargs>| {
+            helper(state, &given.into_values())
+        });
+    }
+    let shared = library.clone();
+    engine.set_loader(move |name| {
+        let program = shared.find(name).and_then(|index| shared.compiled(index));
+        Ok(program.map(|program| program.code.text.clone()))
+    });
+    let shared = library.clone();
+    engine.set_formatter(move |out, _, value| write(&shared, out, value));
+    engine
+}
+
+/// A name or an operator in the code.
+fn word(given: &Value) -> &str {
+    given.as_str().unwrap_or_default()
+}
+
+fn number(given: &Value) -> usize {
+    given.as_usize().unwrap_or_default()
+}
+
+/// The items of a list written in the code.
+fn elements(given: &Value) -> &[Value] {
+    given.downcast_object_ref::<Vec<Value>>().map_or(&[], Vec::as_slice)
+}
+
+/// The code prints strings, and the numbers of prose.
+fn write(library: &Library, out: &mut Output<'_>, printed: &Value) -> Result<()> {
+    if let Some(text) = printed.as_str() {
+        return write_text(out, text);
+    }
+    let number = u64::try_from(printed.clone())?;
+    let (index, number) = (number / PROSE_PER_TEMPLATE, number % PROSE_PER_TEMPLATE);
+    let Some(program) = library.compiled(index as usize) else { return Ok(()) };
+    let prose = &program.prose[number as usize];
+    library.parts(index as usize, prose).try_for_each(|part| write_text(out, part))
+}
+
+/// Text that does not reach the output has been captured by a macro or a `set`, and counts as work.
+fn write_text(out: &mut Output<'_>, text: &str) -> Result<()> {
+    let before = limits::output_left();
+    out.write_str(text).map_err(|_| limits::too_much_output())?;
+    // The engine copies a capture once more when it ends.
+    limits::bytes(16 + 2 * (text.len() - (before - limits::output_left())))
+}
+
+fn or_undefined(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
+    if !given[0].is_undefined() {
+        return Ok(given[0].clone());
+    }
+    let help = match word(&given[1]) {
+        "caller" => "use the macro in a {% call %} block",
+        _ => "pass it to the macro, give it a default, or `set` it before this line",
+    };
+    value::undefined(format!("`{}` is undefined", excerpt(word(&given[1]))), help)
+}
+
+fn nothing(_: &mut State<'_, '_>, _: &[Value]) -> Result<Value> {
+    let fault = Fault::new(ErrorKind::Undefined, "an inline `if` without `else` gave no value");
+    Object::Undefined(Undefined { fault: fault.help("add an `else`"), lenient: true }).holding([])
+}
+
+/// An operand of `and` or `or`, whose truth the engine then tests by itself.
+fn testable(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
+    value::defined(&given[0]).map(|()| given[0].clone())
+}
+
+fn attribute(state: &mut State<'_, '_>, owner: &Value, name: &str, label: &str) -> Result<Value> {
+    let found = match view(owner) {
+        View::Object(Object::Loop(cursor)) => match cursor.attribute(state, name)? {
+            None => methods::bind(owner, name)?,
+            found => found,
+        },
+        _ => access::attribute(owner, name)?,
+    };
+    found.map_or_else(|| access::missing(owner, label), Ok)
+}
+
+/// What is about to be called, so the method wins over a field of the same name.
+fn method(state: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
+    let (owner, name) = (&given[0], word(&given[1]));
+    match methods::bind(owner, name)? {
+        Some(method) => Ok(method),
+        None => attribute(state, owner, name, word(&given[2])),
+    }
+}
+
+fn item(state: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
+    let (owner, key, label) = (&given[0], &given[1], word(&given[2]));
+    if let (View::Object(Object::Loop(_)), Some(name)) = (view(owner), key.as_str()) {
+        return attribute(state, owner, name, label);
+    }
+    access::item(owner, key)?.map_or_else(|| access::missing(owner, label), Ok)
+}
+
+fn store(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
+    let View::Object(Object::Namespace(fields)) = view(&given[0]) else {
+        return Err(value::mismatch(
+            &given[0],
+            "has no attributes to set, as only a namespace has",
+        ));
+    };
+    session::note_changed(&given[0]);
+    fields.insert(given[1].clone(), given[2].clone())?;
+    Ok(Value::UNDEFINED)
+}
+
+fn concatenate(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
+    let mut joined = Buffer::default();
+    elements(&given[0]).iter().try_for_each(|part| joined.push(&print::to_text(part)?))?;
+    Ok(joined.into())
+}
+
+fn dict(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
+    let pairs = elements(&given[0]).chunks_exact(2).map(|pair| (pair[0].clone(), pair[1].clone()));
+    Dict::make(&pairs.collect::<Vec<_>>())
+}
+
+/// The dict after `**`, given the keywords that the call has already.
+fn spread_keywords(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
+    let View::Dict(dict) = view(&given[0]) else {
+        return Err(value::mismatch(&given[0], "cannot follow `**`"));
+    };
+    limits::steps(dict.len().saturating_mul(8 + elements(&given[1]).len()))?;
+    let keyword = |(key, value): (Value, Value)| match key.as_str() {
+        Some(name) if elements(&given[1]).contains(&key) => {
+            Err(invalid(format!("the argument `{}` is given twice", excerpt(name))))
+        }
+        Some(name) => limits::study(name.len()).map(|()| (name.to_owned(), value)),
+        None => Err(value::mismatch(&key, "cannot name an argument")),
+    };
+    dict.pairs().map(keyword).collect::<Result<Kwargs>>().map(Value::from)
+}

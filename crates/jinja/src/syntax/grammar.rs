@@ -1,0 +1,170 @@
+//! Where Jinja2's grammar and MiniJinja's part, the tokens of a tag are edited to mean the same.
+
+use super::tokens::{Token, TokenKind};
+use crate::error::Fault;
+use crate::limits;
+
+/// Words that MiniJinja's syntax tree leaves out.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Modifiers {
+    /// `with context` or `without context`.
+    pub context: Option<bool>,
+    pub scoped: bool,
+    pub required: bool,
+}
+
+const OPERATOR_WORDS: [&str; 6] = ["and", "or", "not", "in", "if", "else"];
+
+fn symbol(text: &'static str, beside: Token<'_>) -> Token<'static> {
+    Token { kind: TokenKind::Symbol, text, offset: beside.offset }
+}
+
+/// Adapts the tokens of `{{ }}`.
+pub(super) fn adapt_expression(tokens: &mut Vec<Token<'_>>) {
+    adapt_signs(tokens, 0);
+    bracket_tuple(tokens, 0, tokens.len());
+}
+
+/// Adapts the tokens of `{% %}`, the first of which is its keyword.
+pub(super) fn adapt_statement(tokens: &mut Vec<Token<'_>>) -> Modifiers {
+    let mut modifiers = Modifiers::default();
+    let keyword = tokens[0].text;
+    let has_body = matches!(
+        keyword,
+        "if" | "elif" | "else" | "for" | "macro" | "call" | "filter" | "block" | "autoescape"
+    );
+    if has_body {
+        tokens.pop_if(|last| last.text == ":");
+    }
+    adapt_signs(tokens, 1);
+    match keyword {
+        "if" | "elif" => bracket_tuple(tokens, 1, tokens.len()),
+        "for" => {
+            if let Some(start) = find_outside_brackets(tokens, 1, &["in"]) {
+                let end = find_outside_brackets(tokens, start + 2, &["if", "recursive"]);
+                bracket_tuple(tokens, start + 1, end.unwrap_or(tokens.len()));
+            }
+        }
+        "include" | "import" | "from" => {
+            if let [.., with, last] = tokens[..]
+                && last.text == "context"
+                && matches!(with.text, "with" | "without")
+            {
+                modifiers.context = Some(with.text == "with");
+            }
+        }
+        "block" => {
+            modifiers.required =
+                tokens.len() > 2 && tokens.pop_if(|last| last.text == "required").is_some();
+            modifiers.scoped = tokens.get(2).is_some_and(|word| word.text == "scoped");
+        }
+        _ => {}
+    }
+    modifiers
+}
+
+/// MiniJinja has no unary plus, and takes the sign in `x is odd - 1` to start an argument.
+fn adapt_signs(tokens: &mut Vec<Token<'_>>, first: usize) {
+    if !tokens.iter().any(|token| matches!(token.text, "+" | "-")) {
+        return;
+    }
+    let given = std::mem::take(tokens);
+    for (index, &token) in given.iter().enumerate() {
+        let before = &given[first.min(index)..index];
+        let follows_test = match before {
+            [.., is, not, _] if is.text == "is" && not.text == "not" => true,
+            [.., is, name] => is.text == "is" && name.kind == TokenKind::Word,
+            _ => false,
+        };
+        let follows_operand = before.last().is_some_and(|last| match last.kind {
+            TokenKind::Symbol => matches!(last.text, ")" | "]" | "}"),
+            _ => !OPERATOR_WORDS.contains(&last.text),
+        });
+        match token.text {
+            "+" | "-" if follows_test => {
+                tokens.extend([symbol("(", token), symbol(")", token), token]);
+            }
+            "+" if !follows_operand => tokens.extend([symbol("-", token); 2]),
+            _ => tokens.push(token),
+        }
+    }
+}
+
+/// The first of `wanted` from `from` on that is in no bracket and is no attribute name.
+pub(super) fn find_outside_brackets(
+    tokens: &[Token<'_>],
+    from: usize,
+    wanted: &[&str],
+) -> Option<usize> {
+    let mut depth = 0_usize;
+    let mut after_dot = false;
+    for (index, token) in tokens.iter().enumerate() {
+        match token.text {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth = depth.saturating_sub(1),
+            text if index >= from && depth == 0 && !after_dot && wanted.contains(&text) => {
+                return Some(index);
+            }
+            _ => {}
+        }
+        after_dot = token.text == ".";
+    }
+    None
+}
+
+fn bracket_tuple(tokens: &mut Vec<Token<'_>>, start: usize, end: usize) {
+    if find_outside_brackets(&tokens[..end], start, &[","]).is_some() {
+        tokens.insert(end, symbol(")", tokens[end - 1]));
+        tokens.insert(start, symbol("(", tokens[start]));
+    }
+}
+
+/// Checks that brackets pair up, and that the syntax tree will be shallow enough to walk.
+pub(super) fn check_shape(tokens: &[Token<'_>]) -> Result<(), (Fault, usize)> {
+    /// A bracket, or the tag itself.
+    #[derive(Default)]
+    struct Level {
+        /// Tokens in the current comma-separated item, and the depth of its deepest bracket.
+        length: usize,
+        inner: usize,
+        /// The depth of the deepest item so far.
+        deepest: usize,
+    }
+    const MOST_BRACKETS: usize = 64;
+    let mut open: Vec<(Token<'_>, Level)> = Vec::new();
+    let mut level = Level::default();
+    for &token in tokens {
+        level.length += 1;
+        match token.text {
+            "(" | "[" | "{" if open.len() == MOST_BRACKETS => {
+                return Err((limits::nested_too_deeply(), token.offset));
+            }
+            "(" | "[" | "{" => open.push((token, std::mem::take(&mut level))),
+            ")" | "]" | "}" => {
+                let pair = open.pop().filter(|(opener, _)| {
+                    matches!((opener.text, token.text), ("(", ")") | ("[", "]") | ("{", "}"))
+                });
+                let Some((_, outer)) = pair else {
+                    let message = format!("`{}` does not match an opening bracket", token.text);
+                    return Err((Fault::syntax(message), token.offset));
+                };
+                level = Level { inner: outer.inner.max(level.deepest), ..outer };
+            }
+            "," => (level.length, level.inner) = (0, 0),
+            _ => {}
+        }
+        level.deepest = level.deepest.max(level.length + level.inner);
+        if level.deepest > limits::CHAIN {
+            let most = limits::CHAIN;
+            let message = format!("an expression passes the limit of {most} words and symbols");
+            let help = "split it up with `set`, or put the parts in a list and use `join` or `sum`";
+            return Err((limits::exceeded(message, help), token.offset));
+        }
+    }
+    match open.last() {
+        Some((opener, _)) => {
+            Err((Fault::syntax(format!("`{}` is never closed", opener.text)), opener.offset))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,142 @@
+//! The way in: a set of templates, and a pass over them.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use minijinja::Environment;
+
+use crate::error::{Error, Fault};
+use crate::host::{Host, Supply};
+use crate::library::{self, Library, Program};
+use crate::limits::{self, Allowance};
+use crate::value::lock;
+use crate::{runtime, session};
+
+/// Templates that may include, import and extend each other, and nothing else.
+///
+/// Each is compiled when first used, and at most once.
+pub struct Templates {
+    library: Arc<Library>,
+    engine: OnceLock<Environment<'static>>,
+}
+
+/// A marker that stands for a text in prose, raw blocks and string literals.
+///
+/// The result is that of replacing the marker before the source is read, except that the text is
+/// never taken for template syntax.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Literal {
+    /// What the source says.
+    pub marker: String,
+    /// What it stands for.
+    pub text: String,
+}
+
+/// One pass over any number of templates: the host, and one budget for all its renders.
+pub struct Run {
+    host: Arc<dyn Host>,
+    allowance: Mutex<Allowance>,
+    ledger: Arc<Ledger>,
+}
+
+/// The templates that a pass has paid for. It pays even for those that an earlier pass compiled,
+/// so that the outcome does not depend on what ran before.
+#[derive(Default)]
+pub(crate) struct Ledger(Mutex<(BTreeSet<usize>, usize)>);
+
+impl Ledger {
+    pub fn admit(&self, template: usize, tokens: usize) -> Result<(), Fault> {
+        let (paid, total) = &mut *lock(&self.0);
+        if !paid.contains(&template) {
+            if *total + tokens > limits::TOKENS {
+                return Err(limits::too_many_tokens());
+            }
+            *total += tokens;
+            paid.insert(template);
+        }
+        Ok(())
+    }
+}
+
+impl Run {
+    /// Starts a pass with a full budget.
+    pub fn new(host: Arc<dyn Host>) -> Self {
+        Self { host, allowance: Mutex::new(Allowance::FULL), ledger: Arc::default() }
+    }
+
+    /// Runs `render` on this pass's budget.
+    fn metered<T>(&self, render: impl FnOnce() -> T) -> T {
+        let before = *lock(&self.allowance);
+        let outer = limits::exchange(before);
+        let result = render();
+        let after = limits::exchange(outer);
+        let mut shared = lock(&self.allowance);
+        shared.work = shared.work.saturating_sub(before.work - after.work);
+        shared.output = shared.output.saturating_sub(before.output - after.output);
+        result
+    }
+}
+
+impl Templates {
+    /// Takes sources by name. CR and CRLF in them become LF.
+    pub fn new(
+        sources: impl IntoIterator<Item = (String, Arc<str>)>,
+        literal: Option<Literal>,
+    ) -> Self {
+        Self { library: Arc::new(Library::new(sources, literal)), engine: OnceLock::new() }
+    }
+
+    /// Renders one template as part of a pass.
+    pub fn render(&self, name: &str, run: &Run) -> Result<String, Error> {
+        let index = self.library.find(name).ok_or_else(|| library::missing(name).at(name, 1))?;
+        let program = self.library.program(index, &run.ledger)?;
+        run.metered(|| {
+            if program.has_tags {
+                session::within(|| self.run_engine(index, program, run))
+            } else {
+                self.copy_prose(index, program)
+            }
+        })
+    }
+
+    fn copy_prose(&self, index: usize, program: &Program) -> Result<String, Error> {
+        let mut output = String::with_capacity(program.prose_length());
+        for prose in &program.prose {
+            for part in self.library.parts(index, prose) {
+                limits::output(part.len())
+                    .map_err(|fault| fault.at(self.library.name(index), prose.line))?;
+                output.push_str(part);
+            }
+        }
+        Ok(output)
+    }
+
+    fn run_engine(&self, index: usize, program: &Program, run: &Run) -> Result<String, Error> {
+        let engine = self.engine.get_or_init(|| runtime::environment(&self.library));
+        let name = self.library.name(index);
+        let supply = Supply::new(run.host.clone());
+        let context = runtime::root_context(&self.library, &run.ledger, &supply);
+        let mut output = MeteredOutput(Vec::with_capacity(program.prose_length() + 1024));
+        let outcome = engine
+            .get_template(name)
+            .and_then(|template| template.render_captured_to(context, &mut output).map(drop));
+        supply.close();
+        outcome.map_err(|error| self.library.explain(name, &error))?;
+        Ok(String::from_utf8(output.0).expect("the engine writes whole strings"))
+    }
+}
+
+/// Sees exactly what reaches the rendered text, and nothing that a macro or a `set` captures.
+struct MeteredOutput(Vec<u8>);
+
+impl std::io::Write for MeteredOutput {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        limits::output(bytes.len()).map_err(std::io::Error::other)?;
+        self.0.extend_from_slice(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
