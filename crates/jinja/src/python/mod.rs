@@ -19,6 +19,26 @@ pub fn float_repr(x: f64) -> String {
     with_python_exponent(format!("{x:?}"))
 }
 
+/// Python's `repr(str)`.
+///
+/// ```
+/// assert_eq!(render_skill_jinja::python::string_repr("it's\n"), r#""it's\n""#);
+/// ```
+pub fn string_repr(text: &str) -> String {
+    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
+    let mut repr = String::from(quote);
+    for c in text.chars() {
+        match c {
+            '\n' | '\r' | '\t' => repr.extend(c.escape_default()),
+            _ if c == quote || c == '\\' => repr.extend(['\\', c]),
+            _ if is_printable(c) => repr.push(c),
+            _ => repr.push_str(&code_escape(c)),
+        }
+    }
+    repr.push(quote);
+    repr
+}
+
 /// Respells Rust's `1e5` as `1e+05`.
 pub(crate) fn with_python_exponent(number: String) -> String {
     match number.split_once('e').map(|(digits, exponent)| (digits, exponent.parse::<i32>())) {
