@@ -16,6 +16,7 @@ mod library;
 mod limits;
 mod lower;
 mod methods;
+mod outline;
 mod predicates;
 pub mod python;
 mod runtime;
@@ -26,5 +27,6 @@ mod value;
 
 pub use error::{Error, ErrorKind};
 pub use host::{Found, Host, Refusal, Site, moment, record};
+pub use outline::{Call, Comparison, Outline, Read, outline};
 pub use syntax::pieces::{Piece, PieceKind, pieces};
 pub use templates::{Literal, Run, Templates};

@@ -1,0 +1,195 @@
+//! What a template holds, found without running it.
+
+mod expressions;
+mod statements;
+
+use std::collections::BTreeMap;
+
+use minijinja::machinery::ast::Macro;
+
+use crate::error::Error;
+use crate::syntax::skeleton::Skeleton;
+use crate::syntax::{self, walk};
+
+/// The facts about one template, from all its branches. Each list is in line order.
+///
+/// A *path* is a name that neither the template nor Jinja2 defines, with the constant attributes
+/// and string subscripts after it. Paths are followed through `set`, `with` and the parameters of
+/// the template's own macros; a name assigned in several branches stands for each of its values.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Outline {
+    /// Every path, at its longest. A method called at its end is not part of it.
+    pub reads: Vec<Read>,
+    /// Paths tested against string literals with `==`, `!=`, `in`, `not in` or the like tests.
+    pub comparisons: Vec<Comparison>,
+    /// Paths whose truth is branched on.
+    pub conditions: Vec<Read>,
+    /// Calls of names that the template does not define. These names are among the reads too.
+    pub calls: Vec<Call>,
+    /// The constant targets of `include`, `import`, `from` and `extends`, each with its line.
+    pub includes: Vec<(String, usize)>,
+}
+
+/// A use of a path.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Read {
+    /// The name and its keys.
+    pub path: Vec<String>,
+    /// The line, from 1.
+    pub line: usize,
+}
+
+/// A path tested against string literals.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Comparison {
+    /// The name and its keys.
+    pub path: Vec<String>,
+    /// The strings, in the order written.
+    pub literals: Vec<String>,
+    /// The line, from 1.
+    pub line: usize,
+}
+
+/// A call of a name that the template does not define.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Call {
+    /// The name.
+    pub function: String,
+    /// The first argument, if it is a constant string.
+    pub argument: Option<String>,
+    /// The line, from 1.
+    pub line: usize,
+    /// The paths read by the conditions that lead to the call.
+    pub under: Vec<Vec<String>>,
+}
+
+/// Outlines a template, or gives the error that a render would give before running it.
+pub fn outline(name: &str, source: &str) -> Result<Outline, Error> {
+    let converted = syntax::with_lf(source);
+    let skeleton = Skeleton::new(name, converted.as_deref().unwrap_or(source), None)?;
+    let tree = skeleton.parse()?;
+    crate::lower::lower(&skeleton, &tree, 0)?;
+
+    let mut survey = Survey {
+        skeleton: &skeleton,
+        found: Outline::default(),
+        scopes: Vec::new(),
+        macros: Vec::new(),
+        under: Vec::new(),
+        bytes: 0,
+        line: 1,
+    };
+    survey.scope(Vec::new(), |survey| survey.statements(walk::parts(&tree).bodies[0]));
+    if survey.is_full() {
+        let help = "use fewer aliases of long paths and lists";
+        let fault = crate::limits::exceeded("the limit on the size of an outline is reached", help);
+        return Err(fault.at(name, survey.line));
+    }
+    let mut found = survey.found;
+    tidy(&mut found.reads, |read| read.line);
+    tidy(&mut found.comparisons, |comparison| comparison.line);
+    tidy(&mut found.conditions, |read| read.line);
+    found.calls.sort_by_key(|call| call.line);
+    tidy(&mut found.includes, |(_, line)| *line);
+    Ok(found)
+}
+
+/// Puts facts in line order, without repeats.
+fn tidy<T: Ord + Clone>(facts: &mut Vec<T>, line: impl Fn(&T) -> usize) {
+    let mut seen = std::collections::BTreeSet::new();
+    facts.retain(|fact| seen.insert(fact.clone()));
+    facts.sort_by_key(line);
+}
+
+type Path = Vec<String>;
+
+/// All that an expression may stand for.
+#[derive(Clone, Default)]
+struct Meaning {
+    /// Paths whose very value it may be.
+    paths: Vec<Path>,
+    /// Paths whose truth decides its own.
+    truths: Vec<Path>,
+    /// Paths that it is computed from.
+    sources: Vec<Path>,
+    /// String literals that it may be.
+    strings: Vec<String>,
+    /// String literals in a list, tuple or dict that it may be.
+    members: Vec<String>,
+    /// Macros that it may be, as indexes into [`Survey::macros`].
+    macros: Vec<usize>,
+}
+
+impl Meaning {
+    fn of_paths(paths: Vec<Path>) -> Self {
+        Self { truths: paths.clone(), sources: paths.clone(), paths, ..Self::default() }
+    }
+
+    /// Something else that is computed from this.
+    fn derived(self) -> Self {
+        Self { sources: self.sources, ..Self::default() }
+    }
+
+    fn merge(&mut self, other: Self) {
+        add_new(&mut self.paths, other.paths);
+        add_new(&mut self.truths, other.truths);
+        add_new(&mut self.sources, other.sources);
+        add_new(&mut self.strings, other.strings);
+        add_new(&mut self.macros, other.macros);
+        self.members.extend(other.members);
+    }
+
+    fn size(&self) -> usize {
+        let paths = [&self.paths, &self.truths, &self.sources].into_iter().flatten().flatten();
+        size_of_strings(paths.chain(&self.strings).chain(&self.members))
+    }
+}
+
+fn size_of_strings<'a>(strings: impl IntoIterator<Item = &'a String>) -> usize {
+    strings.into_iter().map(|string| string.len() + 2 * size_of::<String>()).sum()
+}
+
+/// A name keeps at most so many of the values that it may stand for.
+const MOST_ALTERNATIVES: usize = 64;
+
+fn add_new<T: PartialEq>(known: &mut Vec<T>, more: Vec<T>) {
+    for item in more {
+        if known.len() < MOST_ALTERNATIVES && !known.contains(&item) {
+            known.push(item);
+        }
+    }
+}
+
+struct Survey<'t, 's> {
+    skeleton: &'t Skeleton<'s>,
+    found: Outline,
+    scopes: Vec<Scope<'s>>,
+    macros: Vec<Defined<'t, 's>>,
+    /// The paths read by the conditions that lead to the current node.
+    under: Vec<Path>,
+    /// Bytes copied so far. Aliases multiply them, so they are bounded.
+    bytes: usize,
+    line: usize,
+}
+
+#[derive(Default)]
+struct Scope<'s> {
+    names: BTreeMap<&'s str, Meaning>,
+    /// Under an `if`, an assignment adds to what a name may be.
+    conditional: bool,
+    /// Macros whose bodies wait until the scope's names and calls are known.
+    waiting: Vec<usize>,
+}
+
+/// A macro, and what its calls have passed for each parameter.
+struct Defined<'t, 's> {
+    node: &'t Macro<'s>,
+    arguments: Vec<Meaning>,
+    under: Vec<Path>,
+}
+
+impl Survey<'_, '_> {
+    fn is_full(&self) -> bool {
+        self.bytes > crate::limits::WORK
+    }
+}

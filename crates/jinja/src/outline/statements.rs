@@ -1,0 +1,160 @@
+//! Following names through scopes, branches and macros.
+
+use minijinja::machinery::ast::{Expr, Macro, Stmt};
+
+use super::{Defined, Meaning, Scope, Survey, add_new, size_of_strings};
+use crate::syntax::walk;
+
+impl<'t, 's> Survey<'t, 's> {
+    pub(super) fn scope(&mut self, names: Vec<(&'s str, Meaning)>, body: impl FnOnce(&mut Self)) {
+        self.scopes.push(Scope { names: names.into_iter().collect(), ..Scope::default() });
+        body(self);
+        // Latest first, as a macro mostly calls those defined before it.
+        while let Some(index) = self.scopes.last_mut().and_then(|scope| scope.waiting.pop()) {
+            let Defined { node, arguments, under } = &mut self.macros[index];
+            let (node, arguments, under) = (*node, arguments.clone(), std::mem::take(under));
+            let outer = std::mem::replace(&mut self.under, under);
+            self.macro_body(node, arguments);
+            self.under = outer;
+        }
+        self.scopes.pop();
+    }
+
+    pub(super) fn statements(&mut self, body: &'t [Stmt<'s>]) {
+        for statement in body {
+            if !self.is_full() {
+                self.statement(statement);
+            }
+        }
+    }
+
+    fn statement(&mut self, statement: &'t Stmt<'s>) {
+        match statement {
+            Stmt::IfCond(node) => {
+                let outer = self.under.len();
+                self.enter_branch(&node.expr);
+                let was_conditional = self.set_conditional(true);
+                self.statements(&node.true_body);
+                self.statements(&node.false_body);
+                self.set_conditional(was_conditional);
+                self.under.truncate(outer);
+            }
+            Stmt::ForLoop(node) => {
+                let strings = self.expression(&node.iter).members;
+                let mut names = unknown(walk::names_bound(&node.target));
+                if let (Expr::Var(_), [(_, item)]) = (&node.target, &mut names[..]) {
+                    add_new(&mut item.strings, strings);
+                }
+                names.push(("loop", Meaning::default()));
+                self.scope(names, |this| {
+                    let outer = this.under.len();
+                    node.filter_expr.iter().for_each(|test| this.enter_branch(test));
+                    this.statements(&node.body);
+                    this.under.truncate(outer);
+                });
+                self.scope(Vec::new(), |this| this.statements(&node.else_body));
+            }
+            Stmt::WithBlock(node) => {
+                let pairs = node.assignments.iter();
+                let names = pairs.flat_map(|(target, value)| self.pair_up(target, value)).collect();
+                self.scope(names, |this| this.statements(&node.body));
+            }
+            Stmt::Set(node) => {
+                for (name, meaning) in self.pair_up(&node.target, &node.expr) {
+                    self.assign(name, meaning);
+                }
+            }
+            Stmt::Macro(node) => {
+                let index = self.macros.len();
+                let arguments = vec![Meaning::default(); node.args.len()];
+                self.bytes += size_of_strings(self.under.iter().flatten());
+                self.macros.push(Defined { node, arguments, under: self.under.clone() });
+                self.scopes.last_mut().into_iter().for_each(|scope| scope.waiting.push(index));
+                self.assign(node.name, Meaning { macros: vec![index], ..Meaning::default() });
+            }
+            Stmt::CallBlock(node) => {
+                self.call(&node.call);
+                let arguments = vec![Meaning::default(); node.macro_decl.args.len()];
+                self.macro_body(&node.macro_decl, arguments);
+            }
+            _ => self.plain_statement(statement),
+        }
+    }
+
+    /// A statement that makes no aliases and takes no branches.
+    fn plain_statement(&mut self, statement: &'t Stmt<'s>) {
+        let parts = walk::parts(statement);
+        let loads = matches!(
+            statement,
+            Stmt::Include(_) | Stmt::Import(_) | Stmt::FromImport(_) | Stmt::Extends(_)
+        );
+        for expr in parts.outer.iter().chain(&parts.inner) {
+            let Meaning { strings, members, .. } = self.expression(expr);
+            if loads {
+                let line = self.skeleton.place(expr.span()).tag_line;
+                let names = strings.into_iter().chain(members);
+                self.found.includes.extend(names.map(|name| (name, line)));
+            }
+        }
+        self.scope(Vec::new(), |this| this.statements(parts.bodies[0]));
+        parts.binds.into_iter().for_each(|name| self.assign(name, Meaning::default()));
+    }
+
+    /// Takes note of a condition, which leads to all that follows until `under` is cut back.
+    pub(super) fn enter_branch(&mut self, condition: &Expr<'s>) {
+        let meaning = self.condition(condition);
+        add_new(&mut self.under, meaning.sources);
+    }
+
+    fn set_conditional(&mut self, conditional: bool) -> bool {
+        let scope = self.scopes.last_mut();
+        scope.is_some_and(|scope| std::mem::replace(&mut scope.conditional, conditional))
+    }
+
+    /// The names that `target = value` binds, with their meanings.
+    fn pair_up(&mut self, target: &Expr<'s>, value: &Expr<'s>) -> Vec<(&'s str, Meaning)> {
+        match (target, value) {
+            (Expr::Var(var), _) => vec![(var.id, self.expression(value))],
+            (Expr::List(targets), Expr::List(_) | Expr::Tuple(_))
+                if targets.items.len() == walk::operands(value).len() =>
+            {
+                let pairs = targets.items.iter().zip(walk::operands(value));
+                pairs.flat_map(|(target, value)| self.pair_up(target, value)).collect()
+            }
+            _ => {
+                self.expression(value);
+                unknown(walk::names_bound(target))
+            }
+        }
+    }
+
+    fn assign(&mut self, name: &'s str, mut meaning: Meaning) {
+        if self.scopes.last().is_some_and(|scope| scope.conditional)
+            && let Some(mut earlier) = self.meaning_of(name)
+        {
+            earlier.merge(meaning);
+            meaning = earlier;
+        }
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.names.insert(name, meaning);
+        }
+    }
+
+    fn macro_body(&mut self, node: &'t Macro<'s>, arguments: Vec<Meaning>) {
+        self.scope(unknown(vec!["caller", "kwargs", "varargs"]), |this| {
+            let first_default = node.args.len() - node.defaults.len();
+            let names = node.args.iter().flat_map(walk::names_bound);
+            for (index, (name, mut meaning)) in names.zip(arguments).enumerate() {
+                if let Some(default) = index.checked_sub(first_default) {
+                    meaning.merge(this.expression(&node.defaults[default]));
+                }
+                this.assign(name, meaning);
+            }
+            this.statements(&node.body);
+        });
+    }
+}
+
+fn unknown(names: Vec<&str>) -> Vec<(&str, Meaning)> {
+    names.into_iter().map(|name| (name, Meaning::default())).collect()
+}
