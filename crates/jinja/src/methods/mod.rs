@@ -1,6 +1,7 @@
 //! The methods of Python's types.
 
 mod collections;
+pub(crate) mod strings;
 
 use minijinja::Value;
 
@@ -12,6 +13,7 @@ use crate::value::{self, Object, View, view};
 /// Every attribute that Python has for the type, even if we refuse it: `is defined` can tell.
 fn names(owner: &Value) -> &'static [&'static str] {
     match view(owner) {
+        View::Str(_) => strings::NAMES,
         View::Seq(seq) if seq.is_tuple() => &["count", "index"],
         View::Seq(_) => collections::LIST_NAMES,
         View::Dict(_) => collections::DICT_NAMES,
@@ -58,6 +60,7 @@ fn refused(owner: &Value, name: &str) -> minijinja::Error {
 pub(crate) fn call(owner: &Value, name: &str, arguments: Arguments) -> Result<Value> {
     limits::steps(2)?;
     match (view(owner), name) {
+        (View::Str(_), _) => strings::call(owner, name, arguments),
         (View::Seq(seq), _) => collections::list_method(owner, seq, name, arguments),
         (View::Dict(dict), _) => collections::dict_method(owner, dict, name, arguments),
         (View::Object(Object::Loop(_)), _) if !arguments.keywords.is_empty() => {

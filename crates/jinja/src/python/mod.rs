@@ -1,6 +1,9 @@
 //! Python's rules for text and numbers.
 
 pub(crate) mod case;
+pub(crate) mod number_format;
+pub(crate) mod printf;
+pub(crate) mod str_format;
 
 use unicode_general_category::{GeneralCategory as Category, get_general_category as category};
 
@@ -15,8 +18,17 @@ pub fn float_repr(x: f64) -> String {
     if x.is_nan() {
         return "nan".to_owned();
     }
-    // Rust's `Debug` picks the same digits, and turns to an exponent at the same sizes.
-    with_python_exponent(format!("{x:?}"))
+    // Rust's `Debug` picks as many digits, and turns to an exponent at the same sizes. But where
+    // two last digits are equally near it takes the higher, and Python the even one.
+    let shortest = format!("{x:?}");
+    let mantissa = shortest.split('e').next().unwrap_or_default();
+    let decimals = mantissa.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let nearest = match mantissa.len() {
+        ..16 => return with_python_exponent(shortest),
+        length if length == shortest.len() => format!("{x:.decimals$}"),
+        _ => format!("{x:.decimals$e}"),
+    };
+    with_python_exponent(if nearest.parse() == Ok(x) { nearest } else { shortest })
 }
 
 /// Python's `repr(str)`.

@@ -71,22 +71,27 @@ fn adapt_signs(tokens: &mut Vec<Token<'_>>, first: usize) {
     let given = std::mem::take(tokens);
     for (index, &token) in given.iter().enumerate() {
         let before = &given[first.min(index)..index];
-        let follows_test = match before {
-            [.., is, not, _] if is.text == "is" && not.text == "not" => true,
-            [.., is, name] => is.text == "is" && name.kind == TokenKind::Word,
-            _ => false,
-        };
+
         let follows_operand = before.last().is_some_and(|last| match last.kind {
             TokenKind::Symbol => matches!(last.text, ")" | "]" | "}"),
             _ => !OPERATOR_WORDS.contains(&last.text),
         });
         match token.text {
-            "+" | "-" if follows_test => {
+            "+" | "-" if follows_test(before) => {
                 tokens.extend([symbol("(", token), symbol(")", token), token]);
             }
             "+" if !follows_operand => tokens.extend([symbol("-", token); 2]),
             _ => tokens.push(token),
         }
+    }
+}
+
+/// Whether the tokens end in the name of a test.
+fn follows_test(before: &[Token<'_>]) -> bool {
+    match before {
+        [.., is, not, _] if is.text == "is" && not.text == "not" => true,
+        [.., is, name] => is.text == "is" && name.kind == TokenKind::Word,
+        _ => false,
     }
 }
 
@@ -133,7 +138,7 @@ pub(super) fn check_shape(tokens: &[Token<'_>]) -> Result<(), (Fault, usize)> {
     const MOST_BRACKETS: usize = 64;
     let mut open: Vec<(Token<'_>, Level)> = Vec::new();
     let mut level = Level::default();
-    for &token in tokens {
+    for (index, &token) in tokens.iter().enumerate() {
         level.length += 1;
         match token.text {
             "(" | "[" | "{" if open.len() == MOST_BRACKETS => {
@@ -151,6 +156,10 @@ pub(super) fn check_shape(tokens: &[Token<'_>]) -> Result<(), (Fault, usize)> {
                 level = Level { inner: outer.inner.max(level.deepest), ..outer };
             }
             "," => (level.length, level.inner) = (0, 0),
+            "is" if follows_test(&tokens[..index]) => {
+                let fault = Fault::syntax("one test cannot follow another");
+                return Err((fault.help("join them with `and`"), token.offset));
+            }
             _ => {}
         }
         level.deepest = level.deepest.max(level.length + level.inner);

@@ -28,6 +28,7 @@ pub(crate) fn apply(left: &Value, operator: &str, right: &Value) -> Result<Value
         (View::Seq(a), "+", View::Seq(b)) if a.is_tuple() == b.is_tuple() => {
             a.with_items([&a.items()[..], &b.items()[..]].concat())
         }
+        (View::Str(_), "%", _) => crate::python::printf::format(left, right),
         (View::Str(_) | View::Seq(_), "*", View::Int(_) | View::Bool(_)) => repeat(left, b),
         (View::Int(_) | View::Bool(_), "*", View::Str(_) | View::Seq(_)) => repeat(right, a),
         _ => Err(mismatched_pair(left, operator, right)),

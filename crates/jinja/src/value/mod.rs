@@ -209,6 +209,17 @@ pub(crate) fn int(whole: i128) -> Value {
     i64::try_from(whole).map_or_else(|_| Value::from(whole), Value::from)
 }
 
+/// Python's `int()` of a float.
+pub(crate) fn truncate(number: f64) -> Result<i128> {
+    if !number.is_finite() {
+        return Err(invalid("`inf` and `nan` cannot become integers"));
+    }
+    if number.abs() >= i128::MAX as f64 {
+        return Err(huge_integer().into());
+    }
+    Ok(number as i128)
+}
+
 pub(crate) fn huge_integer() -> Fault {
     Fault::unsupported("an integer beyond 128 bits", "use a float, or write it as a string")
 }

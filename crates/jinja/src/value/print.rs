@@ -35,6 +35,19 @@ pub(crate) fn repr(value: &Value) -> Result<String> {
     Ok(out.into_string())
 }
 
+/// Python's `ascii()`.
+pub(crate) fn ascii(value: &Value) -> Result<String> {
+    let mut out = Buffer::default();
+    for c in repr(value)?.chars() {
+        if c.is_ascii() { out.push_char(c)? } else { write_code(c, &mut out)? }
+    }
+    Ok(out.into_string())
+}
+
+fn write_code(c: char, out: &mut Buffer) -> Result<()> {
+    limits::steps(1).and(out.push(&python::code_escape(c)))
+}
+
 fn write_repr(value: &Value, out: &mut Buffer) -> Result<()> {
     limits::steps(1)?;
     match view(value) {
@@ -122,7 +135,7 @@ fn write_quoted(text: &str, out: &mut Buffer) -> Result<()> {
             '\t' => out.push("\\t")?,
             _ if c == quote || c == '\\' => out.push("\\").and(out.push_char(c))?,
             _ if python::is_printable(c) => out.push_char(c)?,
-            _ => limits::steps(1).and(out.push(&python::code_escape(c)))?,
+            _ => write_code(c, out)?,
         }
     }
     out.push_char(quote)
