@@ -1,0 +1,327 @@
+//! One pass over a skill: hands out values and links, and records what was asked for.
+//!
+//! Both dialects read through here, so they check, bind and record alike.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use minijinja::Value as JinjaValue;
+use render_skill_jinja as jinja;
+use serde_json::Value as Json;
+
+use super::{Tolerance, markdown};
+use crate::config::Naming;
+use crate::customization::undeclared;
+use crate::layers::json::to_json;
+use crate::layers::node::{self, Node, Value};
+use crate::limits::{self, MIB, OUTPUT_BYTES};
+use crate::shape::{self, Shaped};
+use crate::suggest::{closest, did_you_mean};
+use crate::text::{is_blank, shorten};
+use crate::{Config, Customization, Diagnostic, Dialect, Result, Skill};
+
+pub const PROJECT_ROOT: &str = "{project-root}";
+pub const SKILL_ROOT: &str = "{skill-root}";
+
+/// A value as a source gets it.
+#[derive(Clone)]
+pub enum Read {
+    Table,
+    Text(Arc<str>),
+    Scalar { value: JinjaValue, printed: Arc<str> },
+    List { items: Vec<JinjaValue>, printed: Arc<str> },
+}
+
+/// A `rendered()` call.
+#[derive(Clone, Debug)]
+pub struct Link {
+    /// The source that was being rendered.
+    pub output: String,
+    /// The source that holds the call, which may be included by `output`.
+    pub from: String,
+    /// The line of the call.
+    pub line: usize,
+    /// The source linked to.
+    pub to: String,
+}
+
+/// What a pass asked for, whether or not it ended well.
+#[derive(Default)]
+pub struct Record {
+    /// Each value read, under its key in the manifest.
+    pub values: BTreeMap<String, Json>,
+    /// The links made, in order.
+    pub links: Vec<Link>,
+    /// Faults that the [`Tolerance`] let pass, by the key as the source wrote it.
+    pub tolerated: BTreeMap<String, Diagnostic>,
+    /// Whether the snapshot's path was handed out.
+    pub used_snapshot: bool,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub record: Record,
+    /// The source being rendered.
+    pub output: String,
+    /// The engine carries a refusal as text, so the whole diagnostic waits here.
+    pub fault: Option<Diagnostic>,
+    /// A loop may read one long list many times.
+    answers: HashMap<(Vec<String>, bool), Read>,
+    /// How much binding roots has added, since a short marker may stand for a long path.
+    growth: u64,
+}
+
+pub struct Pass {
+    pub skill: Skill,
+    pub config: Config,
+    pub customization: Customization,
+    pub project_root: String,
+    pub snapshot_root: String,
+    pub tolerance: Tolerance,
+    pub state: Mutex<State>,
+}
+
+impl Pass {
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn remembered(
+        &self,
+        key: (Vec<String>, bool),
+        work: impl FnOnce() -> Result<Read>,
+    ) -> Result<Read> {
+        if let Some(read) = self.state().answers.get(&key) {
+            return Ok(read.clone());
+        }
+        let read = work()?;
+        self.state().answers.insert(key, read.clone());
+        Ok(read)
+    }
+
+    fn note(&self, key: String, value: Json) {
+        self.state().record.values.insert(key, value);
+    }
+
+    /// The customization value at `path`, which starts with `workflow` or `agent`.
+    pub fn customization(&self, path: &[String]) -> Result<Read> {
+        self.remembered((path.to_vec(), false), || {
+            let key = path.join(".");
+            let shaped = self.shaped(&key, path)?;
+            if matches!(*shaped.value, Value::Table(_)) {
+                return Ok(Read::Table);
+            }
+            self.note(format!("customization.{key}"), to_json(&shaped.value));
+            Ok(match (&*shaped.value, shaped.list) {
+                (Value::String(text), _) => Read::Text(self.in_snapshot(text)?.into()),
+                (Value::List(items), Some(shape)) => Read::List {
+                    printed: self.in_snapshot(&markdown::list(items, shape))?.into(),
+                    items: items
+                        .iter()
+                        .map(|item| self.exposed(&item.value))
+                        .collect::<Result<_>>()?,
+                },
+                (scalar, _) => self.scalar(scalar)?,
+            })
+        })
+    }
+
+    fn shaped(&self, key: &str, path: &[String]) -> Result<Shaped<'_>> {
+        let (defaults, merged) = (self.customization.defaults(), self.customization.merged());
+        let default = node::get(defaults, path).ok_or_else(|| {
+            let fault = undeclared(defaults, path);
+            match node::likely_key_anywhere(defaults, path) {
+                Some(_) => fault,
+                None => fault.with_help("declare it there, with its default"),
+            }
+        })?;
+        // An override may have replaced a table on the way, and taken the key with it.
+        let mut reached = (1..=path.len()).rev().filter_map(|depth| {
+            let part = &path[..depth];
+            Some((part.join("."), node::get(merged, part)?, node::get(defaults, part)?))
+        });
+        let (name, node, model) = reached.next().unwrap_or((key.to_owned(), default, default));
+        let may_be_emptied = self.skill.dialect() == Dialect::Tokens && key == "workflow.open_spec";
+        let model = if may_be_emptied && node.as_str().and(model.as_str()).is_some() {
+            node
+        } else {
+            model
+        };
+        let checked = match shape::check(&name, node, model) {
+            // One layer replaced the table and a later one made it anew, without this key.
+            Ok(_) if name != key => Err(Diagnostic::new("wrong-shape", format!("`{key}` is gone"))
+                .caused_at(node.shadowed.last().unwrap_or(node).origin.place())
+                .with_help(format!("`{name}` was replaced: set its keys under [{name}] instead"))),
+            checked => checked,
+        };
+        checked.or_else(|fault| {
+            if self.tolerance != Tolerance::BadValues {
+                return Err(fault);
+            }
+            self.state().record.tolerated.insert(name, fault);
+            shape::check(key, default, default)
+        })
+    }
+
+    /// The config value at `path`, which leaves out `config`.
+    pub fn config(&self, path: &[String], naming: Naming) -> Result<Read> {
+        let written = [&["config".to_owned()], path].concat();
+        self.remembered((written.clone(), naming == Naming::Anywhere), || {
+            self.config_value(path, naming).or_else(|fault| self.stand_in(&written, fault))
+        })
+    }
+
+    fn config_value(&self, path: &[String], naming: Naming) -> Result<Read> {
+        let (found, node) = self.config.find(path, naming)?;
+        let key = format!("config.{found}");
+        match &node.value {
+            Value::Table(_) => Ok(Read::Table),
+            Value::List(_) => Err(bad_config(&key, "must be one value, not a list", node)),
+            Value::String(_) => {
+                let text = config_text(&key, node)?;
+                let starts_at_root = text.starts_with(PROJECT_ROOT) || text.starts_with('/');
+                if text.contains(PROJECT_ROOT) && !starts_at_root {
+                    return Err(bad_config(&key, "must be an absolute path", node)
+                        .with_help("{project-root} can only start the value"));
+                }
+                let bound = self.bind(text, PROJECT_ROOT, &self.project_root)?;
+                self.note(key, bound.as_str().into());
+                Ok(Read::Text(bound.into()))
+            }
+            scalar => {
+                self.note(key, to_json(scalar));
+                self.scalar(scalar)
+            }
+        }
+    }
+
+    /// `{config.key}` in place of a config value, where the tolerance allows it.
+    fn stand_in(&self, written: &[String], fault: Diagnostic) -> Result<Read> {
+        let is_missing = fault.code() == "missing-config";
+        match self.tolerance {
+            Tolerance::BadValues => {}
+            Tolerance::MissingConfig if is_missing => {}
+            _ => return Err(fault),
+        }
+        let mut paths = self.skill.analysis().mentions.iter().map(|mention| &mention.path);
+        if is_missing && paths.any(|path| path.len() > written.len() && path.starts_with(written)) {
+            return Ok(Read::Table);
+        }
+        let key = written.join(".");
+        let placeholder = format!("{{{key}}}");
+        self.state().record.tolerated.insert(key, fault);
+        Ok(Read::Text(placeholder.into()))
+    }
+
+    pub fn initiative_folder(&self) -> Result<Read> {
+        self.remembered((vec!["initiative_folder".to_owned()], false), || {
+            let [output, active] =
+                ["core.output_folder", "core.active_initiative"].map(node::split);
+            let text_at = |path: &[String]| {
+                let key = format!("config.{}", path.join("."));
+                node::get(self.config.merged(), path)
+                    .map(|node| config_text(&key, node))
+                    .transpose()
+            };
+            text_at(&output)?;
+            let mut folder = match self.config(&output, Naming::Exact)? {
+                Read::Text(folder) => folder.to_string(),
+                _ => String::new(),
+            };
+            if let Some(initiative) = text_at(&active)? {
+                folder = format!("{folder}/{initiative}");
+            }
+            self.note("initiative_folder".to_owned(), folder.as_str().into());
+            Ok(Read::Text(folder.into()))
+        })
+    }
+
+    /// The path that the source `target` has in the snapshot.
+    pub fn link(&self, target: &str, from: &str, line: usize) -> Result<String> {
+        let sources = self.skill.sources();
+        if !sources.contains_key(target) {
+            let mut names = sources.keys().map(String::as_str);
+            let file_name = |path: &str| path.rsplit('/').next().map(str::to_owned);
+            let likely = closest(target, names.clone())
+                .or_else(|| names.find(|name| file_name(name) == file_name(target)));
+            let message =
+                format!("the link to `{}` names no source of this skill", shorten(target, 200));
+            return Err(Diagnostic::new("dead-link", message).with_help(
+                likely.map_or(
+                    "name a .md file other than SKILL.md, by its path from the skill's folder"
+                        .to_owned(),
+                    did_you_mean,
+                ),
+            ));
+        }
+        let mut state = self.state();
+        let is_repeat =
+            |last: &Link| last.to == target && last.line == line && last.output == state.output;
+        if !state.record.links.last().is_some_and(is_repeat) {
+            let link =
+                Link { output: state.output.clone(), from: from.into(), line, to: target.into() };
+            state.record.links.push(link);
+        }
+        state.record.used_snapshot = true;
+        Ok(format!("{}/{target}", self.snapshot_root))
+    }
+
+    fn in_snapshot(&self, text: &str) -> Result<String> {
+        self.state().record.used_snapshot |= text.contains(SKILL_ROOT);
+        self.bind(text, SKILL_ROOT, &self.snapshot_root)
+    }
+
+    fn bind(&self, text: &str, marker: &str, root: &str) -> Result<String> {
+        let mut state = self.state();
+        state.growth += text.matches(marker).count() as u64 * root.len() as u64;
+        if state.growth > OUTPUT_BYTES {
+            return Err(too_much_output());
+        }
+        Ok(text.replace(marker, root))
+    }
+
+    fn scalar(&self, value: &Value) -> Result<Read> {
+        Ok(Read::Scalar { value: self.exposed(value)?, printed: markdown::plain(value).into() })
+    }
+
+    fn exposed(&self, value: &Value) -> Result<JinjaValue> {
+        Ok(match value {
+            Value::String(text) => self.in_snapshot(text)?.into(),
+            Value::Integer(number) => (*number).into(),
+            Value::Float(number) => (*number).into(),
+            Value::Boolean(flag) => (*flag).into(),
+            Value::Moment(moment) => jinja::moment(moment.printed()),
+            Value::List(items) => items
+                .iter()
+                .map(|item| self.exposed(&item.value))
+                .collect::<Result<Vec<_>>>()?
+                .into(),
+            Value::Table(table) => {
+                let fields =
+                    table.iter().map(|(key, node)| Ok((key.clone(), self.exposed(&node.value)?)));
+                jinja::record(fields.collect::<Result<Vec<_>>>()?)
+            }
+        })
+    }
+}
+
+pub fn too_much_output() -> Diagnostic {
+    limits::exceeded("the render", format_args!("{} MiB of output", OUTPUT_BYTES / MIB))
+        .with_help("insert large values less often")
+}
+
+fn config_text<'a>(key: &str, node: &'a Node) -> Result<&'a str> {
+    match node.as_str() {
+        Some(text) if !is_blank(text) => Ok(text),
+        Some(_) => Err(bad_config(key, "must not be blank", node)),
+        None => {
+            Err(bad_config(key, &format!("must be a string, not {}", node.value.type_name()), node))
+        }
+    }
+}
+
+fn bad_config(key: &str, problem: &str, node: &Node) -> Diagnostic {
+    Diagnostic::new("wrong-shape", format!("`{key}` {problem}"))
+        .caused_at(node.origin.place())
+        .with_help("give it text in quotes")
+}

@@ -1,0 +1,98 @@
+//! Lists the files of a skill folder.
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use walkdir::WalkDir;
+
+use crate::disk::{self, below};
+use crate::limits::{self, FILES};
+use crate::{Diagnostic, Result};
+
+/// A file or a link below a skill.
+pub struct Found {
+    /// Relative to the skill, with forward slashes.
+    pub name: String,
+    /// Where it is.
+    pub path: Utf8PathBuf,
+    is_linked: bool,
+}
+
+/// What editors, file managers and package tools leave behind.
+pub fn is_litter(name: &str) -> bool {
+    const NAMES: [&str; 7] =
+        [".git", "node_modules", ".venv", "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"];
+    NAMES.contains(&name) || name.starts_with("._") || name.starts_with(".#")
+}
+
+/// The files whose relative names `wanted` accepts, sorted. Of linked folders, only `assets` is entered.
+pub fn files(root: &Utf8Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Found>> {
+    let mut found = Vec::new();
+    // Each start, and whether it is reached through a link.
+    let mut starts = vec![(root.to_owned(), false)];
+    while let Some((start, in_link)) = starts.pop() {
+        let walker = WalkDir::new(&start).min_depth(1).into_iter();
+        for entry in walker.filter_entry(|e| !e.file_name().to_str().is_some_and(is_litter)) {
+            let entry = entry.map_err(|error| unlistable(&start, error))?;
+            let is_link = entry.path_is_symlink();
+            if entry.file_type().is_dir() {
+                continue;
+            }
+            let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
+            if is_link && entry.path().is_dir() {
+                if relative.as_os_str() == "assets" {
+                    starts.push((below(root, "assets"), true));
+                }
+                continue;
+            }
+            if !wanted(&relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")) {
+                continue;
+            }
+            if found.len() == FILES {
+                return Err(limits::exceeded("the skill", "20,000 files")
+                    .with_help("move what is not part of the skill out of its folder"));
+            }
+            let name = disk::with_forward_slashes(relative.to_owned())?.into_string();
+            found.push(Found { path: below(root, &name), name, is_linked: is_link || in_link });
+        }
+    }
+    found.sort_by(|a, b| a.name.split('/').cmp(b.name.split('/')));
+    Ok(found)
+}
+
+fn unlistable(start: &Utf8Path, error: walkdir::Error) -> Diagnostic {
+    let path = error.path().unwrap_or(start.as_std_path()).display().to_string();
+    let error = error.into_io_error().unwrap_or_else(|| std::io::Error::other("links form a loop"));
+    Diagnostic::io("list", path, &error).with_help("make it readable, or move it out of the skill")
+}
+
+impl Found {
+    /// Reads the file, unless a link takes it out of the skill at `root`.
+    pub fn read(&self, root: &Utf8Path) -> Result<Vec<u8>> {
+        if self.is_linked {
+            let target = disk::resolve(self.path.as_std_path());
+            if !target.map_err(|_| disk::broken_link(&self.name))?.starts_with(root) {
+                let message = format!("{} is a link that leaves the skill", self.name);
+                return Err(
+                    Diagnostic::new("io", message).with_help("copy the file into the skill")
+                );
+            }
+        }
+        disk::read(&self.path, &self.name)
+    }
+}
+
+/// Whether two folders hold the same files, litter aside. What cannot be compared differs.
+pub fn same_contents(a: &Utf8Path, b: &Utf8Path) -> bool {
+    let (Ok(a), Ok(b)) = (files(a, |_| true), files(b, |_| true)) else { return false };
+    let same = |(a, b): (&Found, &Found)| {
+        a.name == b.name
+            && match (disk::read(&a.path, &a.name), disk::read(&b.path, &b.name)) {
+                (Ok(a), Ok(b)) => a == b,
+                _ => {
+                    matches!((fs::read_link(&a.path), fs::read_link(&b.path)), (Ok(a), Ok(b)) if a == b)
+                }
+            }
+    };
+    a.len() == b.len() && a.iter().zip(&b).all(same)
+}

@@ -1,0 +1,137 @@
+//! A snapshot's identity and manifest, worked out in memory.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+use serde_json::Value as Json;
+use sha2::{Digest, Sha256};
+
+use crate::disk::below;
+use crate::{Customization, Diagnostic, Rendered, Renderer, Result};
+
+/// The file that describes a snapshot.
+pub const MANIFEST: &str = "manifest.json";
+pub const GENERATION_DIGITS: usize = 20;
+pub const ROOT_DIGITS: usize = 12;
+
+pub struct Snapshot {
+    pub generation_hash: String,
+    pub folder: Utf8PathBuf,
+    pub rendered: Rendered,
+    pub manifest: Vec<u8>,
+}
+
+// Fields are in alphabetical order, because the format has sorted keys.
+#[derive(Serialize)]
+struct Manifest<'a> {
+    generation_hash: &'a str,
+    inputs: &'a Inputs<'a>,
+    outputs: Hashes,
+    project_root: &'a str,
+    project_slug: &'a str,
+    root_hash: &'a str,
+    schema_version: u32,
+    skill: &'a str,
+    snapshot_root: &'a str,
+}
+
+#[derive(Serialize)]
+struct Inputs<'a> {
+    project_root: &'a str,
+    resolved_values: BTreeMap<String, Json>,
+    skill_root: &'a str,
+    source_sha256: &'a Hashes,
+}
+
+type Hashes = BTreeMap<String, String>;
+
+impl Snapshot {
+    pub fn build(renderer: &Renderer, values: &Customization, store: &Utf8Path) -> Result<Self> {
+        let (skill, project_root) = (renderer.skill(), renderer.project_root());
+        let project_slug = slug(Utf8Path::new(project_root).file_name().unwrap_or_default());
+        let root_hash = &sha256(project_root.as_bytes())[..ROOT_DIGITS];
+        let parent = below(store, &format!("{}/{project_slug}-{root_hash}", skill.name()));
+
+        // The output holds its own hash, so a draft with a stand-in is what gets hashed.
+        let draft = renderer.trace(values, below(&parent, &"0".repeat(GENERATION_DIGITS)).as_str());
+        let mut rendered = draft.outcome?;
+        let sources = skill.sources().iter().map(|(name, file)| (name, file.text.clone().into()));
+        let assets = skill.assets().iter().map(|(name, bytes)| (name, bytes.clone()));
+        let originals: BTreeMap<&String, Arc<[u8]>> = sources.chain(assets).collect();
+        let source_sha256: Hashes =
+            originals.iter().map(|(name, bytes)| ((*name).clone(), sha256(bytes))).collect();
+        let hash_outputs = |rendered: &Rendered| -> Hashes {
+            let hash = |name: &String, bytes: &Arc<[u8]>| match originals.get(name) {
+                Some(original) if Arc::ptr_eq(original, bytes) => source_sha256[name].clone(),
+                _ => sha256(bytes),
+            };
+            rendered.files.iter().map(|(name, bytes)| (name.clone(), hash(name, bytes))).collect()
+        };
+        let mut resolved_values = draft.record.values;
+        resolved_values.values_mut().for_each(Json::sort_all_objects);
+        let skill_root = skill.root().as_str();
+        let inputs =
+            Inputs { project_root, resolved_values, skill_root, source_sha256: &source_sha256 };
+        let mut outputs = hash_outputs(&rendered);
+        let identity = serde_json::to_vec(&(&inputs, &outputs)).map_err(unserializable)?;
+        let generation_hash = sha256(&identity)[..GENERATION_DIGITS].to_owned();
+
+        let folder = below(&parent, &generation_hash);
+        if draft.record.used_snapshot {
+            rendered.files.clear();
+            rendered = renderer.render(values, folder.as_str())?;
+            outputs = hash_outputs(&rendered);
+        }
+        let mut manifest = serde_json::to_vec_pretty(&Manifest {
+            generation_hash: &generation_hash,
+            inputs: &inputs,
+            outputs,
+            project_root,
+            project_slug: &project_slug,
+            root_hash,
+            schema_version: 1,
+            skill: skill.name(),
+            snapshot_root: folder.as_str(),
+        })
+        .map_err(unserializable)?;
+        manifest.push(b'\n');
+        Ok(Self { generation_hash, folder, rendered, manifest })
+    }
+
+    /// Every file of the snapshot. The manifest comes last, so a folder that has one was finished.
+    pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.rendered.files().chain([(MANIFEST, self.manifest.as_slice())])
+    }
+}
+
+fn unserializable(error: serde_json::Error) -> Diagnostic {
+    Diagnostic::new("io", format!("cannot write the manifest: {error}"))
+}
+
+/// SHA-256 in lower-case hex.
+pub fn sha256(bytes: &[u8]) -> String {
+    let nibbles = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 0xF]);
+    nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16)).collect()
+}
+
+fn slug(folder_name: &str) -> String {
+    let lower = folder_name.to_lowercase();
+    let words = lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let mut slug = words.collect::<Vec<_>>().join("-");
+    slug.truncate(80);
+    if slug.is_empty() { "project".to_owned() } else { slug.trim_end_matches('-').to_owned() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::slug;
+
+    #[test]
+    fn slug_is_short_ascii_and_never_empty() {
+        assert_eq!(slug("Mon Projet (été) 项目"), "mon-projet-t");
+        assert_eq!(slug("项目"), "project");
+        assert_eq!(slug(&format!("{} b", "a".repeat(79))), "a".repeat(79));
+    }
+}
