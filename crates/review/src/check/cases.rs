@@ -1,0 +1,120 @@
+//! Runs the named cases of `_bmad/render-skill.toml`.
+
+use render_skill_core::internal::suggest::{closest, did_you_mean};
+use render_skill_core::internal::text::shorten;
+use render_skill_core::{Customization, Diagnostic, Renderer};
+
+use crate::settings::{Case, Written};
+use crate::subject::Subject;
+use crate::view::{MERGED_VALUES, View, Viewer};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum CaseStatus {
+    /// All that it asserts is true.
+    Current,
+    Stale,
+}
+
+impl CaseStatus {
+    pub fn name(self) -> &'static str {
+        if self == Self::Current { "current" } else { "stale" }
+    }
+}
+
+/// Each case's name and status, and every assertion that failed.
+pub fn run(
+    cases: &[&Case],
+    renderer: Option<Renderer>,
+    values: &Customization,
+) -> (Vec<(String, CaseStatus)>, Vec<Diagnostic>) {
+    let known: Vec<String> = match renderer.as_ref().map(Renderer::skill) {
+        Some(skill) => skill.sources().keys().chain(skill.assets().keys()).cloned().collect(),
+        None => vec![MERGED_VALUES.to_owned()],
+    };
+    let mut viewer = Viewer { renderer, stood_in: Default::default() };
+    let (mut statuses, mut faults) = (Vec::new(), Vec::new());
+    for case in cases {
+        let fail = |at: &Written, problem: String| {
+            Diagnostic::new("stale-case", format!("case `{}`: {problem}", case.name.text))
+                .at(at.place.clone())
+                .with_help("undo the change that broke it, or update the case")
+        };
+        let failed = match (case.apply(values).map(|values| viewer.view(&values)), &case.halts) {
+            // A key that no longer exists is not the halt that a case asks for.
+            (Err(fault), _) => vec![fail(&case.name, format!("its `set` does not apply: {fault}"))],
+            (Ok(Err(halt)), None) => vec![fail(&case.name, format!("it halts: {halt}"))],
+            (Ok(Err(halt)), Some(wanted)) if !halt.to_string().contains(&wanted.text) => {
+                vec![fail(wanted, format!("it halts for another reason: {halt}"))]
+            }
+            (Ok(Err(_)), Some(_)) => Vec::new(),
+            (Ok(Ok(_)), Some(wanted)) => vec![fail(wanted, "it does not halt".to_owned())],
+            (Ok(Ok(view)), None) => {
+                untrue(case, &view, &known).map(|(at, problem)| fail(at, problem)).collect()
+            }
+        };
+        let status = if failed.is_empty() { CaseStatus::Current } else { CaseStatus::Stale };
+        statuses.push((case.name.text.clone(), status));
+        faults.extend(failed);
+    }
+    (statuses, faults)
+}
+
+fn untrue<'a>(
+    case: &'a Case,
+    view: &'a View,
+    known: &'a [String],
+) -> impl Iterator<Item = (&'a Written, String)> {
+    // An assertion about a file that the skill does not have could never fail.
+    let judge = move |file: &str, problem: Option<String>| {
+        if known.iter().any(|name| name == file) {
+            return problem.map(|problem| format!("{file} {problem}"));
+        }
+        let likely = closest(file, known.iter().map(String::as_str))
+            .map(|name| format!(" ({})", did_you_mean(name)));
+        Some(format!("the skill has no file {file}{}", likely.unwrap_or_default()))
+    };
+    let holds = |file: &str, text: &Written| {
+        view.files.get(file).map(|bytes| String::from_utf8_lossy(bytes).contains(&text.text))
+    };
+    let quoted = |text: &Written| format!("{:?}", shorten(&text.text, 80));
+    let left_out = || "is left out".to_owned();
+    let contains = case.contains.iter().map(move |(file, text)| {
+        let lacks = |holds: bool| (!holds).then(|| format!("does not contain {}", quoted(text)));
+        (text, judge(file, holds(file, text).map_or(Some(left_out()), lacks)))
+    });
+    let absent = case.absent.iter().map(move |(file, text)| {
+        (
+            text,
+            judge(
+                file,
+                (holds(file, text) == Some(true)).then(|| format!("contains {}", quoted(text))),
+            ),
+        )
+    });
+    let is_there = |file: &Written| view.files.contains_key(&file.text);
+    let present = case
+        .present
+        .iter()
+        .map(move |file| (file, judge(&file.text, (!is_there(file)).then(left_out))));
+    let omitted = case
+        .omitted
+        .iter()
+        .map(move |file| (file, judge(&file.text, is_there(file).then(|| "is rendered".into()))));
+    contains
+        .chain(absent)
+        .chain(present)
+        .chain(omitted)
+        .filter_map(|(at, problem)| Some((at, problem?)))
+}
+
+pub fn names_no_skill(case: &Case, subjects: &[Subject]) -> Diagnostic {
+    let (name, skill) = (&case.name.text, &case.skill.text);
+    let help = closest(skill, subjects.iter().map(|subject| subject.label.as_str()))
+        .map_or("name one of the project's skills, or remove the case".to_owned(), did_you_mean);
+    Diagnostic::new(
+        "case-names-no-skill",
+        format!("case `{name}` names no skill: `{skill}` is not installed"),
+    )
+    .at(case.skill.place.clone())
+    .with_help(help)
+}

@@ -1,0 +1,107 @@
+//! Central config that works here and now, but not as meant or not for everyone.
+
+use std::collections::BTreeSet;
+
+use render_skill_core::internal::node::{self, Table};
+use render_skill_core::internal::suggest::{closest, did_you_mean};
+use render_skill_core::internal::{Naming, scalars_named};
+use render_skill_core::{Config, Diagnostic, Layer, LayerKind, Project, Skill};
+
+use super::backslashes;
+use crate::git;
+
+/// A config value that some route reads, and the name by which a template asks for it.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Read {
+    key: String,
+    written: Vec<String>,
+    naming: Naming,
+}
+
+/// The config values among `keys_read`.
+pub fn reads(skill: &Skill, config: &Config, keys_read: &BTreeSet<String>) -> Vec<Read> {
+    let read = |mention: &render_skill_core::internal::Mention| {
+        let written = match mention.path.split_first()? {
+            (name, keys) if name == "config" => keys.to_vec(),
+            (name, _) if name == "initiative_folder" => node::split("core.output_folder"),
+            _ => return None,
+        };
+        let (key, _) = config.find(&written, mention.naming).ok()?;
+        keys_read.contains(&format!("config.{key}")).then_some(Read {
+            key,
+            written,
+            naming: mention.naming,
+        })
+    };
+    skill.analysis().mentions.iter().filter_map(read).collect()
+}
+
+pub fn warnings(project: &Project, config: &Config, reads: &BTreeSet<Read>) -> Vec<Diagnostic> {
+    let mut found = only_personal(project, config, reads);
+    for (position, layer) in config.layers().iter().enumerate() {
+        if !layer.document().name.starts_with("_bmad/custom/") {
+            continue;
+        }
+        found.extend(backslashes::find(layer.document()));
+        let Ok(below) = Config::new(config.layers()[..position].iter().cloned()) else { continue };
+        let existing: Vec<String> =
+            node::leaves(below.merged()).iter().map(|(path, _)| path.join(".")).collect();
+        for (path, node) in node::leaves(layer.table()) {
+            let key = path.join(".");
+            if node::get(below.merged(), &path).is_some() {
+                continue;
+            }
+            let misspelt = closest(&key, existing.iter().map(String::as_str)).map(str::to_owned);
+            let is_read = reads.iter().any(|read| read.key == key);
+            let likely = misspelt.filter(|other| !is_read && is_slip(&key, other));
+            if let Some(likely) = likely.or_else(|| in_another_table(below.merged(), &path)) {
+                let warning =
+                    Diagnostic::new("near-config-key", format!("`{key}` overrides nothing"));
+                found.push(warning.at(node.origin.place()).with_help(did_you_mean(likely)));
+            }
+        }
+    }
+    found
+}
+
+/// Two edits are a slip in a long name, but in `agents.pm` and `agents.qa` they are another name.
+fn is_slip(key: &str, other: &str) -> bool {
+    key.split('.').zip(other.split('.')).all(|(a, b)| a == b || closest(a, [b]).is_some())
+}
+
+/// The one key of this name, when it was put under a table that exists but does not have it.
+fn in_another_table(below: &Table, path: &[&str]) -> Option<String> {
+    let (name, parent) = path.split_last()?;
+    let mut namesakes = Vec::new();
+    scalars_named(below, name, &mut Vec::new(), &mut namesakes);
+    let [(other, _)] = namesakes.as_slice() else { return None };
+    // Modules and agents each have their own key of one name.
+    let is_peer = parent.len() > 1 && other.starts_with(&format!("{}.", parent[0]));
+    (!is_peer && (parent.is_empty() || node::get(below, parent).is_some())).then(|| other.clone())
+}
+
+fn only_personal(project: &Project, config: &Config, reads: &BTreeSet<Read>) -> Vec<Diagnostic> {
+    let missing_without = |is_left_out: &dyn Fn(&Layer) -> bool| {
+        let rest = Config::new(config.layers().iter().filter(|layer| !is_left_out(layer)).cloned())
+            .unwrap_or_default();
+        let missing = reads.iter().filter(|read| rest.find(&read.written, read.naming).is_err());
+        missing.map(|read| read.key.as_str()).collect::<BTreeSet<_>>()
+    };
+    let is_personal = |layer: &Layer| layer.kind() == LayerKind::User;
+    // git is asked only when its answer matters.
+    if missing_without(&is_personal).is_empty() {
+        return Vec::new();
+    }
+    let is_ignored = |layer: &Layer| {
+        is_personal(layer) && git::is_ignored(project.root(), &layer.document().name)
+    };
+    let warning = |key: &str| {
+        let message = format!(
+            "only this git-ignored file supplies `config.{key}`, so a fresh clone will halt"
+        );
+        let place = node::get(config.merged(), &node::split(key))?.origin.place();
+        let help = "give it a team value in _bmad/custom/config.toml";
+        Some(Diagnostic::new("personal-config", message).at(place).with_help(help))
+    };
+    missing_without(&is_ignored).into_iter().filter_map(warning).collect()
+}

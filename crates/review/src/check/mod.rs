@@ -1,0 +1,185 @@
+//! Finds out, before an agent does, whether every skill renders and every override applies.
+
+mod backslashes;
+mod cases;
+mod config;
+mod lists;
+mod orphans;
+mod print;
+mod renders;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use render_skill_core::internal::{Tolerance, node, shape};
+use render_skill_core::{
+    Config, Customization, Diagnostic, Dialect, LayerKind, Project, Renderer, Result, Skill,
+};
+
+use self::cases::CaseStatus;
+use crate::parallel;
+use crate::report::Severity;
+use crate::routes::Routes;
+use crate::settings::{Case, Settings};
+use crate::subject::{self, Subject};
+
+pub struct Report {
+    project: Project,
+    skills: Vec<SkillReport>,
+    /// The skill and the name of each case whose skill is not installed.
+    lost_cases: Vec<(String, String)>,
+    findings: Vec<Finding>,
+}
+
+struct SkillReport {
+    subject: Subject,
+    /// Each route, and whether it halts. `None` if the skill is not rendered or cannot be loaded.
+    routes: Option<Routes<bool>>,
+    cases: Vec<(String, CaseStatus)>,
+}
+
+struct Finding {
+    severity: Severity,
+    skill: Option<String>,
+    fault: Diagnostic,
+    /// The routes that it showed on, unless that is all of them or it is not about a route.
+    routes: Vec<String>,
+}
+
+impl Finding {
+    fn error(fault: Diagnostic) -> Self {
+        Self { severity: Severity::Error, skill: None, fault, routes: Vec::new() }
+    }
+
+    fn warning(fault: Diagnostic) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(fault) }
+    }
+}
+
+/// Checks the skills named, or all of the project's.
+pub fn check(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result<Report> {
+    let subjects = subject::select(project, named, roots)?;
+    let mut findings = Vec::new();
+    let config =
+        project.config().inspect_err(|fault| findings.push(Finding::error(fault.clone()))).ok();
+    let settings =
+        Settings::load(project).inspect_err(|fault| findings.push(Finding::error(fault.clone())));
+    let cases = settings.unwrap_or_default().cases;
+
+    let checked = parallel::map(&subjects, |subject| {
+        let mut checker =
+            Checker { project, subject, findings: Vec::new(), config_read: Vec::new() };
+        let mut report = SkillReport { subject: subject.clone(), routes: None, cases: Vec::new() };
+        if let Err(fault) = checker.run(config.as_ref(), &cases, &mut report) {
+            checker.findings.push(Finding::error(fault));
+        }
+        (report, checker.findings, checker.config_read)
+    });
+    let (mut skills, mut config_read) = (Vec::new(), BTreeSet::new());
+    for (report, found, read) in checked {
+        let skill = Some(report.subject.label.clone());
+        findings
+            .extend(found.into_iter().map(|finding| Finding { skill: skill.clone(), ..finding }));
+        config_read.extend(read);
+        skills.push(report);
+    }
+
+    let mut lost_cases = Vec::new();
+    if named.is_empty() {
+        for case in
+            cases.iter().filter(|case| !subjects.iter().any(|s| s.is_called(&case.skill.text)))
+        {
+            findings.push(Finding::error(cases::names_no_skill(case, &subjects)));
+            lost_cases.push((case.skill.text.clone(), case.name.text.clone()));
+        }
+    }
+    let mut warnings = orphans::find(project, &subjects, roots, !named.is_empty());
+    warnings
+        .extend(config.iter().flat_map(|config| config::warnings(project, config, &config_read)));
+    findings.extend(warnings.into_iter().map(Finding::warning));
+    for finding in &mut findings {
+        finding.fault = finding.fault.clone().named_from(project.root());
+    }
+    findings.sort_by_key(|finding| finding.severity);
+    Ok(Report { project: project.clone(), skills, lost_cases, findings })
+}
+
+impl Report {
+    pub fn fails(&self, strict: bool) -> bool {
+        self.findings.iter().any(|finding| strict || finding.severity == Severity::Error)
+    }
+}
+
+/// Checks one skill.
+struct Checker<'a> {
+    project: &'a Project,
+    subject: &'a Subject,
+    findings: Vec<Finding>,
+    config_read: Vec<config::Read>,
+}
+
+impl Checker<'_> {
+    fn run(
+        &mut self,
+        config: Option<&Config>,
+        cases: &[Case],
+        report: &mut SkillReport,
+    ) -> Result<()> {
+        let cases: Vec<&Case> =
+            cases.iter().filter(|case| self.subject.is_called(&case.skill.text)).collect();
+        // Until they have run, they cannot be called current.
+        report.cases =
+            cases.iter().map(|case| (case.name.text.clone(), CaseStatus::Stale)).collect();
+        let values = self.project.customization(&self.subject.folder)?;
+        let skill =
+            self.subject.is_rendered.then(|| Skill::load(&self.subject.folder)).transpose()?;
+
+        let is_jinja = skill.as_ref().is_some_and(|skill| skill.dialect() == Dialect::Jinja);
+        self.findings.extend(values.undeclared_keys().map(if is_jinja {
+            Finding::error
+        } else {
+            Finding::warning
+        }));
+        let mut warnings = lists::warnings(&values, skill.is_some())?;
+        let overrides = values.layers().iter().filter(|layer| layer.kind() != LayerKind::Default);
+        warnings.extend(overrides.flat_map(|layer| backslashes::find(layer.document())));
+        self.findings.extend(warnings.into_iter().map(Finding::warning));
+
+        // The fault of a config that does not load is reported once, for the project.
+        if let (Some(skill), Some(config)) = (&skill, config) {
+            let found = renders::try_routes(
+                &Renderer::portable(skill, config, Tolerance::BadValues),
+                &values,
+            );
+            self.config_read = config::reads(skill, config, &found.keys_read);
+            self.findings.extend(found.findings);
+            report.routes = Some(found.routes);
+        }
+        self.warn_of_unchecked_types(&values);
+        if config.is_some() || skill.is_none() {
+            let renderer = skill
+                .zip(config)
+                .map(|(s, config)| Renderer::portable(&s, config, Tolerance::MissingConfig));
+            let (statuses, faults) = cases::run(&cases, renderer, &values);
+            report.cases = statuses;
+            self.findings.extend(faults.into_iter().map(Finding::error));
+        }
+        Ok(())
+    }
+
+    /// An override of another type halts nothing where no template reads it, but it replaces the
+    /// default where its author meant to add to it.
+    fn warn_of_unchecked_types(&mut self, values: &Customization) {
+        for (path, default) in node::leaves(values.defaults()) {
+            let given = node::get(values.merged(), &path)
+                .filter(|n| n.value.type_name() != default.value.type_name());
+            let Some(Err(fault)) = given.map(|given| shape::check(&path.join("."), given, default))
+            else {
+                continue;
+            };
+            if !self.findings.iter().any(|finding| finding.fault.message() == fault.message()) {
+                self.findings.push(Finding::warning(fault.at_its_cause()));
+            }
+        }
+    }
+}

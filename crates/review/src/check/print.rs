@@ -1,0 +1,147 @@
+//! A check's report as text, JSON or annotations.
+
+use std::fmt::Write;
+
+use render_skill_core::Diagnostic;
+use render_skill_core::internal::text::counted;
+use serde_json::{Value as Json, json};
+
+use super::{Finding, Report, SkillReport};
+use crate::report::{Annotations, Severity, snippet, table};
+use crate::routes::MOST_COMBINATIONS;
+
+impl Report {
+    /// The findings with their source lines, then the coverage, in ANSI styles.
+    pub fn to_text(&self) -> String {
+        let mut text = String::new();
+        for finding in &self.findings {
+            let _ = writeln!(
+                text,
+                "{}\n",
+                snippet(finding.severity, Some(finding.fault.code()), &finding.told())
+            );
+        }
+        let has_coverage =
+            |skill: &&SkillReport| skill.subject.is_rendered || !skill.cases.is_empty();
+        let mut rows: Vec<Vec<String>> =
+            self.skills.iter().filter(has_coverage).map(SkillReport::row).collect();
+        let lost = self.lost_cases.iter();
+        rows.extend(lost.map(|(skill, name)| {
+            vec![skill.clone(), "-".to_owned(), format!("{name} (names no skill)")]
+        }));
+        if !rows.is_empty() {
+            let _ = writeln!(text, "{}", table(&["SKILL", "ROUTES", "CASES"], rows.into_iter()));
+        }
+        text + &self.summary() + "\n"
+    }
+
+    pub fn to_json(&self) -> Json {
+        let skill = |skill: &SkillReport| {
+            let routes = skill.routes.iter().flat_map(|routes| &routes.found);
+            let routes = routes.map(|(route, halts)| json!({ "name": route.name(), "set": route.to_json(), "halts": halts }));
+            let cases = skill
+                .cases
+                .iter()
+                .map(|(name, status)| json!({ "name": name, "status": status.name() }));
+            json!({
+                "name": skill.subject.label,
+                "rendered": skill.subject.is_rendered,
+                "routes": routes.collect::<Json>(),
+                "pairwise": skill.is_pairwise(),
+                "cases": cases.collect::<Json>(),
+            })
+        };
+        let finding = |finding: &Finding| {
+            let fault = &finding.fault;
+            json!({
+                "severity": finding.severity.name(),
+                "code": fault.code(),
+                "skill": finding.skill,
+                "file": fault.place().map(|place| place.file()),
+                "line": fault.place().and_then(|place| place.line()),
+                "message": fault.message(),
+                "help": fault.help(),
+                "routes": finding.routes,
+            })
+        };
+        json!({
+            "skills": self.skills.iter().map(skill).collect::<Json>(),
+            "findings": self.findings.iter().map(finding).collect::<Json>(),
+        })
+    }
+
+    pub fn to_annotations(&self) -> String {
+        let annotations = Annotations::around(self.project.root());
+        self.findings
+            .iter()
+            .map(|f| annotations.of(f.severity, f.fault.code(), &f.told()))
+            .collect()
+    }
+
+    fn summary(&self) -> String {
+        let count =
+            |severity| self.findings.iter().filter(|finding| finding.severity == severity).count();
+        let routes = self
+            .skills
+            .iter()
+            .flat_map(|skill| &skill.routes)
+            .map(|routes| routes.found.len())
+            .sum();
+        let verdict = match (count(Severity::Error), count(Severity::Warning)) {
+            (0, 0) => "no findings".to_owned(),
+            (errors, warnings) => {
+                format!("{}, {}", counted(errors, "error"), counted(warnings, "warning"))
+            }
+        };
+        format!(
+            "Checked {} and {}: {verdict}.",
+            counted(self.skills.len(), "skill"),
+            counted(routes, "route")
+        )
+    }
+}
+
+impl SkillReport {
+    fn is_pairwise(&self) -> bool {
+        self.routes.as_ref().is_some_and(|routes| routes.is_pairwise)
+    }
+
+    fn row(&self) -> Vec<String> {
+        let routes = self.routes.as_ref().map_or("-".to_owned(), |routes| {
+            let mut cell = routes.found.len().to_string();
+            match routes.found.iter().filter(|(_, halts)| *halts).count() {
+                0 => {}
+                halting => cell += &format!(", {halting} halting"),
+            }
+            if routes.is_pairwise {
+                cell += &format!(
+                    " (every pair of values, as there are over {MOST_COMBINATIONS} combinations)"
+                );
+            }
+            cell
+        });
+        let cases: Vec<String> =
+            self.cases.iter().map(|(name, status)| format!("{name} ({})", status.name())).collect();
+        vec![
+            self.subject.label.clone(),
+            routes,
+            if cases.is_empty() { "-".to_owned() } else { cases.join(", ") },
+        ]
+    }
+}
+
+impl Finding {
+    /// The fault, saying which skill and routes it is about where its place does not.
+    fn told(&self) -> Diagnostic {
+        let skill = self.skill.as_ref().filter(|_| self.fault.place().is_none());
+        let routes = match self.routes.as_slice() {
+            [] => String::new(),
+            [only] => format!(" (on {only})"),
+            [first, rest @ ..] => {
+                format!(" (on {first} and {})", counted(rest.len(), "more route"))
+            }
+        };
+        let skill = skill.map(|skill| format!("{skill}: ")).unwrap_or_default();
+        self.fault.clone().reworded(format!("{skill}{}{routes}", self.fault.message()))
+    }
+}

@@ -1,0 +1,86 @@
+//! What overrides, current or proposed, change in what an agent is told.
+
+use render_skill_core::internal::Tolerance;
+use render_skill_core::internal::suggest::{closest, did_you_mean};
+use render_skill_core::{Customization, Diagnostic, Layer, LayerKind, Project, Result};
+
+use crate::diff::Comparison;
+use crate::subject::Subject;
+use crate::view::{DEFAULT, Variants, View, Viewer, Views, stand_in_note};
+
+const SHIPPED: &str = "shipped defaults";
+
+/// The project's layers for a skill, with `stand_ins` in place of the files of their kind.
+pub fn with_stand_ins(
+    project: &Project,
+    subject: &Subject,
+    stand_ins: &[Layer],
+) -> Result<Customization> {
+    let mut layers = Vec::new();
+    for (kind, path) in project.customization_files(&subject.folder) {
+        match stand_ins.iter().find(|layer| layer.kind() == kind) {
+            Some(layer) => layers.push(layer.clone()),
+            None => layers.extend(project.layer(kind, &path)?),
+        }
+    }
+    Customization::new(layers)
+}
+
+/// Shipped against current, or, if `values` is a proposal, current against it.
+pub fn compare(
+    project: &Project,
+    subject: &Subject,
+    values: &Customization,
+    is_proposal: bool,
+) -> Result<Comparison> {
+    let mut viewer = viewer(project, subject)?;
+    let new = viewer.view(values)?;
+    let current = is_proposal.then(|| viewer.view(&project.customization(&subject.folder)?));
+    let shipped = values.only(|kind| kind == LayerKind::Default)?;
+    let mut notes = Vec::new();
+    let (labels, old) = match current {
+        None => ([SHIPPED, "current overrides"], viewer.view(&shipped)),
+        Some(Ok(current)) => (["current", "proposed"], Ok(current)),
+        // The proposal may be the very fix.
+        Some(Err(halt)) => {
+            notes.push(format!(
+                "The current overrides halt, so this starts from the {SHIPPED}: {halt}"
+            ));
+            ([SHIPPED, "proposed"], viewer.view(&shipped))
+        }
+    };
+    // A skill may ship a default that its guard rejects, so that every team must choose.
+    let old = old.unwrap_or_else(|halt| View::halted(&halt));
+    notes.extend(stand_in_note(&viewer.stood_in));
+    let views =
+        |view| Views::from([(subject.label.clone(), Variants::from([(DEFAULT.to_owned(), view)]))]);
+    Ok(Comparison::new(labels, &views(old), &views(new), notes))
+}
+
+/// One file as it would be rendered.
+pub fn show(
+    project: &Project,
+    subject: &Subject,
+    values: &Customization,
+    file: &str,
+) -> Result<Vec<u8>> {
+    let mut viewer = viewer(project, subject)?;
+    let mut view = viewer.view(values)?;
+    view.files.remove(file).ok_or_else(|| {
+        let names: Vec<&str> = view.files.keys().map(String::as_str).collect();
+        let is_source =
+            viewer.renderer.is_some_and(|renderer| renderer.skill().sources().contains_key(file));
+        let help = match closest(file, names.iter().copied()) {
+            _ if is_source => "it renders to nothing with these values".to_owned(),
+            Some(likely) => did_you_mean(likely),
+            None => format!("the files are {}", names.join(", ")),
+        };
+        Diagnostic::new("usage", format!("`{file}` is not in the output")).with_help(help)
+    })
+}
+
+fn viewer(project: &Project, subject: &Subject) -> Result<Viewer> {
+    let tolerance =
+        if project.includes_user() { Tolerance::Nothing } else { Tolerance::MissingConfig };
+    Viewer::load(subject, &project.config(), tolerance)
+}

@@ -1,0 +1,193 @@
+//! A skill's selectors, and the routes that their values make.
+
+mod pairwise;
+
+use std::collections::BTreeSet;
+
+use render_skill_core::internal::node::{self, Node, Origin, Value};
+use render_skill_core::internal::text::{Document, is_blank};
+use render_skill_core::internal::{Trace, json};
+use render_skill_core::{Customization, Layer, LayerKind, Result, Skill};
+
+use crate::view::folder_name;
+
+/// Up to this many combinations, each is tried. Past it, every pair of values is.
+pub const MOST_COMBINATIONS: usize = 256;
+
+/// A string that templates compare with literals, or a boolean that they branch on.
+#[derive(Clone, Debug)]
+pub struct Selector {
+    pub path: Vec<String>,
+    /// The literals, the default and the value in force, sorted.
+    pub choices: Vec<Choice>,
+    /// The position of the value in force.
+    current: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Choice {
+    Text(String),
+    Flag(bool),
+}
+
+/// One value for each selector.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Route(pub Vec<(Vec<String>, Choice)>);
+
+/// The routes that no guard rejects, each with what was found on it.
+pub struct Routes<T> {
+    pub found: Vec<(Route, T)>,
+    /// Only every pair of values was covered, not every combination.
+    pub is_pairwise: bool,
+}
+
+impl Choice {
+    fn of(node: &Node) -> Option<Self> {
+        match &node.value {
+            Value::String(text) => Some(Self::Text(text.clone())),
+            Value::Boolean(flag) => Some(Self::Flag(*flag)),
+            _ => None,
+        }
+    }
+
+    pub fn value(&self) -> Value {
+        match self {
+            Self::Text(text) => Value::String(text.clone()),
+            Self::Flag(flag) => Value::Boolean(*flag),
+        }
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+}
+
+impl std::fmt::Display for Choice {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Text(text) => f.write_str(text),
+            Self::Flag(flag) => write!(f, "{flag}"),
+        }
+    }
+}
+
+/// The selectors of a skill, in the order of its `customize.toml`.
+pub fn selectors(skill: &Skill, values: &Customization) -> Vec<Selector> {
+    let outlines = || skill.analysis().outlines.values().flatten();
+    let selector = |(path, default): (Vec<&str>, &Node)| {
+        let default = Choice::of(default)?;
+        let mut choices = BTreeSet::new();
+        if let Choice::Text(shipped) = &default {
+            let comparisons = outlines().flat_map(|outline| &outline.comparisons);
+            let literals = comparisons.filter(|c| c.path == path).flat_map(|c| &c.literals);
+            // A blank value would halt where the default is not blank.
+            let possible = literals.filter(|literal| !is_blank(literal) || is_blank(shipped));
+            choices.extend(possible.cloned().map(Choice::Text));
+        } else if outlines().flat_map(|outline| &outline.conditions).any(|read| read.path == path) {
+            choices.extend([false, true].map(Choice::Flag));
+        }
+        choices.first()?;
+        let in_force = node::get(values.merged(), &path).and_then(Choice::of);
+        let in_force =
+            in_force.filter(|choice| choice.is_like(&default)).unwrap_or(default.clone());
+        choices.extend([default, in_force.clone()]);
+        let current = choices.iter().position(|choice| *choice == in_force)?;
+        let path = path.into_iter().map(str::to_owned).collect();
+        Some(Selector { path, choices: choices.into_iter().collect(), current })
+    };
+    let declared = node::leaves(values.defaults()).into_iter();
+    declared
+        .filter(|(path, _)| matches!(path[0], "workflow" | "agent"))
+        .filter_map(selector)
+        .collect()
+}
+
+/// The selectors of two versions of a skill, each with the values of both.
+pub fn united(mut selectors: Vec<Selector>, others: Vec<Selector>) -> Vec<Selector> {
+    for other in others {
+        let Some(selector) = selectors.iter_mut().find(|selector| selector.path == other.path)
+        else {
+            selectors.push(other);
+            continue;
+        };
+        let in_force = selector.choices[selector.current].clone();
+        let all: BTreeSet<Choice> = selector.choices.drain(..).chain(other.choices).collect();
+        selector.current = all.iter().position(|choice| *choice == in_force).unwrap_or(0);
+        selector.choices.extend(all);
+    }
+    selectors
+}
+
+/// Tries the combinations. `probe` gives `None` for one that a guard rejects.
+pub fn explore<T>(selectors: &[Selector], mut probe: impl FnMut(&Route) -> Option<T>) -> Routes<T> {
+    let sizes: Vec<usize> = selectors.iter().map(|selector| selector.choices.len()).collect();
+    let count = sizes.iter().fold(1, |count: usize, size| count.saturating_mul(*size));
+    let mut found = Vec::new();
+    let mut accepts = |row: &[usize]| {
+        let chosen =
+            selectors.iter().zip(row).map(|(s, at)| (s.path.clone(), s.choices[*at].clone()));
+        let route = Route(chosen.collect());
+        probe(&route).map(|result| found.push((route, result))).is_some()
+    };
+    let is_pairwise = count > MOST_COMBINATIONS && selectors.len() > 1;
+    if is_pairwise {
+        let in_force: Vec<usize> = selectors.iter().map(|selector| selector.current).collect();
+        pairwise::cover(&sizes, &in_force, accepts);
+    } else {
+        for mut number in 0..count {
+            let mut row = vec![0; sizes.len()];
+            for (slot, size) in row.iter_mut().zip(&sizes).rev() {
+                (*slot, number) = (number % size, number / size);
+            }
+            accepts(&row);
+        }
+    }
+    Routes { found, is_pairwise }
+}
+
+/// Whether the skill's own `halt()` ended this render.
+pub fn is_rejected(trace: &Trace) -> bool {
+    trace.outcome.as_ref().is_err_and(|halt| halt.code() == "guard")
+}
+
+impl Route {
+    /// `route=full,review=quick`, fit to be a folder's name; `default` without selectors.
+    pub fn name(&self) -> String {
+        if self.0.is_empty() {
+            return crate::view::DEFAULT.to_owned();
+        }
+        let part = |(path, choice): &(Vec<String>, Choice)| {
+            let key = path.join(".");
+            let key = key.strip_prefix("workflow.").unwrap_or(&key);
+            format!("{}={}", folder_name(key), folder_name(&choice.to_string()))
+        };
+        self.0.iter().map(part).collect::<Vec<_>>().join(",")
+    }
+
+    /// Each dotted key with its value.
+    pub fn to_json(&self) -> serde_json::Value {
+        self.0
+            .iter()
+            .map(|(path, choice)| (path.join("."), json::to_json(&choice.value())))
+            .collect()
+    }
+
+    /// The values with this route chosen. A key that they do not declare is passed over, and one
+    /// that already has its value keeps its origin.
+    pub fn apply(&self, values: &Customization) -> Result<Customization> {
+        let origin =
+            Origin { layer: LayerKind::Set, document: Document::named(ROUTE, None), span: None };
+        let mut chosen = values.clone();
+        for (path, choice) in &self.0 {
+            let at = |table| node::get(table, path).and_then(Choice::of);
+            let is_declared = at(values.defaults()).is_some_and(|default| default.is_like(choice));
+            if is_declared && at(values.merged()).as_ref() != Some(choice) {
+                let node = Node::new(choice.value(), origin.clone());
+                chosen = chosen.with(Layer::assigning(path, node).may_go_unread())?;
+            }
+        }
+        Ok(chosen)
+    }
+}
+
+const ROUTE: &str = "the route";

@@ -1,0 +1,136 @@
+//! The skills that a command looks at, and which of them are rendered.
+
+use std::path::{Path, PathBuf};
+
+use camino::Utf8PathBuf;
+use indexmap::IndexMap;
+use render_skill_core::internal::text::{Document, Syntax};
+use render_skill_core::internal::{ENTRY, disk, locate, tokens};
+use render_skill_core::{Project, Result, Skill, SkillFolder};
+
+/// An installed skill.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    /// Its name, with `@tool` added when an earlier skill of that name is different.
+    pub label: String,
+    pub folder: SkillFolder,
+    pub is_rendered: bool,
+}
+
+impl Subject {
+    fn new(folder: SkillFolder) -> Self {
+        let has_entry = folder.root().join(ENTRY).symlink_metadata().is_ok();
+        // A SKILL.md that is there but cannot be decoded must not hide the skill's faults.
+        let is_rendered = has_entry
+            && instructions(&folder)
+                .map_or(folder.root().join("SKILL.md").exists(), |text| calls_renderer(&text));
+        Self { label: folder.name().to_owned(), folder, is_rendered }
+    }
+
+    /// A skill that was asked for. Its Jinja counts even before its `SKILL.md` calls the renderer.
+    pub fn named(skill: &Path, project: &Project, roots: &[PathBuf]) -> Result<Self> {
+        let mut subject = Self::new(SkillFolder::find(skill, Some(project), roots)?);
+        if !subject.is_rendered && subject.folder.root().join(ENTRY).is_file() {
+            let shows_jinja = |skill: Skill| {
+                skill.sources().values().any(|source| tokens::shows_jinja(&source.text))
+            };
+            subject.is_rendered = instructions(&subject.folder).is_none_or(|text| {
+                !text.contains("resolve_customization.py")
+                    && !text.contains("render-skill resolve")
+                    && Skill::load(&subject.folder).is_ok_and(shows_jinja)
+            });
+        }
+        Ok(subject)
+    }
+
+    /// Whether `name` is one of the names that this skill goes by.
+    pub fn is_called(&self, name: &str) -> bool {
+        name == self.label || name == self.folder.name() || Some(name) == self.folder.link_name()
+    }
+
+    /// Whether it has templates or values at all.
+    pub fn is_customizable(&self) -> bool {
+        self.is_rendered || self.folder.root().join("customize.toml").symlink_metadata().is_ok()
+    }
+}
+
+/// The skills named, or else all in `roots` and in the project's `.*/skills/`, in name order.
+pub fn select(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result<Vec<Subject>> {
+    let mut subjects = Vec::new();
+    if named.is_empty() {
+        let mut folders =
+            roots.iter().map(|root| disk::resolve(root)).collect::<Result<Vec<_>>>()?;
+        folders.extend(locate::tool_folders(project.root()));
+        let mut by_name: IndexMap<String, Vec<SkillFolder>> = IndexMap::new();
+        for path in folders.iter().flat_map(|folder| locate::skills_in(folder)) {
+            let name = path.file_name().unwrap_or_default().to_owned();
+            by_name.entry(name).or_default().push(SkillFolder::open(&path)?);
+        }
+        subjects.extend(by_name.into_values().flat_map(locate::distinct).map(Subject::new));
+    }
+    for skill in named {
+        let subject = Subject::named(skill, project, roots)?;
+        if !subjects.iter().any(|other| other.folder == subject.folder) {
+            subjects.push(subject);
+        }
+    }
+    subjects.sort_by(|a, b| a.label.cmp(&b.label));
+    for position in 1..subjects.len() {
+        let (earlier, rest) = subjects.split_at_mut(position);
+        let subject = &mut rest[0];
+        while earlier.iter().any(|other| other.label == subject.label) {
+            subject.label = format!("{}@{}", subject.label, tool(&subject.folder));
+        }
+    }
+    Ok(subjects)
+}
+
+/// `claude` for `.claude/skills/x`; the link's name for a skill reached through one.
+fn tool(folder: &SkillFolder) -> &str {
+    let hidden =
+        folder.root().ancestors().nth(2).and_then(|tool| tool.file_name()?.strip_prefix('.'));
+    folder.link_name().or(hidden).unwrap_or("copy")
+}
+
+/// Every skill that a name could reach, the home folder's included.
+pub fn reachable(project: &Project, roots: &[PathBuf]) -> Vec<SkillFolder> {
+    let folders: Vec<Utf8PathBuf> = locate::scopes(Some(project), roots).flatten().collect();
+    let skills = folders.iter().flat_map(|folder| locate::skills_in(folder));
+    skills.filter_map(|path| SkillFolder::open(path).ok()).collect()
+}
+
+fn instructions(folder: &SkillFolder) -> Option<std::sync::Arc<str>> {
+    let bytes = disk::read(&folder.root().join("SKILL.md"), "SKILL.md").ok()?;
+    Some(Document::decode("SKILL.md", None, &bytes, Syntax::Markdown).ok()?.text.clone())
+}
+
+/// Whether a `SKILL.md` calls `render_skill.py`, or `render-skill` with `--skill` and no subcommand.
+pub fn calls_renderer(instructions: &str) -> bool {
+    const LONGEST_COMMAND: usize = 2000;
+    let is_render = |(start, program): (usize, &str)| {
+        let rest = &instructions[start + program.len()..];
+        let rest = rest[..rest.floor_char_boundary(LONGEST_COMMAND)].replace("\\\n", " ");
+        let command = rest.split(['\n', '`']).next().unwrap_or_default();
+        let arguments = command.trim_start_matches(".exe").trim_start_matches(['"', '\'']);
+        let mut words = arguments.split_whitespace().peekable();
+        arguments.starts_with(char::is_whitespace)
+            && words.peek().is_some_and(|first| first.starts_with('-'))
+            && words.any(|word| matches!(word.split('=').next(), Some("--skill" | "-s")))
+    };
+    instructions.contains("render_skill.py")
+        || instructions.match_indices("render-skill").any(is_render)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::calls_renderer;
+
+    #[test]
+    fn only_the_render_command_makes_a_rendered_skill() {
+        assert!(calls_renderer("Run `render-skill --skill \"{skill-root}\"`."));
+        assert!(calls_renderer("\"bin/render-skill.exe\" --project-root . \\\n  --skill=x"));
+        assert!(calls_renderer("uv run _bmad/scripts/render_skill.py"));
+        assert!(!calls_renderer("Run `render-skill resolve --skill x`."));
+        assert!(!calls_renderer("Run `render-skill --version`, then `other --skill x`."));
+    }
+}

@@ -1,0 +1,175 @@
+//! What an agent is told, in a form that is the same on every machine.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indexmap::IndexMap;
+use render_skill_core::internal::node::{Table, Value};
+use render_skill_core::internal::{SNAPSHOT_PLACEHOLDER, Tolerance, Trace, json, node, sha256};
+use render_skill_core::{Config, Customization, Diagnostic, Project, Renderer, Result, Skill};
+use serde_json::Value as Json;
+
+use crate::routes::{self, Selector};
+use crate::subject::Subject;
+
+/// The variant in which nothing is set.
+pub const DEFAULT: &str = "default";
+/// The one file of a skill that is not rendered.
+pub const MERGED_VALUES: &str = "values.toml";
+
+/// One skill on one route or case.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct View {
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// The values read, under their keys in a manifest.
+    pub values: BTreeMap<String, Json>,
+    /// Why it halts, without a line number, which any edit above would change.
+    pub halt: Option<String>,
+}
+
+/// A skill's views by variant: `default`, a case's name or a route's.
+pub type Variants = IndexMap<String, View>;
+/// Views by skill.
+pub type Views = BTreeMap<String, Variants>;
+
+impl View {
+    pub fn halted(halt: &Diagnostic) -> Self {
+        let file = halt.place().map(|place| format!("{}: ", place.file()));
+        Self { halt: Some(file.unwrap_or_default() + halt.message()), ..Self::default() }
+    }
+
+    pub fn of_merged_values(merged: &Table) -> Result<Self> {
+        let text = toml::to_string_pretty(&to_toml_table(merged))
+            .map_err(|error| Diagnostic::new("io", format!("cannot write the values: {error}")))?;
+        let leaves = node::leaves(merged).into_iter();
+        let values =
+            leaves.map(|(path, node)| (path.join("."), json::to_json(&node.value))).collect();
+        Ok(Self {
+            files: [(MERGED_VALUES.to_owned(), text.into_bytes())].into(),
+            values,
+            halt: None,
+        })
+    }
+}
+
+/// A skill that is loaded and ready to be viewed.
+pub struct Viewer {
+    /// `None` for a skill that is not rendered.
+    pub renderer: Option<Renderer>,
+    /// The config keys that have been printed as `{config.key}`.
+    pub stood_in: BTreeSet<String>,
+}
+
+impl Viewer {
+    /// `config` may be a fault: a skill that is not rendered does not need it.
+    pub fn load(subject: &Subject, config: &Result<Config>, tolerance: Tolerance) -> Result<Self> {
+        let load = || {
+            let skill = Skill::load(&subject.folder)?;
+            Ok(Renderer::portable(&skill, config.as_ref().map_err(Clone::clone)?, tolerance))
+        };
+        Ok(Self {
+            renderer: subject.is_rendered.then(load).transpose()?,
+            stood_in: BTreeSet::new(),
+        })
+    }
+
+    /// As [`Self::load`], with the project's values, for output that must not need a personal file.
+    pub fn portable(
+        project: &Project,
+        config: &Result<Config>,
+        subject: &Subject,
+    ) -> Result<(Self, Customization)> {
+        Ok((
+            Self::load(subject, config, Tolerance::MissingConfig)?,
+            project.customization(&subject.folder)?,
+        ))
+    }
+
+    pub fn selectors(&self, values: &Customization) -> Vec<Selector> {
+        self.renderer
+            .iter()
+            .flat_map(|renderer| routes::selectors(renderer.skill(), values))
+            .collect()
+    }
+
+    pub fn view(&mut self, values: &Customization) -> Result<View> {
+        let Some(renderer) = &self.renderer else { return View::of_merged_values(values.merged()) };
+        let Trace { outcome, record } = renderer.trace(values, SNAPSHOT_PLACEHOLDER);
+        let rendered = outcome?;
+        self.stood_in.extend(record.tolerated.into_keys());
+        let files =
+            rendered.files().map(|(name, bytes)| (name.to_owned(), with_lf(bytes))).collect();
+        Ok(View { files, values: record.values, halt: None })
+    }
+}
+
+/// The note that lists the config keys which were stood in for.
+pub fn stand_in_note(keys: &BTreeSet<String>) -> Option<String> {
+    let placeholders: Vec<String> = keys.iter().map(|key| format!("{{{key}}}")).collect();
+    (!keys.is_empty()).then(|| {
+        format!(
+            "No layer in use supplies these, so they print as placeholders: {}",
+            placeholders.join(", ")
+        )
+    })
+}
+
+/// The content as text, unless it is binary.
+pub fn as_text(bytes: &[u8]) -> Option<&str> {
+    std::str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
+}
+
+/// Text with LF line ends, whichever a checkout gave it.
+pub fn with_lf(bytes: &[u8]) -> Vec<u8> {
+    let Some(text) = as_text(bytes).filter(|text| text.contains("\r\n")) else {
+        return bytes.to_vec();
+    };
+    let lines = text.split_inclusive('\n');
+    let bare = lines.flat_map(|line| match line.strip_suffix('\n') {
+        Some(content) => [content.trim_end_matches('\r'), "\n"],
+        None => [line, ""],
+    });
+    bare.collect::<String>().into_bytes()
+}
+
+/// A name that every file system takes as one component, and that holds no `=` or `,`.
+pub fn folder_name(name: &str) -> String {
+    const LONGEST: usize = 48;
+    let mut safe = String::new();
+    for (at, character) in name.char_indices() {
+        let is_at_edge = at == 0 || at + character.len_utf8() == name.len();
+        if "<>:\"/\\|?*%=,".contains(character)
+            || character.is_ascii_control()
+            || (is_at_edge && matches!(character, '.' | ' '))
+        {
+            safe.push_str(&format!("%{:02X}", u32::from(character)));
+        } else {
+            safe.push(character);
+        }
+    }
+    if safe.len() > LONGEST {
+        safe = format!(
+            "{}~{}",
+            &safe[..safe.floor_char_boundary(LONGEST - 9)],
+            &sha256(name.as_bytes())[..8]
+        );
+    }
+    safe
+}
+
+fn to_toml_table(table: &Table) -> toml::Table {
+    table.iter().map(|(key, node)| (key.clone(), to_toml(&node.value))).collect()
+}
+
+fn to_toml(value: &Value) -> toml::Value {
+    match value {
+        Value::String(text) => text.as_str().into(),
+        Value::Integer(number) => (*number).into(),
+        Value::Float(number) => (*number).into(),
+        Value::Boolean(flag) => (*flag).into(),
+        Value::Moment(moment) => moment.0.into(),
+        Value::List(items) => {
+            items.iter().map(|item| to_toml(&item.value)).collect::<Vec<_>>().into()
+        }
+        Value::Table(table) => to_toml_table(table).into(),
+    }
+}
