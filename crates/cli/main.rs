@@ -1,3 +1,25 @@
-//! The `render-skill` command.
+//! The `render-skill` command: arguments in, text and an exit code out.
 
-fn main() {}
+mod adopt;
+mod args;
+mod commands;
+mod output;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{Cli, Command, render};
+
+fn main() -> ExitCode {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let first = arguments.get(1).and_then(|first| first.to_str()).unwrap_or_default();
+    // An activation does not pay for building the other commands' parsers.
+    let status = if first == "help" || Command::has_subcommand(first) {
+        Cli::parse_from(arguments).run()
+    } else {
+        render::activate(&arguments)
+    };
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,178 @@
+//! Arguments that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use camino::Utf8PathBuf;
+use clap::{Args, ValueEnum};
+use render_skill_core::internal::disk;
+use render_skill_core::{
+    Customization, Diagnostic, LayerKind, Project, Result, SkillFolder, Store,
+};
+use render_skill_review::diff::Comparison;
+use render_skill_review::report::Severity;
+
+use crate::output;
+
+#[derive(Args)]
+pub struct ProjectArg {
+    /// The folder that holds _bmad/ [default: the nearest, from here upward]
+    #[arg(short = 'p', long, value_name = "DIR")]
+    pub project_root: Option<PathBuf>,
+}
+
+impl ProjectArg {
+    pub fn open(&self) -> Result<Project> {
+        match &self.project_root {
+            Some(root) => Project::open(root),
+            None => Project::find("."),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Lookup {
+    #[command(flatten)]
+    pub project: ProjectArg,
+
+    /// A folder of skills, searched before the project's .*/skills (repeatable)
+    #[arg(long = "root", value_name = "DIR")]
+    pub roots: Vec<PathBuf>,
+}
+
+impl Lookup {
+    pub fn skill(&self, skill: &Path, project: &Project) -> Result<SkillFolder> {
+        SkillFolder::find(skill, Some(project), &self.roots)
+    }
+}
+
+#[derive(Args)]
+pub struct OneRun {
+    /// A TOML file laid over the team's and the user's overrides (repeatable)
+    #[arg(long, value_name = "FILE")]
+    pub overrides: Vec<Utf8PathBuf>,
+
+    /// A value laid over everything else, such as workflow.route=full (repeatable)
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+impl OneRun {
+    pub fn apply(&self, project: &Project, mut values: Customization) -> Result<Customization> {
+        for file in &self.overrides {
+            let path = disk::resolve_future(file.as_std_path())?;
+            let layer = project.layer(LayerKind::Overrides, &path)?.ok_or_else(|| {
+                Diagnostic::new("io", format!("{file} does not exist"))
+                    .with_help("--overrides takes a path from the working directory")
+            })?;
+            values = values.with(layer)?;
+        }
+        values.set(&self.set)
+    }
+}
+
+#[derive(Args)]
+pub struct StoreArg {
+    /// Where snapshots are kept [default: $RENDER_SKILL_DIR, or the project's _bmad/render]
+    #[arg(long, value_name = "DIR")]
+    render_dir: Option<PathBuf>,
+}
+
+impl StoreArg {
+    /// The store that was asked for, if any. An empty variable asks for none.
+    pub fn chosen(&self) -> Result<Option<Store>> {
+        let variable = || std::env::var_os("RENDER_SKILL_DIR").filter(|dir| !dir.is_empty());
+        self.render_dir.clone().or_else(|| variable().map(PathBuf::from)).map(Store::at).transpose()
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum TextOrJson {
+    #[default]
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct ManySkills {
+    /// Only this skill: its folder, or its name (repeatable) [default: all of the project's]
+    #[arg(short, long = "skill", value_name = "SKILL")]
+    pub skills: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub lookup: Lookup,
+}
+
+#[derive(Args)]
+pub struct NoUser {
+    /// Leave the personal layers (*.user.toml) out
+    #[arg(long)]
+    no_user: bool,
+}
+
+impl NoUser {
+    pub fn open(&self, lookup: &Lookup) -> Result<Project> {
+        lookup
+            .project
+            .open()
+            .map(|project| if self.no_user { project.without_user() } else { project })
+    }
+}
+
+#[derive(Args)]
+pub struct WithUser {
+    /// Include the personal layers (*.user.toml)
+    #[arg(long)]
+    pub with_user: bool,
+}
+
+impl WithUser {
+    pub fn open(&self, lookup: &Lookup) -> Result<Project> {
+        NoUser { no_user: !self.with_user }.open(lookup)
+    }
+}
+
+#[derive(Args)]
+pub struct DiffFormat {
+    /// How to print the comparison [default: text]
+    #[arg(long, value_enum)]
+    format: Option<ComparisonFormat>,
+
+    /// Summarize each file instead of printing its diff
+    #[arg(long)]
+    stat: bool,
+
+    /// When to colour the text and highlight the changed words
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    color: clap::ColorChoice,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ComparisonFormat {
+    Text,
+    Json,
+    Markdown,
+    Github,
+}
+
+impl DiffFormat {
+    pub fn is_asked_for(&self) -> bool {
+        self.format.is_some() || self.stat
+    }
+
+    /// `severity` is how much a difference matters to GitHub.
+    pub fn print(&self, comparison: &Comparison, severity: Severity) -> Result<()> {
+        match self.color {
+            clap::ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+            clap::ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+            clap::ColorChoice::Auto => {}
+        }
+        match self.format.unwrap_or(ComparisonFormat::Text) {
+            ComparisonFormat::Text => output::print_styled(&comparison.to_text(self.stat)),
+            ComparisonFormat::Json => output::print_json(&comparison.to_json(self.stat)),
+            ComparisonFormat::Markdown => output::print(comparison.to_markdown(self.stat)),
+            ComparisonFormat::Github => {
+                output::print(comparison.to_annotations(self.stat, severity))
+            }
+        }
+    }
+}

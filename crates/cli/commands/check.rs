@@ -1,0 +1,45 @@
+//! `check`: every skill, on every route.
+
+use clap::ValueEnum;
+use render_skill_core::Result;
+use render_skill_review::check::check;
+
+use crate::args::{ManySkills, NoUser};
+use crate::output::{self, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Exit 1 for warnings too
+    #[arg(long)]
+    strict: bool,
+
+    #[command(flatten)]
+    no_user: NoUser,
+
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+
+    #[command(flatten)]
+    which: ManySkills,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Github,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let ManySkills { skills, lookup } = &self.which;
+        let report = check(&self.no_user.open(lookup)?, skills, &lookup.roots)?;
+        match self.format {
+            Format::Text => output::print_styled(&report.to_text())?,
+            Format::Json => output::print_json(&report.to_json())?,
+            Format::Github => output::print(report.to_annotations())?,
+        }
+        Ok(Status::findings_if(report.fails(self.strict)))
+    }
+}

@@ -1,0 +1,52 @@
+//! `diff`: two snapshots, two exports, or a git revision and the working tree.
+
+use std::path::PathBuf;
+
+use render_skill_core::{Diagnostic, Result};
+use render_skill_review::report::Severity;
+use render_skill_review::{revision, stored};
+
+use crate::args::{DiffFormat, ManySkills, WithUser};
+use crate::output::Status;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A snapshot or an export
+    #[arg(value_name = "A", requires = "after", conflicts_with_all = ["base", "skills", "with_user"])]
+    before: Option<PathBuf>,
+
+    /// Another of the same kind
+    #[arg(value_name = "B")]
+    after: Option<PathBuf>,
+
+    /// Compare the project at this git revision with the working tree, on every route
+    #[arg(long, value_name = "REV")]
+    base: Option<String>,
+
+    #[command(flatten)]
+    with_user: WithUser,
+
+    #[command(flatten)]
+    format: DiffFormat,
+
+    #[command(flatten)]
+    which: ManySkills,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let ManySkills { skills, lookup } = &self.which;
+        let comparison = match (&self.base, &self.before, &self.after) {
+            (Some(base), ..) => {
+                revision::compare(&self.with_user.open(lookup)?, base, skills, &lookup.roots)?
+            }
+            (None, Some(before), Some(after)) => stored::compare(before, after)?,
+            _ => {
+                return Err(Diagnostic::new("usage", "there is nothing to compare")
+                    .with_help("pass two snapshots, two exports, or --base REV"));
+            }
+        };
+        self.format.print(&comparison, Severity::Note)?;
+        Ok(Status::findings_if(comparison.differs()))
+    }
+}

@@ -1,0 +1,90 @@
+//! One file for each command.
+
+mod adopt;
+mod check;
+mod completions;
+mod diff;
+mod explain;
+mod export;
+mod preview;
+pub mod render;
+mod resolve;
+mod snapshots;
+
+use clap::{Parser, Subcommand};
+
+use crate::output::{self, Status};
+
+/// Render an agent skill from its Jinja templates and layered TOML
+///
+/// With --skill and no command, renders the skill into a hashed snapshot and prints its workflow,
+/// or prints one HALT line and exits 1. The commands exit 0 for fine, 1 for findings or
+/// differences, and 2 when they could not run.
+#[derive(Parser)]
+#[command(
+    name = "render-skill",
+    bin_name = "render-skill",
+    version,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true
+)]
+pub struct Cli {
+    // For --help, the man page and completions; `main` parses an activation by itself.
+    #[command(flatten)]
+    render: Option<render::Args>,
+
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Show which layer set each value, what it shadowed and who reads it
+    Explain(explain::Args),
+    /// Show what overrides change in what the agent is told
+    Preview(preview::Args),
+    /// Check that every skill renders on every route, and that overrides apply
+    Check(check::Args),
+    /// Write portable snapshots to commit, or check that they are current
+    Export(export::Args),
+    /// Compare two snapshots, two exports, or a git revision with the working tree
+    Diff(diff::Args),
+    /// List, verify or prune the snapshots
+    #[command(subcommand)]
+    Snapshots(snapshots::Command),
+    /// Print a skill's merged customization as JSON (replaces resolve_customization.py)
+    Resolve(resolve::SkillArgs),
+    /// Print the merged central config as JSON (replaces resolve_config.py)
+    ResolveConfig(resolve::ConfigArgs),
+    /// Make installed skills call render-skill instead of BMAD's Python scripts
+    Adopt(adopt::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+    /// Print the manual page, in roff
+    Man,
+}
+
+impl Cli {
+    pub fn run(self) -> Status {
+        let Some(command) = self.command else { return Status::CouldNotRun };
+        // The resolvers keep the exit code of the scripts that they replace.
+        let is_resolver = matches!(command, Command::Resolve(_) | Command::ResolveConfig(_));
+        let result = match command {
+            Command::Explain(args) => args.run(),
+            Command::Preview(args) => args.run(),
+            Command::Check(args) => args.run(),
+            Command::Export(args) => args.run(),
+            Command::Diff(args) => args.run(),
+            Command::Snapshots(command) => command.run(),
+            Command::Resolve(args) => args.run(),
+            Command::ResolveConfig(args) => args.run(),
+            Command::Adopt(args) => args.run(),
+            Command::Completions(args) => args.run(),
+            Command::Man => completions::man_page(),
+        };
+        result.unwrap_or_else(|fault| {
+            output::error(&fault);
+            if is_resolver { Status::Findings } else { Status::CouldNotRun }
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! `preview`: what overrides change in what the agent is told.
+
+use std::path::PathBuf;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use render_skill_core::internal::disk;
+use render_skill_core::{Diagnostic, Layer, LayerKind, Result};
+use render_skill_review::preview;
+use render_skill_review::report::Severity;
+use render_skill_review::subject::Subject;
+
+use crate::args::{DiffFormat, Lookup, NoUser, OneRun};
+use crate::output::{self, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The skill: its folder, or its name
+    #[arg(short, long)]
+    skill: PathBuf,
+
+    /// Propose this file in place of the team's overrides; - is standard input
+    #[arg(long, value_name = "FILE")]
+    team: Option<Utf8PathBuf>,
+
+    /// Propose this file in place of the user's overrides; - is standard input
+    #[arg(long, value_name = "FILE")]
+    user: Option<Utf8PathBuf>,
+
+    #[command(flatten)]
+    one_run: OneRun,
+
+    #[command(flatten)]
+    no_user: NoUser,
+
+    /// Print this rendered file instead of a diff
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["stat", "format"])]
+    show: Option<String>,
+
+    #[command(flatten)]
+    format: DiffFormat,
+
+    #[command(flatten)]
+    lookup: Lookup,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        if [&self.team, &self.user]
+            .iter()
+            .all(|file| file.as_deref().is_some_and(|file| file == "-"))
+        {
+            return Err(Diagnostic::new(
+                "usage",
+                "--team and --user cannot both be standard input",
+            )
+            .with_help("pass a file for one of them"));
+        }
+        let project = self.no_user.open(&self.lookup)?;
+        let subject = Subject::named(&self.skill, &project, &self.lookup.roots)?;
+        let given = [(LayerKind::Team, &self.team), (LayerKind::User, &self.user)].into_iter();
+        let stand_ins = given.filter_map(|(kind, file)| Some(load(kind, file.as_ref()?)));
+        let stand_ins = stand_ins.collect::<Result<Vec<_>>>()?;
+        let values = self
+            .one_run
+            .apply(&project, preview::with_stand_ins(&project, &subject, &stand_ins)?)?;
+        if let Some(file) = &self.show {
+            output::print(preview::show(&project, &subject, &values, file)?)?;
+        } else {
+            let is_proposal =
+                stand_ins.len() + self.one_run.set.len() + self.one_run.overrides.len() > 0;
+            self.format.print(
+                &preview::compare(&project, &subject, &values, is_proposal)?,
+                Severity::Note,
+            )?;
+        }
+        Ok(Status::Fine)
+    }
+}
+
+fn load(kind: LayerKind, file: &Utf8Path) -> Result<Layer> {
+    if file == "-" {
+        Layer::parse(kind, "<stdin>", disk::read_stream(std::io::stdin().lock(), "standard input")?)
+    } else {
+        Layer::load(kind, file)
+    }
+}

@@ -1,0 +1,139 @@
+//! The activation: the workflow, or one `HALT:` line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::error::{ContextKind, ErrorKind};
+use clap::{CommandFactory, Parser, ValueEnum};
+use render_skill_core::internal::suggest::{closest, did_you_mean};
+use render_skill_core::{Diagnostic, Dialect, Published, Renderer, Result, Skill, Store};
+use serde_json::json;
+
+use super::Cli;
+use crate::args::{Lookup, OneRun, StoreArg};
+use crate::output::{self, Status};
+
+#[derive(Parser)]
+#[command(name = "render-skill", version, args_override_self = true)]
+pub struct Args {
+    /// The skill to render: its folder, or its name
+    #[arg(short, long)]
+    skill: PathBuf,
+
+    #[command(flatten)]
+    lookup: Lookup,
+
+    #[command(flatten)]
+    one_run: OneRun,
+
+    /// What to print [default: workflow; instruction for a skill in the token dialect]
+    #[arg(long, value_name = "WHAT")]
+    print: Option<Print>,
+
+    #[command(flatten)]
+    store: StoreArg,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Print {
+    /// The rendered workflow.md
+    Workflow,
+    /// Its absolute path
+    Path,
+    /// "read and follow", and its path
+    Instruction,
+    /// The snapshot's hash, folder and files
+    Json,
+}
+
+pub fn activate(arguments: &[OsString]) -> Status {
+    let text = match Args::try_parse_from(arguments) {
+        Ok(args) => args.run(),
+        // Parsed again by the whole parser, whose help also lists the commands.
+        Err(error) if !error.use_stderr() => {
+            Cli::try_parse_from(arguments).err().unwrap_or(error).exit()
+        }
+        Err(error) => Err(usage_fault(&error)),
+    };
+    let printed = match &text {
+        Ok(text) => output::print(text),
+        Err(halt) => output::print(format!("HALT: {halt}\n")),
+    };
+    match (&text, &printed) {
+        (_, Err(fault)) => output::error(fault),
+        (Err(halt), _)
+            if output::is_watched() && halt.place().is_some_and(|p| p.line().is_some()) =>
+        {
+            output::error(halt);
+        }
+        _ => {}
+    }
+    Status::findings_if(text.is_err() || printed.is_err())
+}
+
+impl Args {
+    fn run(self) -> Result<String> {
+        let project = self.lookup.project.open()?;
+        let folder = self.lookup.skill(&self.skill, &project)?;
+        let skill = Skill::load(&folder)?;
+        let renderer = Renderer::new(&skill, &project.config()?, project.root());
+        let values = self.one_run.apply(&project, project.customization(&folder)?)?;
+        let store = self.store.chosen()?.unwrap_or_else(|| Store::of(&project));
+        let published = store.publish(&renderer, &values)?;
+        if published.repaired && output::is_watched() {
+            let kept = published.kept.as_ref().map(|kept| format!("; what it held is in {kept}"));
+            output::tell(&format!(
+                "note: the snapshot was damaged and is rebuilt{}",
+                kept.unwrap_or_default()
+            ));
+        }
+        let default =
+            if skill.dialect() == Dialect::Tokens { Print::Instruction } else { Print::Workflow };
+        Ok(match self.print.unwrap_or(default) {
+            Print::Workflow => published.rendered.workflow().to_owned(),
+            Print::Path => format!("{}\n", published.entry()),
+            Print::Instruction => format!("read and follow {}\n", published.entry()),
+            Print::Json => format!("{:#}\n", describe(&skill, &published)),
+        })
+    }
+}
+
+fn describe(skill: &Skill, published: &Published) -> serde_json::Value {
+    json!({
+        "skill": skill.name(),
+        "generation_hash": published.generation_hash,
+        "snapshot": published.folder,
+        "entry": published.entry(),
+        "files": published.rendered.files().map(|(name, _)| name).collect::<Vec<_>>(),
+        "reused": published.reused,
+        "repaired": published.repaired,
+        "kept": published.kept,
+    })
+}
+
+/// clap's complaint on one line, without its usage text.
+fn usage_fault(error: &clap::Error) -> Diagnostic {
+    let text = error.render().to_string();
+    let complaint = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    let complaint = complaint.split_whitespace().collect::<Vec<_>>().join(" ");
+    let context = |kind| error.get(kind).map(ToString::to_string);
+    let stray = context(ContextKind::InvalidArg)
+        .filter(|word| error.kind() == ErrorKind::UnknownArgument && !word.starts_with('-'));
+    let commands = Cli::command();
+    let names = || commands.get_subcommands().map(clap::Command::get_name);
+    let help = match (
+        context(ContextKind::SuggestedArg).or(context(ContextKind::SuggestedValue)),
+        stray,
+    ) {
+        (Some(likely), _) => did_you_mean(likely),
+        (None, Some(word)) if names().any(|name| name == word) => {
+            format!("put the command first: `render-skill {word} ...`")
+        }
+        (None, Some(word)) => closest(&word, names()).map_or(
+            "quote a path that has spaces, or see `render-skill --help`".into(),
+            did_you_mean,
+        ),
+        (None, None) => "see `render-skill --help`".to_owned(),
+    };
+    Diagnostic::new("usage", complaint).with_help(help)
+}

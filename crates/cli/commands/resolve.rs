@@ -1,0 +1,90 @@
+//! `resolve` and `resolve-config`: merged TOML as JSON, with no check of shapes or keys.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use render_skill_core::internal::json::python_object;
+use render_skill_core::internal::node::{self, Table};
+use render_skill_core::{
+    Customization, Diagnostic, Layer, LayerKind, Project, Result, SkillFolder,
+};
+
+use crate::args::Lookup;
+use crate::output::{self, Status};
+
+#[derive(Args)]
+pub struct SkillArgs {
+    /// The skill: its folder, or its name
+    #[arg(short, long)]
+    skill: PathBuf,
+
+    #[command(flatten)]
+    common: ConfigArgs,
+}
+
+#[derive(Args)]
+pub struct ConfigArgs {
+    /// Print only this dotted key; an unknown one is left out (repeatable)
+    #[arg(short, long = "key", value_name = "KEY")]
+    keys: Vec<String>,
+
+    #[command(flatten)]
+    lookup: Lookup,
+}
+
+impl SkillArgs {
+    pub fn run(self) -> Result<Status> {
+        let lookup = &self.common.lookup;
+        let is_given = lookup.project.project_root.is_some();
+        let project = if is_given { Some(lookup.project.open()?) } else { Project::find(".").ok() };
+        let skill = SkillFolder::find(&self.skill, project.as_ref(), &lookup.roots)?;
+        let shipped = skill.root().join("customize.toml");
+        if shipped.symlink_metadata().is_err() {
+            return Err(Diagnostic::new("io", format!("{shipped} does not exist"))
+                .with_help("only a skill with a customize.toml has values to resolve"));
+        }
+        let around_skill = (!is_given).then(|| Project::find(skill.root()).ok()).flatten();
+        if let (Some(chosen), Some(other)) = (&project, &around_skill) {
+            note_masked_overrides(chosen, other, &skill);
+        }
+        let values = match project.or(around_skill) {
+            Some(project) => project.customization(&skill)?,
+            None => Customization::new([Layer::load(LayerKind::Default, shipped)?])?,
+        };
+        self.common.print(values.merged())
+    }
+}
+
+/// Overrides beside the skill that do not apply would otherwise be lost without a word.
+fn note_masked_overrides(chosen: &Project, other: &Project, skill: &SkillFolder) {
+    let has_overrides = |project: &Project| {
+        project.customization_files(skill)[1..].iter().any(|(_, file)| file.exists())
+    };
+    if !has_overrides(chosen) && has_overrides(other) {
+        let (name, chosen, other) = (skill.name(), chosen.root(), other.root());
+        output::tell(&format!(
+            "note: {other} overrides `{name}`, but the project here is {chosen}; \
+             pass --project-root to choose"
+        ));
+    }
+}
+
+impl ConfigArgs {
+    pub fn run(self) -> Result<Status> {
+        self.print(self.lookup.project.open()?.config()?.merged())
+    }
+
+    fn print(&self, merged: &Table) -> Result<Status> {
+        let json = if self.keys.is_empty() {
+            python_object(merged.iter().map(|(key, node)| (key.as_str(), node)))
+        } else {
+            let keys =
+                self.keys.iter().enumerate().filter(|(at, key)| !self.keys[..*at].contains(key));
+            python_object(
+                keys.filter_map(|(_, key)| Some((&**key, node::get(merged, &node::split(key))?))),
+            )
+        };
+        output::print(json + "\n")?;
+        Ok(Status::Fine)
+    }
+}

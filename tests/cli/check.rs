@@ -1,0 +1,328 @@
+//! `check`: routes, each finding beside its innocent twin, and named cases.
+
+use snapbox::str;
+
+use crate::support::{Project, TEAM, USER, files, pinned};
+
+const SETTINGS: &str = "_bmad/render-skill.toml";
+
+/// `severity code file:line: message; help`, a line for each finding.
+fn findings(project: &Project) -> String {
+    let run = project.run("check --strict --format json");
+    let code = run.code;
+    let report = run.json(code);
+    let line = |finding: &serde_json::Value| {
+        let text = |field: &str| finding[field].as_str().unwrap_or_default().to_owned();
+        let place = format!("{}:{}", text("file"), finding["line"]);
+        format!(
+            "{} {} {place}: {}; {}\n",
+            text("severity"),
+            text("code"),
+            text("message"),
+            text("help")
+        )
+    };
+    let lines: String = report["findings"].as_array().unwrap().iter().map(line).collect();
+    assert_eq!(code, i32::from(!lines.is_empty()));
+    lines
+}
+
+/// The findings for each guilty text of a file, whose innocent twin must have none.
+fn twins(project: &Project, file: &str, pairs: &[(&str, &str)]) -> String {
+    let guilty = |(guilty, innocent): &(&str, &str)| {
+        assert_eq!(findings(project.write(file, innocent)), "", "{innocent}");
+        let found = findings(project.write(file, guilty));
+        assert_ne!(found, "", "{guilty}");
+        found
+    };
+    pairs.iter().map(guilty).collect()
+}
+
+fn routes(workflow: &str) -> Vec<String> {
+    let report = Project::new(workflow).run("check --format json").json(0);
+    report["skills"][0]["routes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|r| r["name"].as_str().unwrap().into())
+        .collect()
+}
+
+#[test]
+fn routes_come_from_comparisons_aliases_and_booleans_less_what_guards_reject() {
+    assert_eq!(routes("{{ workflow.route }}"), ["default"]);
+    assert_eq!(
+        routes("{% set r = workflow.route %}{{ 'quick' == r }}"),
+        ["route=full", "route=quick"]
+    );
+    let guarded =
+        "{% if workflow.route == 'quick' and workflow.strict %}{{ halt('no') }}{% endif %}x";
+    assert_eq!(
+        routes(guarded),
+        ["route=full,strict=false", "route=full,strict=true", "route=quick,strict=false"]
+    );
+}
+
+#[test]
+fn many_selectors_are_covered_in_pairs_and_it_says_so() {
+    let flags = 0..12;
+    let mut workflow: String =
+        flags.clone().map(|n| format!("{{% if workflow.f{n} %}}{n}{{% endif %}}")).collect();
+    workflow.push_str("x{% if workflow.f3 and not workflow.f9 %}{{ nope }}{% endif %}");
+    let project = Project::new(&workflow);
+    project.source(
+        "customize.toml",
+        flags.map(|n| format!("workflow.f{n} = false\n")).collect::<String>(),
+    );
+    let text = project.run("check").exits(1);
+    assert!(text.contains("`nope`") && text.contains("every pair of values"), "{text}");
+}
+
+#[test]
+fn errors_stand_at_the_override_that_causes_them() {
+    let project = Project::routed();
+    project.source("limit.md", "{% if workflow.route == 'quick' and workflow.limit > 5 %}{{ halt('too many') }}{% endif %}");
+    let found = twins(
+        &project,
+        TEAM,
+        &[
+            ("\nworkflow.route = 'ful'", "\nworkflow.route = 'quick'"),
+            ("\nworkflow.limit = 6", "\nworkflow.limit = 5"),
+            (
+                "\nworkflow.limit = '5'\nworkflow.note = 1",
+                "\nworkflow.limit = 5\nworkflow.note = '1'",
+            ),
+            (
+                "\nworkflow.nte = 'a'\nworkflow.fats = ['b']",
+                "\nworkflow.note = 'a'\nworkflow.facts = ['b']",
+            ),
+            ("\nworkflow.note = a", "\nworkflow.note = 'a'"),
+        ],
+    );
+    pinned!(found, str![[r#"
+error guard _bmad/custom/demo.toml:2: no route ful; 
+error guard .claude/skills/demo/limit.md:1: too many; 
+error wrong-shape _bmad/custom/demo.toml:3: `workflow.note` must be a string, not an integer; write one string in quotes
+error wrong-shape _bmad/custom/demo.toml:2: `workflow.limit` must be an integer, not a string; write it like the default, 3, without quotes
+error undeclared-key _bmad/custom/demo.toml:2: `workflow.nte` is not declared in customize.toml; did you mean `workflow.note`?
+error undeclared-key _bmad/custom/demo.toml:3: `workflow.fats` is not declared in customize.toml; did you mean `workflow.facts`?
+error toml-syntax _bmad/custom/demo.toml:2: `a` is not a TOML value; put text in quotes
+
+"#]]);
+}
+
+#[test]
+fn a_route_that_halts_and_every_bad_config_key_are_errors() {
+    let project = Project::routed();
+    project.write("_bmad/config.user.toml", "a.out = 'x'\nb.out = 'y'\na.same = 'z'\nb.same = 'z'");
+    let on_quick =
+        |text: &str| format!("{{% if workflow.route == 'quick' %}}\n{text}\n{{% endif %}}");
+    let pairs = [
+        (on_quick("{{ rendered('review.md') }}"), on_quick("{{ rendered('workflow.md') }}")),
+        (
+            on_quick("{{ config.one }}\n{{ config.x.two }}\n{{ config.out }}"),
+            on_quick("{{ config.same }}"),
+        ),
+    ];
+    let pairs: Vec<(&str, &str)> = pairs.iter().map(|(a, b)| (a.as_str(), b.as_str())).collect();
+    pinned!(twins(&project, ".claude/skills/demo/step.md", &pairs), str![[r#"
+error dead-link .claude/skills/demo/step.md:2: the link to `review.md` is dead: it renders to nothing here; put the link under the same condition as that file
+error missing-config .claude/skills/demo/step.md:2: `config.one` is not set; set it under [core] in _bmad/custom/config.toml (for the team) or _bmad/custom/config.user.toml (for you)
+error ambiguous-config _bmad/config.user.toml:2: `config.out` is ambiguous: a.out = "x", b.out = "y"; make them equal in _bmad/custom/config.toml, or name the whole path in the template
+error missing-config .claude/skills/demo/step.md:3: `config.x.two` is not set; set it under [x] in _bmad/custom/config.toml (for the team) or _bmad/custom/config.user.toml (for you)
+
+"#]]);
+}
+
+#[test]
+fn overrides_of_lists_that_do_not_do_what_was_meant() {
+    let lens = |fields: &str| format!("[[workflow.lenses]]\n{}", fields.replace("; ", "\n"));
+    let whole = "id = 'edges'; name = 'E'; when = 'always'; instruction = 'Look.'";
+    let pairs = [
+        (lens("id = 'typos'; instruction = ''"), lens("id = 'edges'; instruction = ''")),
+        (lens("id = 'edge'; instruction = 'Look.'"), lens("id = 'speed'; instruction = 'Look.'")),
+        (lens("id = 'edges'; instruction = 'Look.'"), lens(whole)),
+        (lens(&format!("{whole}; enabled = false")), lens(whole)),
+        (lens("id = 'a'; instruction = 'x'; ").repeat(2), lens("id = 'a'; instruction = 'x'")),
+        ("workflow.facts = []".into(), "workflow.none = []".into()),
+        (
+            "workflow.facts = ['Tests run offline.']".into(),
+            "workflow.facts = ['Tests run online.']".into(),
+        ),
+        (
+            r#"workflow.note = "See docs\notes.md""#.into(),
+            r#"workflow.note = 'See docs\notes.md'"#.into(),
+        ),
+    ];
+    let pairs: Vec<(&str, &str)> = pairs.iter().map(|(a, b)| (a.as_str(), b.as_str())).collect();
+    pinned!(twins(&Project::routed(), TEAM, &pairs), str![[r#"
+warning disables-nothing _bmad/custom/demo.toml:2: this disables `typos`, which `workflow.lenses` does not have; remove it, or use one of: edges
+warning near-id _bmad/custom/demo.toml:2: `edge` adds an entry to `workflow.lenses` and replaces none; did you mean `edges`?
+warning lost-field _bmad/custom/demo.toml:1: `edges` in `workflow.lenses` loses its `when`; an entry is replaced whole: add `when = "code changed"` to keep it
+warning lost-field _bmad/custom/demo.toml:1: `edges` in `workflow.lenses` loses its `name`; an entry is replaced whole: add `name = "Edge cases"` to keep it
+warning dropped-field _bmad/custom/demo.toml:6: `enabled` has no effect in `workflow.lenses`; to switch a lens off, give it `instruction = ""`
+warning repeated-id _bmad/custom/demo.toml:5: id `a` is given twice for `workflow.lenses` in this file; only the last one counts: keep one
+warning clears-nothing _bmad/custom/demo.toml:1: `[]` does not clear `workflow.facts`; lists append, so remove this line; a lens is switched off by its id and `instruction = ""`
+warning repeated-item _bmad/custom/demo.toml:1: "Tests run offline." is now in `workflow.facts` twice; lists append, and .claude/skills/demo/customize.toml:6 already has it
+warning windows-path _bmad/custom/demo.toml:1: `\n` in this path became a line break; a backslash in double quotes is an escape: use forward slashes or 'single quotes'
+
+"#]]);
+}
+
+#[test]
+fn other_skills_and_the_config_get_warnings() {
+    let project = || Project::new("{workflow.note}").with_plain_skill();
+    let plain = [
+        ("workflow.greting = 'Hi'", "workflow.greeting = 'Hi'"),
+        ("workflow.facts = 'b'", "workflow.facts = ['b']"),
+    ];
+    let config = [
+        ("core.ouput_folder = 'x'", "core.output_folder = 'x'"),
+        ("project_name = 'x'", "core.brand_new = 'x'"),
+        (r#"core.output_folder = "C:\temp""#, r#"core.output_folder = "C:\\temp""#),
+    ];
+    let found = twins(&project(), "_bmad/custom/plain.toml", &plain)
+        + &twins(&project(), TEAM, &[("workflow.nte = 'x'", "workflow.note = 'x'")])
+        + &twins(&project(), "_bmad/custom/config.toml", &config);
+    pinned!(found, str![[r#"
+warning undeclared-key _bmad/custom/plain.toml:1: `workflow.greting` is not declared in customize.toml; did you mean `workflow.greeting`?
+warning wrong-shape _bmad/custom/plain.toml:1: `workflow.facts` must be a list, not a string; put it in brackets: ["like this"]
+warning undeclared-key _bmad/custom/demo.toml:1: `workflow.nte` is not declared in customize.toml; did you mean `workflow.note`?
+warning near-config-key _bmad/custom/config.toml:1: `core.ouput_folder` overrides nothing; did you mean `core.output_folder`?
+warning near-config-key _bmad/custom/config.toml:1: `project_name` overrides nothing; did you mean `core.project_name`?
+warning windows-path _bmad/custom/config.toml:1: `\t` in this path became a tab; a backslash in double quotes is an escape: use forward slashes or 'single quotes'
+
+"#]]);
+}
+
+#[test]
+fn files_that_belong_to_no_skill() {
+    let project = Project::routed();
+    project.write("../home/.tool/skills/mine/SKILL.md", "");
+    for innocent in ["demo.toml", "mine.user.toml", "config.toml", "rules.md", ".gitignore"] {
+        project.write(&format!("_bmad/custom/{innocent}"), "");
+    }
+    assert_eq!(findings(&project), "");
+    for guilty in ["Mine.toml", "demo.usr.toml", "bmad-demo.toml", "demo.toml.txt", "retired.toml"]
+    {
+        project.write(&format!("_bmad/custom/{guilty}"), "");
+    }
+    pinned!(findings(&project), str![[r#"
+warning orphaned-file _bmad/custom/Mine.toml:null: Mine.toml belongs to no installed skill; did you mean `mine.toml`?
+warning orphaned-file _bmad/custom/bmad-demo.toml:null: bmad-demo.toml belongs to no installed skill; did you mean `demo.toml`?
+warning orphaned-file _bmad/custom/demo.toml.txt:null: demo.toml.txt belongs to no installed skill; did you mean `demo.toml`?
+warning orphaned-file _bmad/custom/demo.usr.toml:null: demo.usr.toml belongs to no installed skill; did you mean `demo.user.toml`?
+warning orphaned-file _bmad/custom/retired.toml:null: retired.toml belongs to no installed skill; rename it after its skill, or remove it
+
+"#]]);
+}
+
+#[test]
+fn a_value_that_only_an_ignored_personal_file_supplies() {
+    let project = Project::new("{{ config.user_name }}");
+    project
+        .write("_bmad/config.user.toml", "core.user_name = 'Ida'\ncore.unread = 'x'")
+        .git("init --quiet");
+    pinned!(twins(&project, ".gitignore", &[("*.user.toml", "*.log")]), str![[r#"
+warning personal-config _bmad/config.user.toml:1: only this git-ignored file supplies `config.core.user_name`, so a fresh clone will halt; give it a team value in _bmad/custom/config.toml
+
+"#]]);
+}
+
+#[test]
+fn warnings_fail_only_when_strict_and_no_user_leaves_personal_files_out() {
+    let project = Project::routed();
+    let before = files(&project.write(USER, "[workflow]\nfacts = []").root);
+    pinned!(project.run("check").ok(), str![[r#"
+warning[clears-nothing]: `[]` does not clear `workflow.facts`
+ --> _bmad/custom/demo.user.toml:2:1
+  |
+2 | facts = []
+  | ^^^^^
+  |
+  = help: lists append, so remove this line; a lens is switched off by its id and `instruction = ""`
+
+SKILL  ROUTES  CASES
+demo   2       -
+
+Checked 1 skill and 2 routes: 0 errors, 1 warning.
+
+"#]]);
+    pinned!(project.run("check --strict --format github").exits(1), str![[r#"
+::warning file=_bmad/custom/demo.user.toml,line=2,title=clears-nothing::`[]` does not clear `workflow.facts`; lists append, so remove this line; a lens is switched off by its id and `instruction = ""`
+
+"#]]);
+    project.run("check --strict --no-user").ok();
+    assert_eq!(files(&project.root), before);
+}
+
+#[test]
+fn each_assertion_of_a_case_can_fail() {
+    let case = |fields: &str| {
+        format!("[[case]]\nskill = 'demo'\nname = 'pin'\n{}", fields.replace("; ", "\n"))
+    };
+    let quick = "set = { 'workflow.route' = 'quick' }";
+    let pairs = [
+        ("contains = { 'review.md' = ['Speed'] }", "contains = { 'review.md' = ['Edge cases'] }"),
+        ("absent = { 'workflow.md' = 'Work' }", "absent = { 'workflow.md' = 'Play' }"),
+        ("absent = { 'workflw.md' = 'Play' }", "absent.workflow.md = 'Play'"),
+        (&format!("{quick}; present = ['review.md']"), "present = ['review.md']"),
+        ("omitted = ['review.md']", &format!("{quick}; omitted = ['review.md']")),
+        (&format!("{quick}; halts = true"), "set = ['workflow.route=x']; halts = true"),
+        (
+            "set.workflow.route = 'x'; halts = 'too slow'",
+            "set.workflow.route = 'x'; halts = 'no route x'",
+        ),
+        ("set.workflow.rout = 'x'; halts = true", quick),
+        ("contain = {}", quick),
+        ("", "halts = false"),
+    ]
+    .map(|(guilty, innocent)| (case(guilty), case(innocent)));
+    let pairs: Vec<(&str, &str)> = pairs.iter().map(|(a, b)| (a.as_str(), b.as_str())).collect();
+    pinned!(twins(&Project::routed(), SETTINGS, &pairs), str![[r#"
+error stale-case _bmad/render-skill.toml:4: case `pin`: review.md does not contain "Speed"; undo the change that broke it, or update the case
+error stale-case _bmad/render-skill.toml:4: case `pin`: workflow.md contains "Work"; undo the change that broke it, or update the case
+error stale-case _bmad/render-skill.toml:4: case `pin`: the skill has no file workflw.md (did you mean `workflow.md`?); undo the change that broke it, or update the case
+error stale-case _bmad/render-skill.toml:5: case `pin`: review.md is left out; undo the change that broke it, or update the case
+error stale-case _bmad/render-skill.toml:4: case `pin`: review.md is rendered; undo the change that broke it, or update the case
+error stale-case _bmad/render-skill.toml:5: case `pin`: it does not halt; undo the change that broke it, or update the case
+error stale-case _bmad/render-skill.toml:5: case `pin`: it halts for another reason: workflow.md:1: no route x (set at _bmad/render-skill.toml:4); undo the change that broke it, or update the case
+error stale-case _bmad/render-skill.toml:3: case `pin`: its `set` does not apply: _bmad/render-skill.toml:4: `workflow.rout` is not declared in customize.toml; did you mean `workflow.route`?; undo the change that broke it, or update the case
+error settings _bmad/render-skill.toml:4: unknown key `contain`; did you mean `contains`?
+error settings _bmad/render-skill.toml:1: the case asserts nothing and sets nothing to export; add `set`, `contains`, `absent`, `present`, `omitted` or `halts`
+
+"#]]);
+}
+
+#[test]
+fn coverage_lists_routes_and_cases() {
+    let cases =
+        [("demo", "good", "review.md"), ("demo", "old", "gone.md"), ("dem", "lost", "review.md")];
+    let cases = cases.map(|(skill, name, file)| {
+        format!("[[case]]\nskill = '{skill}'\nname = '{name}'\npresent = '{file}'\n")
+    });
+    pinned!(Project::routed().write(SETTINGS, cases.concat()).run("check").exits(1), str![[r#"
+error[stale-case]: case `old`: the skill has no file gone.md
+ --> _bmad/render-skill.toml:8:1
+  |
+8 | present = 'gone.md'
+  | ^^^^^^^
+  |
+  = help: undo the change that broke it, or update the case
+
+error[case-names-no-skill]: case `lost` names no skill: `dem` is not installed
+  --> _bmad/render-skill.toml:10:1
+   |
+10 | skill = 'dem'
+   | ^^^^^
+   |
+   = help: did you mean `demo`?
+
+SKILL  ROUTES  CASES
+demo   2       good (current), old (stale)
+dem    -       lost (names no skill)
+
+Checked 1 skill and 2 routes: 2 errors, 0 warnings.
+
+"#]]);
+}

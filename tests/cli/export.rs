@@ -1,0 +1,140 @@
+//! `export` and `export --check`.
+
+use std::fs;
+
+use snapbox::str;
+
+use crate::support::{Project, SKILL, USER, files, pinned};
+
+#[test]
+fn writes_the_default_the_cases_and_plain_values_without_personal_layers() {
+    let project = Project::routed().with_plain_skill();
+    project
+        .write("_bmad/config.toml", "")
+        .write("_bmad/config.user.toml", "core.output_folder = 'mine'");
+    project.write(USER, "workflow.note = 'Mine.'");
+    let cases = "[[case]]\nskill = 'demo'\nname = 'a/b'\nset.workflow.route = 'quick'\n\
+                 [[case]]\nskill = 'demo'\nname = 'bad'\nset.workflow.route = 'x'\nhalts = true";
+    let said = project.write("_bmad/render-skill.toml", cases).run("export --out out").ok();
+    let shown = [
+        "render-skill-export.json",
+        "demo/default/workflow.md",
+        "demo/bad/halt.txt",
+        "plain/default/values.toml",
+    ];
+    pinned!(said + &shown.map(|name| project.read(&format!("out/{name}"))).concat(), str![[r#"
+Note: No layer in use supplies these, so they print as placeholders: {config.output_folder}
+Exported 2 skills to out: 7 files written, 0 removed.
+{
+  "format": 1,
+  "files": [
+    "demo/a%2Fb/values.json",
+    "demo/a%2Fb/workflow.md",
+    "demo/bad/halt.txt",
+    "demo/default/review.md",
+    "demo/default/values.json",
+    "demo/default/workflow.md",
+    "plain/default/values.toml"
+  ]
+}
+# Work
+Keep it small.
+- Tests run offline.
+Run {skill-root}/tool.sh into {config.output_folder}.
+Read {snapshot}/review.md
+workflow.md: no route x
+[workflow]
+greeting = "Hello"
+facts = ["a"]
+
+"#]]);
+    project.run("export --out out --check").ok();
+    project.run("export --out mine --with-user").ok();
+    assert!(project.read("mine/demo/default/workflow.md").contains("Mine."));
+}
+
+#[test]
+fn removes_what_it_wrote_and_nothing_else() {
+    let project = Project::routed();
+    project.run("export --out out --all-routes").ok();
+    project.write("out/README.md", "ours").write("out/demo/route=quick/notes.txt", "ours");
+    pinned!(project.run("export --out out").ok(), str![[r#"
+Note: demo/route=quick/notes.txt was not written by an export; remove it.
+Exported 1 skill to out: 0 files written, 5 removed.
+
+"#]]);
+    pinned!(files(&project.path("out")).into_keys().collect::<Vec<_>>().join("\n"), str![[r#"
+README.md
+demo/default/review.md
+demo/default/values.json
+demo/default/workflow.md
+demo/route=quick/notes.txt
+render-skill-export.json
+"#]]);
+    assert!(!project.path("out/demo/route=full").exists());
+}
+
+#[test]
+fn refuses_a_folder_that_is_not_its_own_and_a_skill_that_halts() {
+    let project = Project::routed();
+    let foreign = project.write("docs/a.md", "x").run("export --out docs").error(2);
+    let inside = project.run(&format!("export --out {SKILL}/out")).error(2);
+    let halting = project.source("a.md", "{{ halt('not yet') }}").run("export --out out").error(2);
+    pinned!(foreign + &inside + &halting, str![[r#"
+error: <PROJECT>/docs is not empty, and is not an export; choose a new or empty folder
+error: <PROJECT>/.claude/skills/demo/out is inside the skill `demo`; choose another folder, or the export would become the skill's sources
+error: a.md:1: `demo` halts, so nothing was exported: not yet
+
+"#]]);
+    assert!(!project.path("out").exists());
+}
+
+#[test]
+fn an_index_cannot_lead_a_removal_out_of_the_export() {
+    let project = Project::routed();
+    project.write("keep.md", "x").run("export --out out").ok();
+    project
+        .edit("out/render-skill-export.json", "[", "[\"../keep.md\",")
+        .run("export --out out")
+        .error(2);
+    assert!(project.path("keep.md").exists());
+}
+
+#[test]
+fn check_finds_changed_missing_and_orphaned_files_and_writes_nothing() {
+    let project = Project::routed();
+    assert!(project.run("export --out out --check").exits(1).contains("demo: skill added"));
+    assert!(!project.path("out").exists());
+    project.run("export --out out").ok();
+    fs::remove_file(project.path("out/demo/default/review.md")).unwrap();
+    project.write("out/demo/default/old.md", "x\n").edit(
+        "out/demo/default/workflow.md",
+        "# Work",
+        "# Play",
+    );
+    let before = files(&project.root);
+    pinned!(project.run("export --out out --check --stat --skill demo").exits(1), str![[r#"
+FILE              LINES        ON
+demo/old.md       removed, -1  default
+demo/review.md    added, +5    default
+demo/workflow.md  +1 -1        default
+
+Note: To update the export, run: render-skill export --out out --skill demo
+From exported to current: 1 skill, 3 files, 6 lines added, 2 removed.
+
+"#]]);
+    assert_eq!(files(&project.root), before);
+}
+
+#[test]
+fn a_checkout_with_crlf_is_no_difference() {
+    let project = Project::routed().with_plain_skill();
+    project.source("assets/a.csv", "a\nb\n").run("export --out out").ok();
+    for (name, bytes) in files(&project.root) {
+        project.write(&name, String::from_utf8(bytes).unwrap().replace('\n', "\r\n"));
+    }
+    let before = files(&project.root);
+    project.run("export --out out --check").ok();
+    project.run("export --out out").ok();
+    assert_eq!(files(&project.root), before);
+}

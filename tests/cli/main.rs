@@ -1,0 +1,28 @@
+//! The real binary, end to end, in throwaway projects. One test program means one link step.
+
+mod adopt;
+mod check;
+mod compare;
+mod explain;
+mod export;
+mod halts;
+mod limits;
+mod preview;
+mod render;
+mod resolve;
+mod revision;
+mod snapshots;
+mod store;
+mod support;
+mod tokens;
+
+#[test]
+fn no_test_file_is_left_out() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli");
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        let module = path.file_stem().unwrap().to_str().unwrap();
+        let is_declared = include_str!("main.rs").contains(&format!("mod {module};"));
+        assert!(module == "main" || is_declared, "add `mod {module};` to main.rs");
+    }
+}

@@ -1,0 +1,134 @@
+//! `preview`.
+
+use snapbox::str;
+
+use crate::support::{Project, TEAM, USER, changed_lines, files, pinned};
+
+#[test]
+fn with_nothing_proposed_it_compares_the_defaults_with_the_overrides() {
+    let project = Project::routed();
+    let before = files(&project.write(TEAM, "workflow.note = 'Keep it tidy.'").root);
+    pinned!(project.run("preview --skill demo").ok(), str![[r#"
+demo: workflow.note "Keep it small." → "Keep it tidy."
+
+changed demo/workflow.md
+--- demo/workflow.md (shipped defaults)
++++ demo/workflow.md (current overrides)
+@@ -1,5 +1,5 @@
+ # Work
+-Keep it small.
++Keep it tidy.
+ - Tests run offline.
+ Run {skill-root}/tool.sh into {project-root}/out.
+ Read {snapshot}/review.md
+
+From shipped defaults to current overrides: 1 skill, 1 file, 1 line added, 1 removed.
+
+"#]]);
+    assert_eq!(files(&project.root), before);
+}
+
+#[test]
+fn a_proposal_is_compared_with_the_current_and_vanishing_files_are_named() {
+    let project = Project::routed();
+    project.write(TEAM, "workflow.note = 'Keep it tidy.'");
+    pinned!(project.run("preview --skill demo --set workflow.route=quick --stat").ok(), str![[r#"
+demo: workflow.route "full" → "quick"
+
+FILE              LINES        ON
+demo/review.md    removed, -5  default
+demo/workflow.md  +0 -1        default
+
+From current to proposed: 1 skill, 2 files, 0 lines added, 6 removed.
+
+"#]]);
+}
+
+#[test]
+fn a_file_or_standard_input_stands_in_for_its_layer() {
+    let project = Project::routed();
+    project.write(TEAM, "workflow.facts = ['old']").write(USER, "workflow.facts = ['mine']");
+    project.write("new.toml", "workflow.facts = ['new']");
+    assert_eq!(
+        changed_lines(&project.run("preview --skill demo --team new.toml").ok()),
+        ["-- old", "+- new"]
+    );
+    let input = std::fs::File::open(project.path("new.toml")).unwrap();
+    let run = project.finish(project.command("preview --skill demo --user -").stdin(input));
+    assert_eq!(changed_lines(&run.ok()), ["-- mine", "+- new"]);
+}
+
+#[test]
+fn changed_words_are_highlighted() {
+    let project = Project::new("{{ workflow.note }}\n");
+    let text = project
+        .write(TEAM, "workflow.note = 'Keep it tidy.'")
+        .run("preview --skill demo --color always")
+        .ok();
+    assert!(text.contains("+Keep it \x1b[7m\x1b[32mtidy.\x1b[0m"), "{text:?}");
+}
+
+#[test]
+fn show_prints_one_portable_file() {
+    let project = Project::routed();
+    project
+        .write("_bmad/config.toml", "")
+        .write("_bmad/config.user.toml", "core.output_folder = 'mine'");
+    pinned!(project.run("preview --skill demo --show workflow.md --no-user").ok(), str![[r#"
+# Work
+Keep it small.
+- Tests run offline.
+Run {skill-root}/tool.sh into {config.output_folder}.
+Read {snapshot}/review.md
+
+"#]]);
+    pinned!(
+        project.run("preview --skill demo --show review.md --set workflow.route=quick").error(2),
+        str![[r#"
+error: `review.md` is not in the output; it renders to nothing with these values
+
+"#]]
+    );
+}
+
+#[test]
+fn a_plain_skill_shows_its_merged_values() {
+    let project = Project::routed().with_plain_skill();
+    pinned!(
+        project
+            .write("_bmad/custom/plain.toml", "workflow.facts = ['b']")
+            .run("preview --skill plain")
+            .ok(),
+        str![[r#"
+plain: workflow.facts adds "b"
+
+changed plain/values.toml
+--- plain/values.toml (shipped defaults)
++++ plain/values.toml (current overrides)
+@@ -1,3 +1,6 @@
+ [workflow]
+ greeting = "Hello"
+-facts = ["a"]
++facts = [
++    "a",
++    "b",
++]
+
+From shipped defaults to current overrides: 1 skill, 1 file, 4 lines added, 1 removed.
+
+"#]]
+    );
+}
+
+#[test]
+fn a_halt_cannot_be_compared_but_its_fix_can() {
+    let project = Project::routed();
+    project.write(TEAM, "workflow.route = 'ful'").write("fixed.toml", "workflow.route = 'full'");
+    let halt = project.run("preview --skill demo").error(2);
+    pinned!(halt + &project.run("preview --skill demo --team fixed.toml").ok(), str![[r#"
+error: workflow.md:1: no route ful (set at _bmad/custom/demo.toml:1)
+Note: The current overrides halt, so this starts from the shipped defaults: workflow.md:1: no route ful (set at _bmad/custom/demo.toml:1)
+No difference between shipped defaults and proposed.
+
+"#]]);
+}

@@ -1,0 +1,102 @@
+//! `diff --base`.
+
+use std::fs;
+
+use snapbox::str;
+
+use crate::support::{Project, TEAM, USER, changed_lines, files, pinned};
+
+const WORKFLOW: &str = ".claude/skills/demo/workflow.md";
+
+#[test]
+fn leaves_the_repository_and_the_work_tree_alone() {
+    let project = Project::routed();
+    project.commit().write(TEAM, "workflow.note = 'New.'");
+    let before = files(&project.root);
+    assert_eq!(
+        changed_lines(&project.run("diff --base HEAD").exits(1)),
+        ["-Keep it small.", "+New."]
+    );
+    assert_eq!(files(&project.root), before);
+}
+
+#[test]
+fn skills_that_come_and_go_are_differences() {
+    let project = Project::routed().with_plain_skill();
+    project.commit();
+    fs::rename(project.path(".claude/skills/plain"), project.path(".claude/skills/fancy")).unwrap();
+    project.git("add --all");
+    pinned!(project.run("diff --base HEAD --stat").exits(1), str![[r#"
+fancy: skill added
+plain: skill removed
+
+FILE               LINES        ON
+fancy/values.toml  added, +3    default
+plain/values.toml  removed, -3  default
+
+From HEAD to working tree: 2 skills, 2 files, 3 lines added, 3 removed.
+
+"#]]);
+    assert!(
+        project.run("diff --base HEAD --skill plain").exits(1).contains("plain: skill removed")
+    );
+    project.run("diff --base HEAD --skill demo").ok();
+}
+
+#[test]
+fn routes_that_start_or_stop_halting_are_differences() {
+    let project = Project::routed();
+    project.commit().edit(WORKFLOW, "\"quick\"", "\"fast\"");
+    pinned!(project.run("diff --base HEAD").exits(1), str![[r#"
+demo: stops halting; it was: workflow.md: no route fast (on route=fast)
+demo: starts halting: workflow.md: no route quick (on route=quick)
+
+From HEAD to working tree: 1 skill, 0 files, 0 lines added, 0 removed.
+
+"#]]);
+}
+
+#[test]
+fn what_git_does_not_track_comes_from_the_working_tree() {
+    let project = Project::routed();
+    project.write(".gitignore", ".claude\n_bmad/config.toml\n*.user.toml").write(TEAM, "").commit();
+    project.write(TEAM, "workflow.note = 'New.'").write(USER, "workflow.facts = ['Mine.']");
+    pinned!(project.run("diff --base HEAD --with-user --stat").exits(1), str![[r#"
+demo: workflow.note "Keep it small." → "New." (on every route)
+
+FILE              LINES  ON
+demo/workflow.md  +1 -1  every route
+
+Note: These skills are not tracked by git, so both sides take them from the working tree: demo
+Note: These files are not tracked by git, so both sides take them from the working tree: _bmad/config.toml, _bmad/custom/demo.user.toml
+From HEAD to working tree: 1 skill, 1 file, 1 line added, 1 removed.
+
+"#]]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_project_in_a_subfolder_with_a_linked_skill() {
+    let project = Project::routed();
+    fs::rename(project.path(".claude/skills/demo"), project.outside.join("demo")).unwrap();
+    project.link(".claude/skills/demo", "../../../demo");
+    for step in ["init --quiet ..", "-C .. add --all", "-C .. commit --quiet --message=state"] {
+        project.git(step);
+    }
+    project.edit("../demo/workflow.md", "# Work", "# Play");
+    let run =
+        project.finish(project.command("diff --base HEAD").env_remove("GIT_CEILING_DIRECTORIES"));
+    assert_eq!(changed_lines(&run.exits(1)), ["-# Work", "+# Play"]);
+}
+
+#[test]
+fn a_bad_revision_or_no_repository_exits_2() {
+    let project = Project::routed();
+    assert!(
+        project.run("diff --base HEAD").error(2).contains("needs a project in a git repository")
+    );
+    pinned!(project.commit().run("diff --base=--output=x").error(2), str![[r#"
+error: `--output=x` is not a revision of this repository; check the name; a shallow clone must fetch it first
+
+"#]]);
+}
