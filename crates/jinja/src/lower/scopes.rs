@@ -136,7 +136,10 @@ impl<'s> Lowering<'s> {
 
     /// Writes the context that another template gets: this one, and the variables in scope.
     pub(super) fn derived_context(&mut self) -> Outcome {
-        let scopes = self.scopes.iter().filter(|scope| !scope.is_template);
+        // The context has the top level's variables, unless a parent template has since replaced
+        // them, which only a macro can live to see.
+        let in_macro = self.position.in_macro;
+        let scopes = self.scopes.iter().filter(|scope| in_macro || !scope.is_template);
         let pairs: Vec<String> = scopes
             .flat_map(|scope| &scope.locals)
             .map(|(name, local)| format!("\"{name}\",{}", local.variable))

@@ -249,6 +249,11 @@ impl<'s> Lowering<'s> {
         self.steps += 2 * variables.len();
         self.function(&function, &variables.join(","), |this| {
             this.scoped(&parameters, &node.defaults, &node.body, |this| {
+                // Undefined, a parameter still hides the context's name from an include.
+                for (name, variable) in &parameters[..first_default] {
+                    this.open("{%set ");
+                    emit!(this, "{variable}={variable}|or_undefined(\"{name}\") %}}");
+                }
                 for (variable, default) in variables[first_default..].iter().zip(&node.defaults) {
                     this.open("{%if ");
                     emit!(this, "{variable}|is_unbound %}}{{%set {variable}=");

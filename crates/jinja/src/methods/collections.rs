@@ -176,6 +176,6 @@ fn change_dict(dict: &Dict, name: &str, arguments: Arguments) -> Result<Value> {
             let pairs = runtime::pairs_of(arguments)?;
             pairs.into_iter().try_for_each(|(key, value)| dict.insert(key, value)).map(Value::from)
         }
-        _ => arguments.none().map(|()| dict.clear().into()),
+        _ => arguments.none().map(|()| dict.clear()).map(Value::from),
     }
 }

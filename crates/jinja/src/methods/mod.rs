@@ -70,7 +70,7 @@ pub(crate) fn call(owner: &Value, name: &str, arguments: Arguments) -> Result<Va
         (View::Object(Object::Loop(cursor)), _) => cursor.changed(arguments.positional),
         (View::Object(Object::Cycler(cycler)), "next") => arguments.none().and(cycler.advance()),
         (View::Object(Object::Cycler(cycler)), _) => {
-            arguments.none().map(|()| cycler.reset().into())
+            arguments.none().map(|()| cycler.reset()).map(Value::from)
         }
         (View::Object(Object::Moment(moment)), _) => {
             arguments.none().and(value::text(&moment.printed.replace(' ', "T")))

@@ -251,7 +251,7 @@ impl<'s> Survey<'_, 's> {
             let meaning = self.expression(walk::argument(argument));
             for &index in &callee.macros {
                 let called = &mut self.macros[index];
-                let is_named = |name, parameter: &_| matches!(parameter, &Expr::Var(ref var) if var.id == name);
+                let is_named = |name, parameter: &Expr<'_>| matches!(parameter, Expr::Var(var) if var.id == name);
                 let position = match argument {
                     CallArg::Pos(_) => Some(position),
                     CallArg::Kwarg(name, _) => {

@@ -161,7 +161,7 @@ impl Spec {
         for (index, digit) in
             std::iter::repeat_n('0', count - digits.len()).chain(digits.chars()).enumerate()
         {
-            if index > 0 && (count - index) % group == 0 {
+            if index > 0 && (count - index).is_multiple_of(group) {
                 body.push(separator);
             }
             body.push(digit);

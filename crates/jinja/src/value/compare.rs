@@ -192,7 +192,8 @@ pub(crate) fn sort<T: Clone>(pairs: &mut [(Value, T)], reverse: bool) -> Result<
     sort(&mut pairs[middle..], reverse)?;
     limits::study(pairs.len())?;
     let (mut next, mut right) = (0, middle);
-    for left in pairs[..middle].to_vec() {
+    let first_half = pairs[..middle].to_vec();
+    for left in first_half {
         while right < pairs.len() && comes_first(&pairs[right].0, &left.0, reverse)? {
             pairs.swap(next, right);
             (next, right) = (next + 1, right + 1);

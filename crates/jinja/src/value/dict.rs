@@ -41,6 +41,10 @@ impl Key {
             }
             View::Object(Object::Moment(moment)) => Self::Moment(moment.instant()?),
             View::Undefined(undefined) if undefined.lenient => Self::Nothing,
+            View::Object(object) if !matches!(object, Object::Table(_)) => {
+                let what = format!("{} as a key", super::describe(value));
+                return Err(unsupported(what, "use a string, a number or a tuple"));
+            }
             _ => return Err(super::mismatch(value, "cannot be a key")),
         })
     }

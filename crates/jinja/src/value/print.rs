@@ -39,13 +39,13 @@ pub(crate) fn repr(value: &Value) -> Result<String> {
 pub(crate) fn ascii(value: &Value) -> Result<String> {
     let mut out = Buffer::default();
     for c in repr(value)?.chars() {
-        if c.is_ascii() { out.push_char(c)? } else { write_code(c, &mut out)? }
+        if c.is_ascii() {
+            out.push_char(c)?;
+        } else {
+            limits::steps(1).and(out.push(&python::code_escape(c)))?;
+        }
     }
     Ok(out.into_string())
-}
-
-fn write_code(c: char, out: &mut Buffer) -> Result<()> {
-    limits::steps(1).and(out.push(&python::code_escape(c)))
 }
 
 fn write_repr(value: &Value, out: &mut Buffer) -> Result<()> {
@@ -126,19 +126,8 @@ fn write_dict(dict: &super::Dict, out: &mut Buffer) -> Result<()> {
 }
 
 fn write_quoted(text: &str, out: &mut Buffer) -> Result<()> {
-    let quote = if text.contains('\'') && !text.contains('"') { '"' } else { '\'' };
-    out.push_char(quote)?;
-    for c in text.chars() {
-        match c {
-            '\n' => out.push("\\n")?,
-            '\r' => out.push("\\r")?,
-            '\t' => out.push("\\t")?,
-            _ if c == quote || c == '\\' => out.push("\\").and(out.push_char(c))?,
-            _ if python::is_printable(c) => out.push_char(c)?,
-            _ => write_code(c, out)?,
-        }
-    }
-    out.push_char(quote)
+    limits::study(2 * text.len())?;
+    out.push(&python::string_repr(text))
 }
 
 /// What the `escape` filter gives: markup as it is, and all else escaped for HTML.

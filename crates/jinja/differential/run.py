@@ -1,0 +1,75 @@
+"""Compare render-skill-jinja with real Jinja2 on templates generated from a seed.
+
+Run it with a Python that has Jinja2 3.1. It exits non-zero on any mismatch: other bytes, a render
+where Jinja2 fails, or a failure that is not a declared refusal where Jinja2 renders.
+"""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+
+import jinja2
+
+sys.dont_write_bytecode = True
+
+from expressions import Expressions  # noqa: E402
+from layouts import layout  # noqa: E402
+from programs import Programs  # noqa: E402
+
+MANIFEST = Path(__file__).resolve().parent.parent / "Cargo.toml"
+
+
+def generate(rng: random.Random) -> dict[str, str]:
+    """Sources by name; `main` is the one to render."""
+    family = rng.random()
+    if family < 0.2:
+        return {"main": layout(rng)}
+    if family < 0.75:
+        return {"main": Expressions(rng).template()}
+    return Programs(rng).templates()
+
+
+def render(sources: dict[str, str]) -> str | None:
+    environment = jinja2.Environment(
+        loader=jinja2.DictLoader(sources),
+        undefined=jinja2.StrictUndefined,
+        keep_trailing_newline=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    try:
+        output = environment.get_template("main").render()
+        output.encode()
+    except Exception:
+        return None
+    return output
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--cases", type=int, default=3000)
+    options = parser.parse_args()
+
+    warnings.simplefilter("ignore")
+    rng = random.Random(options.seed)
+    cases = []
+    for _ in range(options.cases):
+        sources = generate(rng)
+        output = render(sources)
+        cases.append({"template": sources.pop("main"), "files": sources, "output": output})
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "cases.json"
+        path.write_text(json.dumps(cases), encoding="utf-8")
+        cargo = ["cargo", "run", "--quiet", "--manifest-path", str(MANIFEST)]
+        return subprocess.call([*cargo, "--example", "agreement", "--", str(path), "--strict"])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
