@@ -51,7 +51,7 @@ pub struct Layer {
     kind: LayerKind,
     document: Arc<Document>,
     table: Arc<Table>,
-    must_be_read: bool,
+    is_tried: bool,
 }
 
 impl Layer {
@@ -76,11 +76,11 @@ impl Layer {
     }
 
     fn of_table(kind: LayerKind, document: Arc<Document>, table: Table) -> Self {
-        Self { kind, document, table: Arc::new(table), must_be_read: kind >= LayerKind::Overrides }
+        Self { kind, document, table: Arc::new(table), is_tried: false }
     }
 
-    pub(crate) fn must_be_read(&self) -> bool {
-        self.must_be_read
+    pub(crate) fn is_tried(&self) -> bool {
+        self.is_tried
     }
 }
 
@@ -101,9 +101,9 @@ impl Layer {
         Self::of_table(LayerKind::Set, origin.document, Table::from([(outermost.into(), nested)]))
     }
 
-    /// Lets a render leave this layer's keys unread, as a route may.
-    pub fn may_go_unread(self) -> Self {
-        Self { must_be_read: false, ..self }
+    /// Marks the layer as part of a route that is being tried, whose keys may go unread.
+    pub fn tried(self) -> Self {
+        Self { is_tried: true, ..self }
     }
 
     pub fn kind(&self) -> LayerKind {

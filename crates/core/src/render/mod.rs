@@ -11,7 +11,7 @@ use std::sync::Arc;
 use render_skill_jinja::{self as jinja, ErrorKind, Literal, Run, Templates};
 
 use self::pass::{PROJECT_ROOT, Pass, Record, SKILL_ROOT};
-use crate::layers::node;
+use crate::layers::node::{self, Node};
 use crate::limits::OUTPUT_BYTES;
 use crate::skill::ENTRY;
 use crate::suggest::{closest, did_you_mean};
@@ -199,7 +199,13 @@ impl Renderer {
                 }
                 _ => node::get(values.merged(), path),
             });
-            let overridden = tested.filter(|node| node.origin.layer != LayerKind::Default);
+            // A route is tried, not asked for, so it is nobody's mistake.
+            let is_tried = |node: &&Node| {
+                let mut tried = values.layers().iter().filter(|layer| layer.is_tried());
+                tried.any(|layer| Arc::ptr_eq(layer.document(), &node.origin.document))
+            };
+            let overridden =
+                tested.filter(|node| node.origin.layer != LayerKind::Default && !is_tried(node));
             overridden.max_by_key(|node| node.origin.layer).map(|node| node.origin.place())
         };
         match culprit() {
@@ -238,7 +244,10 @@ impl Renderer {
 
 /// A value given for one render that changes nothing is a request silently ignored.
 fn refuse_unread(values: &Customization, record: &Record) -> Result<()> {
-    let given = values.layers().iter().filter(|layer| layer.must_be_read());
+    let given = values
+        .layers()
+        .iter()
+        .filter(|layer| layer.kind() >= LayerKind::Overrides && !layer.is_tried());
     for (path, node) in given.flat_map(|layer| node::leaves(layer.table())) {
         let key = path.join(".");
         if record.values.contains_key(&format!("customization.{key}")) {

@@ -183,7 +183,7 @@ impl Route {
             let is_declared = at(values.defaults()).is_some_and(|default| default.is_like(choice));
             if is_declared && at(values.merged()).as_ref() != Some(choice) {
                 let node = Node::new(choice.value(), origin.clone());
-                chosen = chosen.with(Layer::assigning(path, node).may_go_unread())?;
+                chosen = chosen.with(Layer::assigning(path, node).tried())?;
             }
         }
         Ok(chosen)
