@@ -25,7 +25,9 @@ fn changes_only_the_calls_and_undoes_them_exactly() {
     let adopted = project.run("adopt").ok();
     assert_eq!(files(&project.root)[FILE], AFTER);
     let again = project.run("adopt").ok();
-    pinned!(dry_run + &adopted + &again + &project.run("adopt --undo").ok(), str![[r#"
+    pinned!(
+        dry_run + &adopted + &again + &project.run("adopt --undo").ok(),
+        str![[r#"
 would change .agents/skills/demo/SKILL.md
 would change .claude/skills/demo/SKILL.md
 Would switch 2 files to render-skill.
@@ -37,7 +39,8 @@ restored .agents/skills/demo/SKILL.md
 restored .claude/skills/demo/SKILL.md
 Restored 2 files.
 
-"#]]);
+"#]]
+    );
     assert_eq!(files(&project.root), before);
 }
 
@@ -55,12 +58,15 @@ fn after_an_update_undo_gives_the_updated_file() {
 fn undo_leaves_and_names_a_file_that_was_changed_since() {
     let project = installed();
     project.run("adopt").ok();
-    pinned!(project.write(FILE, "mine").run("adopt --undo").exits(1), str![[r#"
+    pinned!(
+        project.write(FILE, "mine").run("adopt --undo").exits(1),
+        str![[r#"
 restored .agents/skills/demo/SKILL.md
 left alone .claude/skills/demo/SKILL.md: it was changed since
 Restored 1 file; 1 left alone.
 
-"#]]);
+"#]]
+    );
     assert_eq!(project.read(FILE), "mine");
 }
 
@@ -72,11 +78,14 @@ fn a_skill_outside_the_project_is_touched_only_when_named() {
         .write("../shared/far/SKILL.md", BEFORE)
         .link(".claude/skills/far", "../../../shared/far");
     let content = || files(&project.outside)["shared/far/SKILL.md"].clone();
-    pinned!(project.run("adopt").ok(), str![[r#"
+    pinned!(
+        project.run("adopt").ok(),
+        str![[r#"
 left alone <OUTSIDE>/shared/far: outside the project; name it with --skill
 Nothing to change: no skill calls the Python scripts.
 
-"#]]);
+"#]]
+    );
     assert_eq!(content(), BEFORE);
     project.run("adopt --skill far").ok();
     assert_eq!(content(), AFTER);

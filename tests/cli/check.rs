@@ -99,16 +99,19 @@ fn errors_stand_at_the_override_that_causes_them() {
             ("\nworkflow.note = a", "\nworkflow.note = 'a'"),
         ],
     );
-    pinned!(found, str![[r#"
+    pinned!(
+        found,
+        str![[r#"
 error guard _bmad/custom/demo.toml:2: no route ful; 
-error guard .claude/skills/demo/limit.md:1: too many; 
+error guard _bmad/custom/demo.toml:2: too many; 
 error wrong-shape _bmad/custom/demo.toml:3: `workflow.note` must be a string, not an integer; write one string in quotes
 error wrong-shape _bmad/custom/demo.toml:2: `workflow.limit` must be an integer, not a string; write it like the default, 3, without quotes
 error undeclared-key _bmad/custom/demo.toml:2: `workflow.nte` is not declared in customize.toml; did you mean `workflow.note`?
 error undeclared-key _bmad/custom/demo.toml:3: `workflow.fats` is not declared in customize.toml; did you mean `workflow.facts`?
 error toml-syntax _bmad/custom/demo.toml:2: `a` is not a TOML value; put text in quotes
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -125,13 +128,16 @@ fn a_route_that_halts_and_every_bad_config_key_are_errors() {
         ),
     ];
     let pairs: Vec<(&str, &str)> = pairs.iter().map(|(a, b)| (a.as_str(), b.as_str())).collect();
-    pinned!(twins(&project, ".claude/skills/demo/step.md", &pairs), str![[r#"
+    pinned!(
+        twins(&project, ".claude/skills/demo/step.md", &pairs),
+        str![[r#"
 error dead-link .claude/skills/demo/step.md:2: the link to `review.md` is dead: it renders to nothing here; put the link under the same condition as that file
 error missing-config .claude/skills/demo/step.md:2: `config.one` is not set; set it under [core] in _bmad/custom/config.toml (for the team) or _bmad/custom/config.user.toml (for you)
 error ambiguous-config _bmad/config.user.toml:2: `config.out` is ambiguous: a.out = "x", b.out = "y"; make them equal in _bmad/custom/config.toml, or name the whole path in the template
 error missing-config .claude/skills/demo/step.md:3: `config.x.two` is not set; set it under [x] in _bmad/custom/config.toml (for the team) or _bmad/custom/config.user.toml (for you)
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -155,7 +161,9 @@ fn overrides_of_lists_that_do_not_do_what_was_meant() {
         ),
     ];
     let pairs: Vec<(&str, &str)> = pairs.iter().map(|(a, b)| (a.as_str(), b.as_str())).collect();
-    pinned!(twins(&Project::routed(), TEAM, &pairs), str![[r#"
+    pinned!(
+        twins(&Project::routed(), TEAM, &pairs),
+        str![[r#"
 warning disables-nothing _bmad/custom/demo.toml:2: this disables `typos`, which `workflow.lenses` does not have; remove it, or use one of: edges
 warning near-id _bmad/custom/demo.toml:2: `edge` adds an entry to `workflow.lenses` and replaces none; did you mean `edges`?
 warning lost-field _bmad/custom/demo.toml:1: `edges` in `workflow.lenses` loses its `when`; an entry is replaced whole: add `when = "code changed"` to keep it
@@ -166,7 +174,8 @@ warning clears-nothing _bmad/custom/demo.toml:1: `[]` does not clear `workflow.f
 warning repeated-item _bmad/custom/demo.toml:1: "Tests run offline." is now in `workflow.facts` twice; lists append, and .claude/skills/demo/customize.toml:6 already has it
 warning windows-path _bmad/custom/demo.toml:1: `\n` in this path became a line break; a backslash in double quotes is an escape: use forward slashes or 'single quotes'
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -184,7 +193,9 @@ fn other_skills_and_the_config_get_warnings() {
     let found = twins(&project(), "_bmad/custom/plain.toml", &plain)
         + &twins(&project(), TEAM, &[("workflow.nte = 'x'", "workflow.note = 'x'")])
         + &twins(&project(), "_bmad/custom/config.toml", &config);
-    pinned!(found, str![[r#"
+    pinned!(
+        found,
+        str![[r#"
 warning undeclared-key _bmad/custom/plain.toml:1: `workflow.greting` is not declared in customize.toml; did you mean `workflow.greeting`?
 warning wrong-shape _bmad/custom/plain.toml:1: `workflow.facts` must be a list, not a string; put it in brackets: ["like this"]
 warning undeclared-key _bmad/custom/demo.toml:1: `workflow.nte` is not declared in customize.toml; did you mean `workflow.note`?
@@ -192,7 +203,8 @@ warning near-config-key _bmad/custom/config.toml:1: `core.ouput_folder` override
 warning near-config-key _bmad/custom/config.toml:1: `project_name` overrides nothing; did you mean `core.project_name`?
 warning windows-path _bmad/custom/config.toml:1: `\t` in this path became a tab; a backslash in double quotes is an escape: use forward slashes or 'single quotes'
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -207,14 +219,17 @@ fn files_that_belong_to_no_skill() {
     {
         project.write(&format!("_bmad/custom/{guilty}"), "");
     }
-    pinned!(findings(&project), str![[r#"
+    pinned!(
+        findings(&project),
+        str![[r#"
 warning orphaned-file _bmad/custom/Mine.toml:null: Mine.toml belongs to no installed skill; did you mean `mine.toml`?
 warning orphaned-file _bmad/custom/bmad-demo.toml:null: bmad-demo.toml belongs to no installed skill; did you mean `demo.toml`?
 warning orphaned-file _bmad/custom/demo.toml.txt:null: demo.toml.txt belongs to no installed skill; did you mean `demo.toml`?
 warning orphaned-file _bmad/custom/demo.usr.toml:null: demo.usr.toml belongs to no installed skill; did you mean `demo.user.toml`?
 warning orphaned-file _bmad/custom/retired.toml:null: retired.toml belongs to no installed skill; rename it after its skill, or remove it
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -223,17 +238,22 @@ fn a_value_that_only_an_ignored_personal_file_supplies() {
     project
         .write("_bmad/config.user.toml", "core.user_name = 'Ida'\ncore.unread = 'x'")
         .git("init --quiet");
-    pinned!(twins(&project, ".gitignore", &[("*.user.toml", "*.log")]), str![[r#"
+    pinned!(
+        twins(&project, ".gitignore", &[("*.user.toml", "*.log")]),
+        str![[r#"
 warning personal-config _bmad/config.user.toml:1: only this git-ignored file supplies `config.core.user_name`, so a fresh clone will halt; give it a team value in _bmad/custom/config.toml
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
 fn warnings_fail_only_when_strict_and_no_user_leaves_personal_files_out() {
     let project = Project::routed();
     let before = files(&project.write(USER, "[workflow]\nfacts = []").root);
-    pinned!(project.run("check").ok(), str![[r#"
+    pinned!(
+        project.run("check").ok(),
+        str![[r#"
 warning[clears-nothing]: `[]` does not clear `workflow.facts`
  --> _bmad/custom/demo.user.toml:2:1
   |
@@ -247,11 +267,15 @@ demo   2       -
 
 Checked 1 skill and 2 routes: 0 errors, 1 warning.
 
-"#]]);
-    pinned!(project.run("check --strict --format github").exits(1), str![[r#"
+"#]]
+    );
+    pinned!(
+        project.run("check --strict --format github").exits(1),
+        str![[r#"
 ::warning file=_bmad/custom/demo.user.toml,line=2,title=clears-nothing::`[]` does not clear `workflow.facts`; lists append, so remove this line; a lens is switched off by its id and `instruction = ""`
 
-"#]]);
+"#]]
+    );
     project.run("check --strict --no-user").ok();
     assert_eq!(files(&project.root), before);
 }
@@ -279,7 +303,9 @@ fn each_assertion_of_a_case_can_fail() {
     ]
     .map(|(guilty, innocent)| (case(guilty), case(innocent)));
     let pairs: Vec<(&str, &str)> = pairs.iter().map(|(a, b)| (a.as_str(), b.as_str())).collect();
-    pinned!(twins(&Project::routed(), SETTINGS, &pairs), str![[r#"
+    pinned!(
+        twins(&Project::routed(), SETTINGS, &pairs),
+        str![[r#"
 error stale-case _bmad/render-skill.toml:4: case `pin`: review.md does not contain "Speed"; undo the change that broke it, or update the case
 error stale-case _bmad/render-skill.toml:4: case `pin`: workflow.md contains "Work"; undo the change that broke it, or update the case
 error stale-case _bmad/render-skill.toml:4: case `pin`: the skill has no file workflw.md (did you mean `workflow.md`?); undo the change that broke it, or update the case
@@ -291,7 +317,8 @@ error stale-case _bmad/render-skill.toml:3: case `pin`: its `set` does not apply
 error settings _bmad/render-skill.toml:4: unknown key `contain`; did you mean `contains`?
 error settings _bmad/render-skill.toml:1: the case asserts nothing and sets nothing to export; add `set`, `contains`, `absent`, `present`, `omitted` or `halts`
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -301,7 +328,9 @@ fn coverage_lists_routes_and_cases() {
     let cases = cases.map(|(skill, name, file)| {
         format!("[[case]]\nskill = '{skill}'\nname = '{name}'\npresent = '{file}'\n")
     });
-    pinned!(Project::routed().write(SETTINGS, cases.concat()).run("check").exits(1), str![[r#"
+    pinned!(
+        Project::routed().write(SETTINGS, cases.concat()).run("check").exits(1),
+        str![[r#"
 error[stale-case]: case `old`: the skill has no file gone.md
  --> _bmad/render-skill.toml:8:1
   |
@@ -324,5 +353,6 @@ dem    -       lost (names no skill)
 
 Checked 1 skill and 2 routes: 2 errors, 0 warnings.
 
-"#]]);
+"#]]
+    );
 }

@@ -17,10 +17,13 @@ fn diff_snapshots(a: &Project, b: &Project, arguments: &str) -> crate::support::
 #[test]
 fn two_checkouts_do_not_differ() {
     let (here, there) = (Project::routed(), Project::routed());
-    pinned!(diff_snapshots(&here, &there, "").ok(), str![[r#"
+    pinned!(
+        diff_snapshots(&here, &there, "").ok(),
+        str![[r#"
 No difference between before and after.
 
-"#]]);
+"#]]
+    );
     for project in [&here, &there] {
         project.run("export --out out --all-routes").ok();
     }
@@ -50,7 +53,9 @@ fn a_one_line_edit_is_one_line_in_every_comparison() {
 fn values_come_above_the_text() {
     let (before, after) = (Project::routed(), Project::routed());
     after.write(TEAM, "workflow.note = 'Keep it tidy.'\nworkflow.facts = ['Ours.']");
-    pinned!(diff_snapshots(&before, &after, "").exits(1), str![[r#"
+    pinned!(
+        diff_snapshots(&before, &after, "").exits(1),
+        str![[r#"
 demo: workflow.facts adds "Ours."
 demo: workflow.note "Keep it small." → "Keep it tidy."
 
@@ -68,7 +73,8 @@ changed demo/workflow.md
 
 From before to after: 1 skill, 1 file, 2 lines added, 1 removed.
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -76,7 +82,9 @@ fn each_change_says_where_it_applies() {
     let project = Project::routed();
     project.source("strict.md", "{% if workflow.strict %}Strict.{% endif %}").commit();
     project.edit(WORKFLOW, "# Work", "# Play").edit(WORKFLOW, "Read ", "Open ");
-    pinned!(project.run("diff --base HEAD").exits(1), str![[r#"
+    pinned!(
+        project.run("diff --base HEAD").exits(1),
+        str![[r#"
 changed demo/workflow.md (on every route)
 --- demo/workflow.md (HEAD)
 +++ demo/workflow.md (working tree)
@@ -99,10 +107,13 @@ changed demo/workflow.md (on default; routes with route=full)
 
 From HEAD to working tree: 1 skill, 1 file, 2 lines added, 2 removed.
 
-"#]]);
+"#]]
+    );
     pinned!(
         project.run("diff --base HEAD --format json --stat").json(1)["skills"][0]["files"][1],
-        str![[r#"{"file":"workflow.md","status":"changed","binary":false,"added":1,"removed":1,"applies_to":["default","route=full,strict=false","route=full,strict=true"]}"#]]
+        str![[
+            r#"{"file":"workflow.md","status":"changed","binary":false,"added":1,"removed":1,"applies_to":["default","route=full,strict=false","route=full,strict=true"]}"#
+        ]]
     );
 }
 
@@ -115,17 +126,19 @@ fn skill_text_stays_text_in_markdown_and_annotations() {
     );
     project.source("a_b&c.md", "x\n");
     let markdown = project.run("diff --base HEAD --format markdown").exits(1);
-    pinned!(markdown.replace('\u{200B}', "<ZWSP>"), str![[r#"
+    pinned!(
+        markdown.replace('\u{200B}', "<ZWSP>"),
+        str![[r#"
 ### What agents are told
 
 From HEAD to working tree: 1 skill, 2 files, 3 lines added, 1 removed.
 
 | Skill | What | Change | On |
 | --- | --- | --- | --- |
-| demo | a&#95;b&#38;c.md | added, +1 | default |
+| demo | a_b&amp;c.md | added, +1 | default |
 | demo | workflow.md | +2 -1 | default |
 
-<details><summary>demo/a&#95;b&#38;c.md: added, +1</summary>
+<details><summary>demo/a_b&amp;c.md: added, +1</summary>
 
 ```diff
 @@ -0,0 +1 @@
@@ -146,13 +159,17 @@ From HEAD to working tree: 1 skill, 2 files, 3 lines added, 1 removed.
 
 </details>
 
-"#]]);
+"#]]
+    );
     let annotations = project.run("diff --base HEAD --format github").exits(1);
-    pinned!(annotations.replace('\u{200B}', "<ZWSP>"), str![[r#"
+    pinned!(
+        annotations.replace('\u{200B}', "<ZWSP>"),
+        str![[r#"
 ::notice title=demo/a_b&c.md::demo/a_b&c.md: added, +1%0A@@ -0,0 +1 @@%0A+x
 ::notice title=demo/workflow.md::demo/workflow.md: +2 -1%0A@@ -1,2 +1,3 @@%0A·::error::context%0A-old%0A+```%0A+</details> @team ##<ZWSP>[error]x ␛[2J 100%25
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]

@@ -16,7 +16,9 @@ fn overridden() -> Project {
 fn the_table_has_every_key_and_nothing_is_written() {
     let project = overridden();
     let before = files(&project.root);
-    pinned!(project.run("explain --skill demo --set workflow.note=Now").ok(), str![[r#"
+    pinned!(
+        project.run("explain --skill demo --set workflow.note=Now").ok(),
+        str![[r#"
 KEY              VALUE                 LAYER    SET AT                         READ BY
 workflow.route   "full"                user     _bmad/custom/demo.user.toml:3  review.md, workflow.md
   shadows        "quick"               team     _bmad/custom/demo.toml:2
@@ -36,13 +38,16 @@ workflow.lenses  1 item                team     _bmad/custom/demo.toml:4       r
   item           id = "edges" (off)    team     _bmad/custom/demo.toml:4
     shadows      id = "edges"          default  customize.toml:12
 
-"#]]);
+"#]]
+    );
     assert_eq!(files(&project.root), before);
 }
 
 #[test]
 fn one_key_comes_with_its_comment() {
-    pinned!(overridden().run("explain --skill demo workflow.route").ok(), str![[r##"
+    pinned!(
+        overridden().run("explain --skill demo workflow.route").ok(),
+        str![[r##"
 # Which way to go.
 workflow.route = "full"
 
@@ -54,7 +59,8 @@ in force   "full"   user     _bmad/custom/demo.user.toml:3
 One of: full, quick
 Read by: review.md, workflow.md
 
-"##]]);
+"##]]
+    );
 }
 
 #[test]
@@ -112,7 +118,9 @@ fn json_has_the_history_of_values_and_items() {
 fn config_keys_need_no_skill() {
     let project = overridden();
     project.write("_bmad/custom/config.user.toml", "core.output_folder = 'mine'");
-    pinned!(project.run("explain config.output_folder").ok(), str![[r#"
+    pinned!(
+        project.run("explain config.output_folder").ok(),
+        str![[r#"
 config.core.output_folder = "mine"
 
            VALUE                 LAYER    SET AT
@@ -121,7 +129,8 @@ in force   "mine"                user     _bmad/custom/config.user.toml:1
 
 Read by: demo/workflow.md
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -141,9 +150,12 @@ fn an_unknown_key_is_an_error_and_a_halt_is_a_warning() {
     let unknown = project.run("explain --skill demo workflow.rout").error(2);
     let halting = project.run("explain --skill demo workflow.route --set workflow.route=x");
     assert!(halting.code == 0 && halting.stdout.contains("One of: full, quick\n"));
-    pinned!(unknown + &halting.stderr, str![[r#"
+    pinned!(
+        unknown + &halting.stderr,
+        str![[r#"
 error: `workflow.rout` is not declared in customize.toml; did you mean `workflow.route`?
 warning: an activation would halt: workflow.md:1: no route x (set by --set workflow.route)
 
-"#]]);
+"#]]
+    );
 }

@@ -22,7 +22,9 @@ fn writes_the_default_the_cases_and_plain_values_without_personal_layers() {
         "demo/bad/halt.txt",
         "plain/default/values.toml",
     ];
-    pinned!(said + &shown.map(|name| project.read(&format!("out/{name}"))).concat(), str![[r#"
+    pinned!(
+        said + &shown.map(|name| project.read(&format!("out/{name}"))).concat(),
+        str![[r#"
 Note: No layer in use supplies these, so they print as placeholders: {config.output_folder}
 Exported 2 skills to out: 7 files written, 0 removed.
 {
@@ -45,9 +47,12 @@ Read {snapshot}/review.md
 workflow.md: no route x
 [workflow]
 greeting = "Hello"
-facts = ["a"]
+facts = [
+  "a",
+]
 
-"#]]);
+"#]]
+    );
     project.run("export --out out --check").ok();
     project.run("export --out mine --with-user").ok();
     assert!(project.read("mine/demo/default/workflow.md").contains("Mine."));
@@ -58,19 +63,25 @@ fn removes_what_it_wrote_and_nothing_else() {
     let project = Project::routed();
     project.run("export --out out --all-routes").ok();
     project.write("out/README.md", "ours").write("out/demo/route=quick/notes.txt", "ours");
-    pinned!(project.run("export --out out").ok(), str![[r#"
+    pinned!(
+        project.run("export --out out").ok(),
+        str![[r#"
 Note: demo/route=quick/notes.txt was not written by an export; remove it.
 Exported 1 skill to out: 0 files written, 5 removed.
 
-"#]]);
-    pinned!(files(&project.path("out")).into_keys().collect::<Vec<_>>().join("\n"), str![[r#"
+"#]]
+    );
+    pinned!(
+        files(&project.path("out")).into_keys().collect::<Vec<_>>().join("\n"),
+        str![[r#"
 README.md
 demo/default/review.md
 demo/default/values.json
 demo/default/workflow.md
 demo/route=quick/notes.txt
 render-skill-export.json
-"#]]);
+"#]]
+    );
     assert!(!project.path("out/demo/route=full").exists());
 }
 
@@ -80,12 +91,15 @@ fn refuses_a_folder_that_is_not_its_own_and_a_skill_that_halts() {
     let foreign = project.write("docs/a.md", "x").run("export --out docs").error(2);
     let inside = project.run(&format!("export --out {SKILL}/out")).error(2);
     let halting = project.source("a.md", "{{ halt('not yet') }}").run("export --out out").error(2);
-    pinned!(foreign + &inside + &halting, str![[r#"
+    pinned!(
+        foreign + &inside + &halting,
+        str![[r#"
 error: <PROJECT>/docs is not empty, and is not an export; choose a new or empty folder
 error: <PROJECT>/.claude/skills/demo/out is inside the skill `demo`; choose another folder, or the export would become the skill's sources
 error: a.md:1: `demo` halts, so nothing was exported: not yet
 
-"#]]);
+"#]]
+    );
     assert!(!project.path("out").exists());
 }
 
@@ -113,7 +127,9 @@ fn check_finds_changed_missing_and_orphaned_files_and_writes_nothing() {
         "# Play",
     );
     let before = files(&project.root);
-    pinned!(project.run("export --out out --check --stat --skill demo").exits(1), str![[r#"
+    pinned!(
+        project.run("export --out out --check --stat --skill demo").exits(1),
+        str![[r#"
 FILE              LINES        ON
 demo/old.md       removed, -1  default
 demo/review.md    added, +5    default
@@ -122,7 +138,8 @@ demo/workflow.md  +1 -1        default
 Note: To update the export, run: render-skill export --out out --skill demo
 From exported to current: 1 skill, 3 files, 6 lines added, 2 removed.
 
-"#]]);
+"#]]
+    );
     assert_eq!(files(&project.root), before);
 }
 

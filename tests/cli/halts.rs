@@ -28,7 +28,9 @@ fn faults_in_templates() {
         "{% if false %}x{% endif %}\n",
     ];
     let halt = |workflow| Project::new(workflow).source("blank.md", "\n").halt("");
-    pinned!(halts.map(halt).concat(), str![[r#"
+    pinned!(
+        halts.map(halt).concat(),
+        str![[r#"
 HALT: workflow.md:2: `story_key` is undefined; check the spelling, or wrap a placeholder in {% raw %}...{% endraw %}
 HALT: workflow.md:1: `workflw` is undefined; did you mean `workflow`? If not, check the spelling, or wrap a placeholder in {% raw %}...{% endraw %}
 HALT: workflow.md:1: `workflow.nte` is not declared in customize.toml; did you mean `workflow.note`?
@@ -41,7 +43,8 @@ HALT: workflow.md:1: the link to `blnk.md` names no source of this skill; did yo
 HALT: workflow.md:1: the link to `blank.md` is dead: it renders to nothing here; put the link under the same condition as that file
 HALT: workflow.md: the workflow renders to nothing; give it text outside its conditions
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -49,11 +52,14 @@ fn a_guard_speaks_before_the_files_that_suffer_and_names_the_override() {
     let project = Project::routed();
     project.source("a.md", "{{ rendered(workflow.route ~ '.md') if workflow.route != 'full' }}");
     project.write(TEAM, "[workflow]\nroute = 'ful'");
-    pinned!(project.halt("") + &project.halt("--set workflow.route=slow"), str![[r#"
+    pinned!(
+        project.halt("") + &project.halt("--set workflow.route=slow"),
+        str![[r#"
 HALT: workflow.md:1: no route ful (set at _bmad/custom/demo.toml:2)
 HALT: workflow.md:1: no route slow (set by --set workflow.route)
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -70,7 +76,9 @@ fn faults_in_values() {
         "[[workflow.lenses]]\nid = 'edges'",
         "[[workflow.lenses]]\nid = 7\ninstruction = 'x'",
     ]);
-    pinned!(halts, str![[r#"
+    pinned!(
+        halts,
+        str![[r#"
 HALT: _bmad/custom/demo.toml:2: `workflow.not` is not declared in customize.toml; did you mean `workflow.note`?
 HALT: _bmad/custom/demo.toml:1: `note` is not declared in customize.toml; did you mean `workflow.note`?
 HALT: workflow.md:1: `workflow.note` must not be blank (set at _bmad/custom/demo.toml:2); give it text, or remove it to keep the default
@@ -82,7 +90,8 @@ HALT: workflow.md:1: `workflow.lenses` must be a list, not a table (set at _bmad
 HALT: workflow.md:1: an entry of `workflow.lenses` has no `instruction` (set at _bmad/custom/demo.toml:1); add it: an entry is given whole, even one that replaces another
 HALT: _bmad/custom/demo.toml:2: `id` in `workflow.lenses` must be a non-empty string, not 7; entries merge by it: write `id = "a-name"`
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -102,7 +111,9 @@ fn the_usual_toml_mistakes() {
         "[workflow]\nlimit = 99999999999999999999",
         "[workflow\n",
     ]);
-    pinned!(halts, str![[r#"
+    pinned!(
+        halts,
+        str![[r#"
 HALT: _bmad/custom/demo.toml:2: curly quotes do not make a TOML string; retype them as straight quotes
 HALT: _bmad/custom/demo.toml:2: a backslash in double quotes starts an escape; for a Windows path, use forward slashes or 'single quotes'
 HALT: _bmad/custom/demo.toml:2: a backslash in double quotes starts an escape; for a Windows path, use forward slashes or 'single quotes'
@@ -117,7 +128,8 @@ HALT: _bmad/custom/demo.toml:2: `False` is not a TOML value; write `false`
 HALT: _bmad/custom/demo.toml:2: the number does not fit in 64 bits; put it in quotes if it is an identifier
 HALT: _bmad/custom/demo.toml:1: invalid TOML: unclosed table, expected `]`; correct this line
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -148,7 +160,9 @@ fn faults_in_config() {
     project.write("_bmad/custom/config.toml", config);
     let names = ["user_name", "project_nam", "core.nope", "out", "blank", "a.list", "mid"];
     let halt = |name| project.source("workflow.md", format!("{{{{ config.{name} }}}}")).halt("");
-    pinned!(names.map(halt).concat(), str![[r#"
+    pinned!(
+        names.map(halt).concat(),
+        str![[r#"
 HALT: workflow.md:1: `config.user_name` is not set; set it under [core] in _bmad/custom/config.toml (for the team) or _bmad/custom/config.user.toml (for you)
 HALT: workflow.md:1: `config.project_nam` is not set; did you mean `config.project_name`? If not, set it under [core] in _bmad/custom/config.toml (for the team) or _bmad/custom/config.user.toml (for you)
 HALT: workflow.md:1: `config.core.nope` is not set; set it under [core] in _bmad/custom/config.toml (for the team) or _bmad/custom/config.user.toml (for you)
@@ -157,7 +171,8 @@ HALT: workflow.md:1: `config.a.blank` must not be blank (set at _bmad/custom/con
 HALT: workflow.md:1: `config.a.list` must be one value, not a list (set at _bmad/custom/config.toml:4); give it text in quotes
 HALT: workflow.md:1: `config.a.mid` must be an absolute path (set at _bmad/custom/config.toml:5); {project-root} can only start the value
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -180,7 +195,9 @@ fn faults_on_the_command_line() {
     ];
     let others =
         ["", "chekc", "--skill dem", "--skill {skill-root}"].map(|words| project.run(words).halt());
-    pinned!(arguments.map(|words| project.halt(words)).concat() + &others.concat(), str![[r#"
+    pinned!(
+        arguments.map(|words| project.halt(words)).concat() + &others.concat(),
+        str![[r#"
 HALT: --set workflow.note has no value; write --set workflow.note=VALUE
 HALT: --set workflow.nte: `workflow.nte` is not declared in customize.toml; did you mean `workflow.note`?
 HALT: --set workflow.limit: `many` is not one TOML value; write an integer, such as 3
@@ -198,7 +215,8 @@ HALT: unexpected argument 'chekc' found; did you mean `check`?
 HALT: `dem` is neither a folder nor an installed skill; did you mean `demo`?
 HALT: `{skill-root}` is neither a folder nor an installed skill; replace {skill-root} with the skill's folder
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -208,12 +226,15 @@ fn what_is_missing_is_named() {
     std::fs::remove_file(project.path("_bmad/config.toml")).unwrap();
     let no_config = project.halt("");
     std::fs::remove_dir(project.path("_bmad")).unwrap();
-    pinned!(plain + &no_config + &project.halt(""), str![[r#"
+    pinned!(
+        plain + &no_config + &project.halt(""),
+        str![[r#"
 HALT: `plain` has no workflow.md, so it is not a rendered skill; read its SKILL.md and follow that
 HALT: _bmad/config.toml does not exist; run the installer again, or create the file
 HALT: no _bmad/ folder in or above <PROJECT>; run this inside the project, or pass --project-root
 
-"#]]);
+"#]]
+    );
 }
 
 #[cfg(unix)]
@@ -234,7 +255,9 @@ fn links_that_lead_out_or_nowhere_and_pipes() {
         with(&|p| _ = p.link("_bmad/custom", "gone")),
         with(&|p| _ = p.program("mkfifo").arg(format!("{SKILL}/a.md")).status().unwrap()),
     ];
-    pinned!(halts.concat(), str![[r#"
+    pinned!(
+        halts.concat(),
+        str![[r#"
 HALT: a.md is a link that leaves the skill; copy the file into the skill
 HALT: assets/a.csv is a link that leaves the skill; copy the file into the skill
 HALT: a.md is a link that leads nowhere; point it at something that exists, or remove it
@@ -242,7 +265,8 @@ HALT: _bmad/custom/demo.toml is a link that leads nowhere; point it at something
 HALT: the folder of _bmad/custom/config.toml is a link that leads nowhere; point it at something that exists, or remove it
 HALT: a.md is not a regular file; replace it with a file, or remove it
 
-"#]]);
+"#]]
+    );
 }
 
 /// `script` gives the program a terminal; its arguments differ on other systems.
@@ -255,7 +279,9 @@ fn a_terminal_also_gets_the_source_line() {
     let mut script = project.program("script");
     let screen =
         project.finish(script.args(["-qec", &command, "/dev/null"]).env("NO_COLOR", "1")).exits(1);
-    pinned!(screen.replace('\r', ""), str![[r#"
+    pinned!(
+        screen.replace('\r', ""),
+        str![[r#"
 HALT: workflow.md:1: `workflow.limit` must be an integer, not a string (set at _bmad/custom/demo.toml:2); write it like the default, 3, without quotes
 error: `workflow.limit` must be an integer, not a string
  --> workflow.md:1:1
@@ -270,5 +296,6 @@ error: `workflow.limit` must be an integer, not a string
   |
   = help: write it like the default, 3, without quotes
 
-"#]]);
+"#]]
+    );
 }

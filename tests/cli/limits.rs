@@ -17,10 +17,13 @@ fn sparse_asset(project: &Project, name: &str, size: u64) {
 fn too_many_files() {
     let project = Project::new("x");
     (0..20_000).for_each(|n| _ = File::create(project.path(&format!("{SKILL}/{n}.md"))).unwrap());
-    pinned!(project.halt(""), str![[r#"
+    pinned!(
+        project.halt(""),
+        str![[r#"
 HALT: the skill is over the limit of 20,000 files; move what is not part of the skill out of its folder
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -29,11 +32,14 @@ fn too_much_input() {
     sparse_asset(&project, "assets/0.bin", 16 * MIB + 1);
     let one_file = project.halt("");
     (0..8).for_each(|n| sparse_asset(&project, &format!("assets/{n}.bin"), 16 * MIB));
-    pinned!(one_file + &project.halt(""), str![[r#"
+    pinned!(
+        one_file + &project.halt(""),
+        str![[r#"
 HALT: assets/0.bin is over the limit of 16 MiB a file; split it, or move it away
 HALT: the skill is over the limit of 128 MiB of input; move large files out of its sources and assets
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]

@@ -8,7 +8,9 @@ use crate::support::{Project, TEAM, USER, changed_lines, files, pinned};
 fn with_nothing_proposed_it_compares_the_defaults_with_the_overrides() {
     let project = Project::routed();
     let before = files(&project.write(TEAM, "workflow.note = 'Keep it tidy.'").root);
-    pinned!(project.run("preview --skill demo").ok(), str![[r#"
+    pinned!(
+        project.run("preview --skill demo").ok(),
+        str![[r#"
 demo: workflow.note "Keep it small." → "Keep it tidy."
 
 changed demo/workflow.md
@@ -24,7 +26,8 @@ changed demo/workflow.md
 
 From shipped defaults to current overrides: 1 skill, 1 file, 1 line added, 1 removed.
 
-"#]]);
+"#]]
+    );
     assert_eq!(files(&project.root), before);
 }
 
@@ -32,7 +35,9 @@ From shipped defaults to current overrides: 1 skill, 1 file, 1 line added, 1 rem
 fn a_proposal_is_compared_with_the_current_and_vanishing_files_are_named() {
     let project = Project::routed();
     project.write(TEAM, "workflow.note = 'Keep it tidy.'");
-    pinned!(project.run("preview --skill demo --set workflow.route=quick --stat").ok(), str![[r#"
+    pinned!(
+        project.run("preview --skill demo --set workflow.route=quick --stat").ok(),
+        str![[r#"
 demo: workflow.route "full" → "quick"
 
 FILE              LINES        ON
@@ -41,7 +46,8 @@ demo/workflow.md  +0 -1        default
 
 From current to proposed: 1 skill, 2 files, 0 lines added, 6 removed.
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -74,14 +80,17 @@ fn show_prints_one_portable_file() {
     project
         .write("_bmad/config.toml", "")
         .write("_bmad/config.user.toml", "core.output_folder = 'mine'");
-    pinned!(project.run("preview --skill demo --show workflow.md --no-user").ok(), str![[r#"
+    pinned!(
+        project.run("preview --skill demo --show workflow.md --no-user").ok(),
+        str![[r#"
 # Work
 Keep it small.
 - Tests run offline.
 Run {skill-root}/tool.sh into {config.output_folder}.
 Read {snapshot}/review.md
 
-"#]]);
+"#]]
+    );
     pinned!(
         project.run("preview --skill demo --show review.md --set workflow.route=quick").error(2),
         str![[r#"
@@ -105,16 +114,14 @@ plain: workflow.facts adds "b"
 changed plain/values.toml
 --- plain/values.toml (shipped defaults)
 +++ plain/values.toml (current overrides)
-@@ -1,3 +1,6 @@
- [workflow]
+@@ -2,4 +2,5 @@
  greeting = "Hello"
--facts = ["a"]
-+facts = [
-+    "a",
-+    "b",
-+]
+ facts = [
+   "a",
++  "b",
+ ]
 
-From shipped defaults to current overrides: 1 skill, 1 file, 4 lines added, 1 removed.
+From shipped defaults to current overrides: 1 skill, 1 file, 1 line added, 0 removed.
 
 "#]]
     );
@@ -125,10 +132,13 @@ fn a_halt_cannot_be_compared_but_its_fix_can() {
     let project = Project::routed();
     project.write(TEAM, "workflow.route = 'ful'").write("fixed.toml", "workflow.route = 'full'");
     let halt = project.run("preview --skill demo").error(2);
-    pinned!(halt + &project.run("preview --skill demo --team fixed.toml").ok(), str![[r#"
+    pinned!(
+        halt + &project.run("preview --skill demo --team fixed.toml").ok(),
+        str![[r#"
 error: workflow.md:1: no route ful (set at _bmad/custom/demo.toml:1)
 Note: The current overrides halt, so this starts from the shipped defaults: workflow.md:1: no route ful (set at _bmad/custom/demo.toml:1)
 No difference between shipped defaults and proposed.
 
-"#]]);
+"#]]
+    );
 }

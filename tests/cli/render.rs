@@ -8,14 +8,17 @@ use crate::support::{Project, SKILL, TEAM, USER, files, pinned};
 fn prints_the_workflow_and_publishes_the_files_that_are_not_blank() {
     let project = Project::routed();
     project.source("assets/logo.bin", [0, 255]).source("notes.txt", "{{ not a source");
-    pinned!(project.render(""), str![[r#"
+    pinned!(
+        project.render(""),
+        str![[r#"
 # Work
 Keep it small.
 - Tests run offline.
 Run <PROJECT>/.claude/skills/demo/tool.sh into <PROJECT>/out.
 Read <PROJECT>/_bmad/render/demo/project-<HASH>/<HASH>/review.md
 
-"#]]);
+"#]]
+    );
     let names = |arguments| files(&project.snapshot(arguments)).into_keys().collect::<Vec<_>>();
     assert_eq!(names(""), ["assets/logo.bin", "manifest.json", "review.md", "workflow.md"]);
     assert_eq!(
@@ -29,7 +32,9 @@ fn print_chooses_the_form() {
     let project = Project::new("Hello\n");
     let printed = ["json", "path", "instruction", "workflow"]
         .map(|form| project.render(&format!("--print {form}")));
-    pinned!(printed.concat(), str![[r#"
+    pinned!(
+        printed.concat(),
+        str![[r#"
 {
   "skill": "demo",
   "generation_hash": "<HASH>",
@@ -46,7 +51,8 @@ fn print_chooses_the_form() {
 read and follow <PROJECT>/_bmad/render/demo/project-<HASH>/<HASH>/workflow.md
 Hello
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -60,7 +66,12 @@ fn the_manifest_has_sorted_keys_and_the_values_read() {
     assert_eq!(text, format!("{manifest:#}\n"));
     assert_eq!(manifest["schema_version"], 1);
     let values = manifest["inputs"]["resolved_values"].to_string();
-    pinned!(values.replace(project.root.as_str(), "<PROJECT>"), str![[r#"{"config.core.output_folder":"<PROJECT>/out","customization.workflow.lenses":[{"id":"edges","instruction":"Look at the edges.","name":"Edge cases","when":"code changed"}],"customization.workflow.note":"See {skill-root}/a.md","initiative_folder":"<PROJECT>/out"}"#]]);
+    pinned!(
+        values.replace(project.root.as_str(), "<PROJECT>"),
+        str![[
+            r#"{"config.core.output_folder":"<PROJECT>/out","customization.workflow.lenses":[{"id":"edges","instruction":"Look at the edges.","name":"Edge cases","when":"code changed"}],"customization.workflow.note":"See {skill-root}/a.md","initiative_folder":"<PROJECT>/out"}"#
+        ]]
+    );
 }
 
 #[test]
@@ -144,10 +155,13 @@ fn equal_copies_count_once_and_different_ones_halt() {
     project.source(".DS_Store", "litter");
     assert_eq!(project.render(""), "<PROJECT>/.agents/skills/demo");
     project.source("script.sh", "only here");
-    pinned!(project.halt(""), str![[r#"
+    pinned!(
+        project.halt(""),
+        str![[r#"
 HALT: `demo` has different copies: <PROJECT>/.agents/skills/demo, <PROJECT>/.claude/skills/demo; pass the folder of one as --skill, or the folder above it as --root
 
-"#]]);
+"#]]
+    );
 }
 
 #[cfg(unix)]
@@ -183,11 +197,14 @@ fn the_render_folder_can_be_moved_and_ignores_itself() {
     let by_flag = project.render("--print path --render-dir ../cache/a");
     let by_variable = project
         .finish(project.command("--skill demo --print path").env("RENDER_SKILL_DIR", "../b"));
-    pinned!(by_flag + &by_variable.ok(), str![[r#"
+    pinned!(
+        by_flag + &by_variable.ok(),
+        str![[r#"
 <OUTSIDE>/cache/a/demo/project-<HASH>/<HASH>/workflow.md
 <OUTSIDE>/b/demo/project-<HASH>/<HASH>/workflow.md
 
-"#]]);
+"#]]
+    );
     assert_eq!(project.read("../cache/a/.gitignore"), "*\n");
     assert_eq!(files(&project.root), before);
 }

@@ -9,7 +9,9 @@ fn prints_the_merge_as_python_would_without_checking_it() {
     let project = Project::new("x");
     project.source("customize.toml", "[b.inner]\nx = 1\n[a]\nlist = ['é']\n[b]\nempty = {}\n");
     project.write(TEAM, "a.list = [[], 1e16, -inf, \"\\u0001\"]\nnew = 2026-03-01T09:30:00Z");
-    pinned!(project.run("resolve -s demo").ok(), str![[r#"
+    pinned!(
+        project.run("resolve -s demo").ok(),
+        str![[r#"
 {
   "b": {
     "inner": {
@@ -29,7 +31,8 @@ fn prints_the_merge_as_python_would_without_checking_it() {
   "new": "2026-03-01T09:30:00+00:00"
 }
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -62,10 +65,13 @@ fn errors_go_to_stderr_with_exit_1() {
     let project = Project::new("x");
     let gone = project.run("resolve -s demo -p gone").error(1);
     assert!(gone.starts_with("error: cannot open gone: "), "{gone}");
-    pinned!(project.write(TEAM, "x = y").run("resolve -s demo").error(1), str![[r#"
+    pinned!(
+        project.write(TEAM, "x = y").run("resolve -s demo").error(1),
+        str![[r#"
 error: _bmad/custom/demo.toml:1: `y` is not a TOML value; put text in quotes
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]

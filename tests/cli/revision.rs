@@ -26,17 +26,20 @@ fn skills_that_come_and_go_are_differences() {
     project.commit();
     fs::rename(project.path(".claude/skills/plain"), project.path(".claude/skills/fancy")).unwrap();
     project.git("add --all");
-    pinned!(project.run("diff --base HEAD --stat").exits(1), str![[r#"
+    pinned!(
+        project.run("diff --base HEAD --stat").exits(1),
+        str![[r#"
 fancy: skill added
 plain: skill removed
 
 FILE               LINES        ON
-fancy/values.toml  added, +3    default
-plain/values.toml  removed, -3  default
+fancy/values.toml  added, +5    default
+plain/values.toml  removed, -5  default
 
-From HEAD to working tree: 2 skills, 2 files, 3 lines added, 3 removed.
+From HEAD to working tree: 2 skills, 2 files, 5 lines added, 5 removed.
 
-"#]]);
+"#]]
+    );
     assert!(
         project.run("diff --base HEAD --skill plain").exits(1).contains("plain: skill removed")
     );
@@ -47,13 +50,16 @@ From HEAD to working tree: 2 skills, 2 files, 3 lines added, 3 removed.
 fn routes_that_start_or_stop_halting_are_differences() {
     let project = Project::routed();
     project.commit().edit(WORKFLOW, "\"quick\"", "\"fast\"");
-    pinned!(project.run("diff --base HEAD").exits(1), str![[r#"
+    pinned!(
+        project.run("diff --base HEAD").exits(1),
+        str![[r#"
 demo: stops halting; it was: workflow.md: no route fast (on route=fast)
 demo: starts halting: workflow.md: no route quick (on route=quick)
 
 From HEAD to working tree: 1 skill, 0 files, 0 lines added, 0 removed.
 
-"#]]);
+"#]]
+    );
 }
 
 #[test]
@@ -61,7 +67,9 @@ fn what_git_does_not_track_comes_from_the_working_tree() {
     let project = Project::routed();
     project.write(".gitignore", ".claude\n_bmad/config.toml\n*.user.toml").write(TEAM, "").commit();
     project.write(TEAM, "workflow.note = 'New.'").write(USER, "workflow.facts = ['Mine.']");
-    pinned!(project.run("diff --base HEAD --with-user --stat").exits(1), str![[r#"
+    pinned!(
+        project.run("diff --base HEAD --with-user --stat").exits(1),
+        str![[r#"
 demo: workflow.note "Keep it small." → "New." (on every route)
 
 FILE              LINES  ON
@@ -71,7 +79,8 @@ Note: These skills are not tracked by git, so both sides take them from the work
 Note: These files are not tracked by git, so both sides take them from the working tree: _bmad/config.toml, _bmad/custom/demo.user.toml
 From HEAD to working tree: 1 skill, 1 file, 1 line added, 1 removed.
 
-"#]]);
+"#]]
+    );
 }
 
 #[cfg(unix)]
@@ -95,8 +104,11 @@ fn a_bad_revision_or_no_repository_exits_2() {
     assert!(
         project.run("diff --base HEAD").error(2).contains("needs a project in a git repository")
     );
-    pinned!(project.commit().run("diff --base=--output=x").error(2), str![[r#"
+    pinned!(
+        project.commit().run("diff --base=--output=x").error(2),
+        str![[r#"
 error: `--output=x` is not a revision of this repository; check the name; a shallow clone must fetch it first
 
-"#]]);
+"#]]
+    );
 }

@@ -10,18 +10,24 @@ use crate::support::{Project, pinned};
 fn verify_names_each_damaged_file() {
     let project = Project::routed();
     let snapshot = project.snapshot("");
-    pinned!(project.run("snapshots verify").ok(), str![[r#"
+    pinned!(
+        project.run("snapshots verify").ok(),
+        str![[r#"
 Verified 1 snapshot: all whole.
 
-"#]]);
+"#]]
+    );
     project.write(snapshot.join("workflow.md").as_str(), "edited");
     fs::remove_file(snapshot.join("review.md")).unwrap();
-    pinned!(project.run("snapshots verify").exits(1), str![[r#"
+    pinned!(
+        project.run("snapshots verify").exits(1),
+        str![[r#"
 <PROJECT>/_bmad/render/demo/project-<HASH>/<HASH>/review.md is missing
 <PROJECT>/_bmad/render/demo/project-<HASH>/<HASH>/workflow.md was changed
 Verified 1 snapshot: 2 damaged files. The next render that needs one mends it.
 
-"#]]);
+"#]]
+    );
     project.edit(snapshot.join("manifest.json").as_str(), "\"review.md\": ", "\"../review.md\": ");
     project.write(snapshot.join("manifest.json").as_str(), "{");
     assert_eq!(
@@ -33,10 +39,13 @@ Verified 1 snapshot: 2 damaged files. The next render that needs one mends it.
 #[test]
 fn a_command_that_cannot_run_exits_2() {
     let project = Project::empty("project");
-    pinned!(project.run("snapshots list").error(2), str![[r#"
+    pinned!(
+        project.run("snapshots list").error(2),
+        str![[r#"
 error: no _bmad/ folder in or above <PROJECT>; run this inside the project, or pass --project-root
 
-"#]]);
+"#]]
+    );
     assert!(project.run("snapshots prune --older-than 30").error(2).contains("such as 30d"));
 }
 

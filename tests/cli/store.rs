@@ -161,10 +161,13 @@ mod unix {
     #[test]
     fn a_write_that_fails_leaves_no_half_snapshot() {
         let project = Project::new(&"x".repeat(100_000));
-        pinned!(in_shell(&project, "trap '' XFSZ; ulimit -f 8").halt(), str![[r#"
+        pinned!(
+            in_shell(&project, "trap '' XFSZ; ulimit -f 8").halt(),
+            str![[r#"
 HALT: cannot write the snapshot in <PROJECT>/_bmad/render: file too large; free some space (`render-skill snapshots prune`), or name a writable folder with --render-dir or RENDER_SKILL_DIR
 
-"#]]);
+"#]]
+        );
         assert_eq!(project.snapshots(), [""; 0]);
     }
 
@@ -175,10 +178,13 @@ HALT: cannot write the snapshot in <PROJECT>/_bmad/render: file too large; free 
             fs::set_permissions(path, Permissions::from_mode(mode)).unwrap()
         };
         set_mode(&project.path("_bmad"), 0o555);
-        pinned!(unprivileged(&project).halt(), str![[r#"
+        pinned!(
+            unprivileged(&project).halt(),
+            str![[r#"
 HALT: cannot write the snapshot in <PROJECT>/_bmad/render: permission denied; name a writable folder with --render-dir or RENDER_SKILL_DIR
 
-"#]]);
+"#]]
+        );
         set_mode(&project.path("_bmad"), 0o755);
         let snapshot = project.snapshot("");
         set_mode(&snapshot, 0o555);

@@ -194,7 +194,7 @@ pub fn read(out: &Utf8Path) -> Result<Views> {
                 if file == MERGED_VALUES
                     && let Ok(layer) = Layer::parse(LayerKind::Default, file, &bytes)
                 {
-                    view.values = View::of_merged_values(layer.table())?.values;
+                    view.values = View::of_merged_values(layer.table()).values;
                 }
                 view.files.insert(file.to_owned(), bytes);
             }

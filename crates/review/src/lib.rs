@@ -9,6 +9,7 @@ pub mod diff;
 pub mod explain;
 pub mod export;
 mod git;
+mod merged;
 pub mod parallel;
 pub mod preview;
 pub mod report;

@@ -137,14 +137,24 @@ pub fn markdown_cell(markdown: &str) -> String {
 
 /// Text on one line of Markdown or HTML, where nothing in it is markup or a mention.
 pub fn markdown_text(text: &str) -> String {
-    let escaped = |character: char| match character {
-        '&' | '<' | '>' | '"' | '`' | '*' | '_' | '[' | ']' | '|' | '\\' | '~' | '$' | '#' => {
+    let text = one_line(text);
+    let escaped = |(at, character): (usize, char)| match character {
+        // Inside a word it is never emphasis, and keys are full of them.
+        '_' if text[..at].ends_with(char::is_alphanumeric)
+            && text[at + 1..].starts_with(char::is_alphanumeric) =>
+        {
+            character.to_string()
+        }
+        '<' => "&lt;".to_owned(),
+        '>' => "&gt;".to_owned(),
+        '&' => "&amp;".to_owned(),
+        '`' | '*' | '_' | '[' | ']' | '|' | '\\' | '~' | '$' | '#' => {
             format!("&#{};", u32::from(character))
         }
         '@' => "@\u{200B}".to_owned(),
         _ => character.to_string(),
     };
-    one_line(text).chars().map(escaped).collect()
+    text.char_indices().map(escaped).collect()
 }
 
 /// A code block that nothing in `body` can close.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
-use render_skill_core::internal::node::{Table, Value};
+use render_skill_core::internal::node::Table;
 use render_skill_core::internal::{SNAPSHOT_PLACEHOLDER, Tolerance, Trace, json, node, sha256};
 use render_skill_core::{Config, Customization, Diagnostic, Project, Renderer, Result, Skill};
 use serde_json::Value as Json;
@@ -37,17 +37,12 @@ impl View {
         Self { halt: Some(file.unwrap_or_default() + halt.message()), ..Self::default() }
     }
 
-    pub fn of_merged_values(merged: &Table) -> Result<Self> {
-        let text = toml::to_string_pretty(&to_toml_table(merged))
-            .map_err(|error| Diagnostic::new("io", format!("cannot write the values: {error}")))?;
+    pub fn of_merged_values(merged: &Table) -> Self {
+        let text = crate::merged::to_toml(merged);
         let leaves = node::leaves(merged).into_iter();
         let values =
             leaves.map(|(path, node)| (path.join("."), json::to_json(&node.value))).collect();
-        Ok(Self {
-            files: [(MERGED_VALUES.to_owned(), text.into_bytes())].into(),
-            values,
-            halt: None,
-        })
+        Self { files: [(MERGED_VALUES.to_owned(), text.into_bytes())].into(), values, halt: None }
     }
 }
 
@@ -92,7 +87,9 @@ impl Viewer {
     }
 
     pub fn view(&mut self, values: &Customization) -> Result<View> {
-        let Some(renderer) = &self.renderer else { return View::of_merged_values(values.merged()) };
+        let Some(renderer) = &self.renderer else {
+            return Ok(View::of_merged_values(values.merged()));
+        };
         let Trace { outcome, record } = renderer.trace(values, SNAPSHOT_PLACEHOLDER);
         let rendered = outcome?;
         self.stood_in.extend(record.tolerated.into_keys());
@@ -154,22 +151,4 @@ pub fn folder_name(name: &str) -> String {
         );
     }
     safe
-}
-
-fn to_toml_table(table: &Table) -> toml::Table {
-    table.iter().map(|(key, node)| (key.clone(), to_toml(&node.value))).collect()
-}
-
-fn to_toml(value: &Value) -> toml::Value {
-    match value {
-        Value::String(text) => text.as_str().into(),
-        Value::Integer(number) => (*number).into(),
-        Value::Float(number) => (*number).into(),
-        Value::Boolean(flag) => (*flag).into(),
-        Value::Moment(moment) => moment.0.into(),
-        Value::List(items) => {
-            items.iter().map(|item| to_toml(&item.value)).collect::<Vec<_>>().into()
-        }
-        Value::Table(table) => to_toml_table(table).into(),
-    }
 }
