@@ -22,5 +22,6 @@ fn main() {
 
 fn has_static_unwinder() -> bool {
     let answer = Command::new("cc").arg("-print-file-name=libgcc_eh.a").output();
-    answer.is_ok_and(|answer| Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_absolute())
+    answer
+        .is_ok_and(|answer| Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_absolute())
 }

@@ -89,12 +89,15 @@ impl Args {
         }
         let default =
             if skill.dialect() == Dialect::Tokens { Print::Instruction } else { Print::Workflow };
-        Ok(match self.print.unwrap_or(default) {
+        let text = match self.print.unwrap_or(default) {
             Print::Workflow => published.rendered.workflow().to_owned(),
             Print::Path => format!("{}\n", published.entry()),
             Print::Instruction => format!("read and follow {}\n", published.entry()),
             Print::Json => format!("{:#}\n", describe(&skill, &published)),
-        })
+        };
+        // The process is about to end, which frees all this faster than dropping it would.
+        std::mem::forget((published, renderer, values, skill));
+        Ok(text)
     }
 }
 

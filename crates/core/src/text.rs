@@ -83,7 +83,7 @@ fn decode(bytes: &[u8]) -> std::result::Result<std::borrow::Cow<'_, str>, (Strin
         }
         _ => {
             let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-            std::str::from_utf8(bytes).map(Into::into).map_err(|error| {
+            simdutf8::compat::from_utf8(bytes).map(Into::into).map_err(|error| {
                 let (good, bad) = bytes.split_at(error.valid_up_to());
                 let byte = bad.first().copied().unwrap_or_default();
                 let reason =
