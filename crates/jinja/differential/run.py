@@ -15,11 +15,10 @@ from pathlib import Path
 
 import jinja2
 
-sys.dont_write_bytecode = True
-
-from expressions import Expressions  # noqa: E402
-from layouts import layout  # noqa: E402
-from programs import Programs  # noqa: E402
+from expressions import Expressions
+from grammar import SETTING, mutant
+from layouts import layout
+from programs import Programs
 
 MANIFEST = Path(__file__).resolve().parent.parent / "Cargo.toml"
 
@@ -29,7 +28,9 @@ def generate(rng: random.Random) -> dict[str, str]:
     family = rng.random()
     if family < 0.2:
         return {"main": layout(rng)}
-    if family < 0.75:
+    if family < 0.3:
+        return mutant(rng)
+    if family < 0.8:
         return {"main": Expressions(rng).template()}
     return Programs(rng).templates()
 
@@ -45,7 +46,7 @@ def render(sources: dict[str, str]) -> str | None:
     try:
         output = environment.get_template("main").render()
         output.encode()
-    except Exception:
+    except Exception:  # noqa: BLE001 (a template can raise anything)
         return None
     return output
 
@@ -62,7 +63,17 @@ def main() -> int:
     for _ in range(options.cases):
         sources = generate(rng)
         output = render(sources)
-        cases.append({"template": sources.pop("main"), "files": sources, "output": output})
+        template = sources.pop("main")
+        # Jinja2 accepts some accidents, such as a variable named `in`, that we need not.
+        may_fail = template.startswith(SETTING)
+        cases.append(
+            {
+                "template": template,
+                "files": sources,
+                "output": output,
+                "may_fail": may_fail,
+            }
+        )
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "cases.json"

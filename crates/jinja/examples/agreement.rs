@@ -3,7 +3,8 @@
 //! `agreement CASES.json [LEAST_PERCENT]` reads `[{"template", "output", "files"?}]`, where a null
 //! output means that Jinja2 fails. It fails if any template renders to other bytes or renders where
 //! Jinja2 fails, or if fewer than `LEAST_PERCENT` (95) agree: the same bytes, or both fail.
-//! With `--strict` for the percentage, only a refusal as unsupported or over a limit may differ.
+//! With `--strict` for the percentage, 98 must agree, and the rest must be declared refusals
+//! or have `"may_fail": true`.
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -36,7 +37,7 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let path = arguments.next().ok_or("usage: agreement CASES.json [LEAST_PERCENT | --strict]")?;
     let bar = arguments.next().unwrap_or_else(|| "95".to_owned());
     let strict = bar == "--strict";
-    let least_percent = if strict { 95 } else { bar.parse()? };
+    let least_percent = if strict { 98 } else { bar.parse()? };
     let cases: Vec<Value> = serde_json::from_slice(&std::fs::read(path)?)?;
 
     let (mut same, mut both_fail, mut refused, mut wrong) = (0, 0, 0, 0);
@@ -49,6 +50,7 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
                 (&mut refused, (!strict).then_some("refused"))
             }
             (Err(_), Some(_)) if !strict => (&mut refused, Some("refused")),
+            (Err(_), Some(_)) if case["may_fail"] == true => (&mut refused, None),
             _ => (&mut wrong, Some("MISMATCH")),
         };
         *count += 1;

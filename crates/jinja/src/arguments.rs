@@ -129,7 +129,7 @@ impl Argument {
     }
 
     fn wrong(&self, value: &Value, wanted: &str) -> minijinja::Error {
-        value::mismatch(
+        value::ill_typed(
             value,
             &format!("cannot be the argument `{}`, which is {wanted}", self.name),
         )

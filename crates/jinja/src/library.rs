@@ -28,7 +28,6 @@ pub(crate) struct Program {
     /// The code prints these by number, so the engine never reads or copies them.
     pub prose: Vec<Prose>,
     pub has_tags: bool,
-    tokens: usize,
 }
 
 impl Program {
@@ -77,12 +76,12 @@ impl Library {
             program.get_or_init(|| {
                 let skeleton = skeleton?;
                 let code = lower::lower(&skeleton, &skeleton.parse()?, index)?;
-                let Skeleton { prose, has_tags, tokens, .. } = skeleton;
-                Ok(Program { code, prose, has_tags, tokens })
+                let Skeleton { prose, has_tags, .. } = skeleton;
+                Ok(Program { code, prose, has_tags })
             })
         };
         let compiled = compiled.as_ref().map_err(Error::clone)?;
-        admit(compiled.tokens)?;
+        admit(compiled.code.tokens)?;
         Ok(compiled)
     }
 
@@ -143,6 +142,10 @@ pub(crate) fn missing(name: &str) -> Fault {
 fn engine_fault(error: &minijinja::Error) -> Fault {
     match error.detail() {
         Some(detail) if detail.contains("recursion limit") => limits::nested_too_deeply(),
+        Some(detail) if detail.contains("cycle in template") => Fault::unsupported(
+            "extending a template that is already being extended",
+            "break the cycle, or give an included template a parent of its own",
+        ),
         Some(detail) => Fault::new(ErrorKind::Other, detail),
         None => Fault::new(ErrorKind::Other, error.kind().to_string()),
     }

@@ -19,12 +19,17 @@ const STEP: usize = 32;
 pub(crate) const OUTPUT: usize = 128 * MIB;
 /// Bytes in one string that a template builds.
 pub(crate) const TEXT: usize = 32 * MIB;
-/// Words, symbols, tags and stretches of prose in all the templates of a pass.
+/// Words, symbols, tags and stretches of prose in all the templates of a pass. What takes more
+/// than its share to compile counts for more.
 pub(crate) const TOKENS: usize = 500_000;
-/// Tokens in one chain of operators, which the parser and the compiler follow by recursion.
-pub(crate) const CHAIN: usize = 2_000;
+/// Bytes in a name, which is compared at each use.
+pub(crate) const NAME: usize = 256;
+/// Operators in one chain, which the parser and the compiler follow by recursion.
+pub(crate) const CHAIN: usize = 400;
 /// `elif` branches open at once, for the same reason.
-pub(crate) const BRANCHES: usize = 1_000;
+pub(crate) const BRANCHES: usize = 500;
+/// Tags inside each other, and brackets inside each other.
+pub(crate) const NESTING: usize = 64;
 /// Levels of lists, dicts and filters inside each other.
 pub(crate) const VALUE_DEPTH: usize = 100;
 
@@ -32,11 +37,12 @@ pub(crate) const VALUE_DEPTH: usize = 100;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Allowance {
     pub work: usize,
+    /// One more than may be written, so that 0 means too much has been.
     pub output: usize,
 }
 
 impl Allowance {
-    pub const FULL: Self = Self { work: WORK, output: OUTPUT };
+    pub const FULL: Self = Self { work: WORK, output: OUTPUT + 1 };
 }
 
 thread_local! {
@@ -56,12 +62,21 @@ pub(crate) fn exceeded(message: impl Into<String>, help: &str) -> Fault {
 
 /// Pays for bytes about to be written or read one by one.
 pub(crate) fn bytes(count: usize) -> Result<()> {
+    Ok(work(count)?)
+}
+
+/// Pays for compiling a template.
+pub(crate) fn tokens(count: usize) -> Result<(), Fault> {
+    work(count * 4 * STEP)
+}
+
+fn work(count: usize) -> Result<(), Fault> {
     let left = WORK_LEFT.get().checked_sub(count);
     WORK_LEFT.set(left.unwrap_or(0));
     left.map(drop).ok_or_else(|| {
         let help =
             "look for a loop or a recursion that runs far too long, or a value that keeps growing";
-        exceeded("the limit on template work is reached", help).into()
+        exceeded("the limit on template work is reached", help)
     })
 }
 
@@ -98,16 +113,14 @@ pub(crate) fn output_left() -> usize {
     OUTPUT_LEFT.get()
 }
 
-/// Pays for bytes that reach the rendered text.
+/// Pays for bytes that reach the rendered text. Once it has failed, it fails for 0 bytes too.
 pub(crate) fn output(count: usize) -> Result<(), Fault> {
-    let left = OUTPUT_LEFT.get().checked_sub(count).ok_or_else(too_much_output)?;
-    OUTPUT_LEFT.set(left);
-    Ok(())
-}
-
-pub(crate) fn too_much_output() -> Fault {
+    OUTPUT_LEFT.set(OUTPUT_LEFT.get().saturating_sub(count));
+    if OUTPUT_LEFT.get() > 0 {
+        return Ok(());
+    }
     let message = format!("the output passes the limit of {} MiB", OUTPUT / MIB);
-    exceeded(message, "look for a loop or an include that repeats too much text")
+    Err(exceeded(message, "look for a loop or an include that repeats too much text"))
 }
 
 pub(crate) fn too_many_tokens() -> Fault {

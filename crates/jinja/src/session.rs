@@ -2,7 +2,7 @@
 //! MiniJinja's state.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use minijinja::Value;
@@ -16,6 +16,9 @@ struct Session {
     supplied: BTreeMap<usize, (Arc<str>, String)>,
     /// Values changed after they were made, by address. They can form cycles and endless chains.
     changed: BTreeMap<usize, Value>,
+    /// The templates that have run and have `block` or `extends` tags, and how many in all.
+    inheriting: BTreeSet<usize>,
+    inheritance_tags: usize,
 }
 
 thread_local! {
@@ -41,6 +44,18 @@ pub(crate) fn note_supplied(text: &Arc<str>, path: String) {
 pub(crate) fn supplied_path(text: &str) -> Option<String> {
     let address = text.as_ptr().addr();
     CURRENT.with_borrow(|session| session.supplied.get(&address).map(|(_, path)| path.clone()))
+}
+
+pub(crate) fn note_inheritance(template: usize, tags: usize) {
+    CURRENT.with_borrow_mut(|session| {
+        if session.inheriting.insert(template) {
+            session.inheritance_tags += tags;
+        }
+    });
+}
+
+pub(crate) fn inheritance_tags() -> usize {
+    CURRENT.with_borrow(|session| session.inheritance_tags)
 }
 
 pub(crate) fn note_changed(changed: &Value) {

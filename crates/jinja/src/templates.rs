@@ -1,6 +1,6 @@
 //! The way in: a set of templates, and a pass over them.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use minijinja::Environment;
@@ -42,19 +42,20 @@ pub struct Run {
 /// The templates that a pass has paid for. It pays even for those that an earlier pass compiled,
 /// so that the outcome does not depend on what ran before.
 #[derive(Default)]
-pub(crate) struct Ledger(Mutex<(BTreeSet<usize>, usize)>);
+pub(crate) struct Ledger(Mutex<(BTreeMap<usize, usize>, usize)>);
 
 impl Ledger {
+    /// Pays for what is not yet paid of a template's tokens.
     pub fn admit(&self, template: usize, tokens: usize) -> Result<(), Fault> {
         let (paid, total) = &mut *lock(&self.0);
-        if !paid.contains(&template) {
-            if *total + tokens > limits::TOKENS {
-                return Err(limits::too_many_tokens());
-            }
-            *total += tokens;
-            paid.insert(template);
+        let paid = paid.entry(template).or_default();
+        let due = tokens.saturating_sub(*paid);
+        if *total + due > limits::TOKENS {
+            return Err(limits::too_many_tokens());
         }
-        Ok(())
+        *total += due;
+        *paid += due;
+        limits::tokens(due)
     }
 }
 
@@ -89,8 +90,8 @@ impl Templates {
     /// Renders one template as part of a pass.
     pub fn render(&self, name: &str, run: &Run) -> Result<String, Error> {
         let index = self.library.find(name).ok_or_else(|| library::missing(name).at(name, 1))?;
-        let program = self.library.program(index, &run.ledger)?;
         run.metered(|| {
+            let program = self.library.program(index, &run.ledger)?;
             if program.has_tags {
                 session::within(|| self.run_engine(index, program, run))
             } else {
@@ -131,8 +132,10 @@ struct MeteredOutput(Vec<u8>);
 
 impl std::io::Write for MeteredOutput {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-        limits::output(bytes.len()).map_err(std::io::Error::other)?;
-        self.0.extend_from_slice(bytes);
+        // An error from here would lose its line, so the formatter raises it.
+        if limits::output(bytes.len()).is_ok() {
+            self.0.extend_from_slice(bytes);
+        }
         Ok(bytes.len())
     }
 

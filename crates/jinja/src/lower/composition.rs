@@ -125,16 +125,18 @@ impl<'s> Lowering<'s> {
             }
             self.push(" required %}");
         } else {
-            self.push(" %}");
+            // The engine bounds recursion by counting frames. With only its own one, a block that
+            // shows itself would take four times the stack of any other recursion.
+            self.push(" %}{%with%}{%with%}{%with%}");
             let outer = std::mem::take(&mut self.scopes);
             self.at(Position { in_block: true, ..Position::default() }, |this| {
-                this.metered(|this| {
-                    this.steps += 8;
+                this.metered("pay_for_call", |this| {
                     this.enter_scope(&[], &[], &node.body);
                     this.statements(&node.body)
                 })
             })?;
             self.scopes = outer;
+            self.push("{%endwith%}{%endwith%}{%endwith%}");
         }
         self.push(if modifiers.scoped { "{%endblock%}{%endwith%}" } else { "{%endblock%}" });
         Ok(())

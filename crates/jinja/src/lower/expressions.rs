@@ -5,13 +5,14 @@ use minijinja::machinery::ast::{
     self, BinOpKind, CallArg, CompareOpKind, Expr, Spanned, UnaryOpKind,
 };
 
-use super::{Lowering, Outcome, Position, emit};
+use super::{Extends, Lowering, Outcome, Position, emit};
 use crate::error::{Fault, excerpt};
 use crate::value::{self, View};
 use crate::{filters, predicates};
 
 impl<'s> Lowering<'s> {
     pub(super) fn expression(&mut self, expr: &Expr<'s>) -> Outcome {
+        self.check_size()?;
         self.steps += 2;
         match expr {
             Expr::Var(var) => self.name(var.id),
@@ -48,6 +49,12 @@ impl<'s> Lowering<'s> {
                 self.builtin("test", node.name, predicates::find(node.name).err(), &node.args)
             }
             Expr::GetAttr(node) => {
+                if let Some(path) = self.outside_path(expr, 4) {
+                    // Most tags of most templates are this, so it gets the shortest code.
+                    self.steps += 4;
+                    emit!(self, "context|path(\"{path}\")");
+                    return Ok(());
+                }
                 self.expression(&node.expr)?;
                 emit!(self, "|attribute(\"{}\"", node.name);
                 self.close_with_label(expr);
@@ -76,6 +83,26 @@ impl<'s> Lowering<'s> {
         Ok(())
     }
 
+    /// Lowers `expr` as a boolean, and then writes `code`.
+    pub(super) fn test(&mut self, expr: &Expr<'s>, code: &str) -> Outcome {
+        self.piped(expr, if is_boolean(expr) { "" } else { "|truth" })?;
+        self.push(code);
+        Ok(())
+    }
+
+    /// `a.b.c`, if it has at most so many attributes and the template does not bind `a`.
+    fn outside_path(&self, expr: &Expr<'s>, attributes: usize) -> Option<String> {
+        match expr {
+            Expr::Var(var) if !self.is_local(var.id) && !matches!(var.id, "self" | "super") => {
+                Some(var.id.to_owned())
+            }
+            Expr::GetAttr(node) => {
+                Some(self.outside_path(&node.expr, attributes.checked_sub(1)?)? + "." + node.name)
+            }
+            _ => None,
+        }
+    }
+
     fn name(&mut self, name: &str) -> Outcome {
         if matches!(name, "self" | "super") && !self.is_local(name) {
             let what = format!("`{name}` as a value");
@@ -88,7 +115,10 @@ impl<'s> Lowering<'s> {
 
     fn constant(&mut self, constant: &Value) -> Outcome {
         match value::view(constant) {
-            View::Str(text) => self.string(text),
+            View::Str(text) => {
+                self.string(text);
+                self.literal_bytes += text.len();
+            }
             View::Int(whole) => emit!(self, "{whole}"),
             View::Float(number) if number.is_infinite() => self.push("1e999"),
             View::Float(number) => emit!(self, "{number:e}"),
@@ -151,7 +181,9 @@ impl<'s> Lowering<'s> {
     }
 
     fn short_circuit(&mut self, node: &ast::BinOp<'s>, joint: &str) -> Outcome {
-        for (index, operand) in chain(node).into_iter().enumerate() {
+        let operands = chain(node);
+        self.pay_for_chain(operands.len());
+        for (index, operand) in operands.into_iter().enumerate() {
             self.push(if index == 0 { "(" } else { joint });
             self.steps += 2;
             self.expression(operand)?;
@@ -160,8 +192,14 @@ impl<'s> Lowering<'s> {
         Ok(())
     }
 
+    /// The engine tries to fold each start of an `and` or `or` chain into a constant.
+    fn pay_for_chain(&mut self, operands: usize) {
+        self.surcharge += operands * operands / 64;
+    }
+
     /// `a < b < c` evaluates `b` once, and `c` only if `a < b`.
     fn comparison_chain(&mut self, node: &ast::Compare<'s>) -> Outcome {
+        self.pay_for_chain(node.ops.len());
         self.push("(");
         self.expression(&node.expr)?;
         for (index, link) in node.ops.iter().enumerate() {
@@ -191,7 +229,7 @@ impl<'s> Lowering<'s> {
             this.push("(");
             loop {
                 this.piped(&node.true_expr, " if ")?;
-                this.piped(&node.test_expr, "|truth else ")?;
+                this.test(&node.test_expr, " else ")?;
                 match &node.false_expr {
                     Some(Expr::IfExpr(next)) => node = next,
                     Some(last) => return this.piped(last, ")"),
@@ -229,6 +267,14 @@ impl<'s> Lowering<'s> {
             }
             Expr::GetAttr(method) => {
                 if bare && matches!(&method.expr, Expr::Var(var) if var.id == "self") {
+                    // The engine would give an empty string there.
+                    if !self.position.in_block
+                        && !self.position.in_macro
+                        && self.extends != Extends::No
+                    {
+                        let what = "`self` outside a block, after `extends`,";
+                        return self.refuse(Fault::unsupported(what, "use it inside a block"));
+                    }
                     emit!(self, "self.{}()", method.name);
                     return Ok(());
                 }
@@ -296,6 +342,14 @@ fn chain<'t, 's>(mut node: &'t ast::BinOp<'s>) -> Vec<&'t Expr<'s>> {
     operands.push(&node.left);
     operands.reverse();
     operands
+}
+
+fn is_boolean(expr: &Expr<'_>) -> bool {
+    match expr {
+        Expr::BinOp(node) => matches!(node.op, BinOpKind::Eq | BinOpKind::Ne | BinOpKind::In),
+        Expr::UnaryOp(node) => matches!(node.op, UnaryOpKind::Not),
+        _ => matches!(expr, Expr::Test(_) | Expr::Compare(_)),
+    }
 }
 
 fn is_negation(expr: &Expr<'_>) -> bool {

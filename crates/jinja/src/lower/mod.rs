@@ -33,6 +33,8 @@ use emit;
 /// MiniJinja source, and the template's line for each of its lines.
 pub(crate) struct Code {
     pub text: String,
+    /// What compiling it counts for, and at least the template's own tokens.
+    pub tokens: usize,
     /// The offset and the true line of each line of `text`.
     lines: Vec<(usize, usize)>,
 }
@@ -62,20 +64,25 @@ pub(crate) fn lower<'s>(
     let mut lowering = Lowering {
         skeleton,
         index,
-        code: Code { text: String::new(), lines: vec![(0, 1)] },
+        code: Code { text: String::new(), tokens: skeleton.tokens, lines: vec![(0, 1)] },
         line: 1,
         steps: 0,
         variables: 0,
-        passed_names: 0,
+        literal_bytes: 0,
+        surcharge: 0,
         scopes: Vec::new(),
         position: Position { top_level: true, prints: true, ..Position::default() },
         extends: Extends::No,
     };
     let body = walk::parts(tree).bodies[0];
-    lowering.metered(|this| {
+    if skeleton.inheritance_tags > 0 {
+        emit!(lowering, "{{%set _={}|note_inheritance({index}) %}}", skeleton.inheritance_tags);
+    }
+    lowering.metered("pay_for_call", |this| {
         this.enter_scope(&[], &[], body);
         this.statements(body)
     })?;
+    lowering.check_size()?;
     Ok(lowering.code)
 }
 
@@ -90,8 +97,10 @@ struct Lowering<'s> {
     /// Operations written since the innermost metered body began.
     steps: usize,
     variables: usize,
-    /// Variables handed to includes so far: each include repeats all that are in scope.
-    passed_names: usize,
+    /// Bytes of code that are string literals, and so cheap to compile.
+    literal_bytes: usize,
+    /// Tokens added for code that is dear to compile.
+    surcharge: usize,
     scopes: Vec<Scope<'s>>,
     position: Position,
     extends: Extends,
@@ -146,6 +155,14 @@ impl Lowering<'_> {
         Err(fault.at(self.skeleton.name, self.line))
     }
 
+    /// A few tags can make much code: an include, for one, repeats every variable in scope.
+    fn check_size(&mut self) -> Outcome {
+        const BYTES_PER_TOKEN: usize = 16;
+        let tokens = (self.code.text.len() - self.literal_bytes) / BYTES_PER_TOKEN + self.surcharge;
+        self.code.tokens = self.code.tokens.max(tokens);
+        if tokens > limits::TOKENS { self.refuse(limits::too_many_tokens()) } else { Ok(()) }
+    }
+
     fn move_to(&mut self, span: Span) {
         self.line = self.skeleton.place(span).tag_line;
     }
@@ -157,12 +174,12 @@ impl Lowering<'_> {
     }
 
     /// Lowers a body that can run many times, after a tag that pays for one run of it.
-    fn metered(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+    fn metered(&mut self, helper: &str, body: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         const BLANK: &str = "          ";
         let outer = std::mem::replace(&mut self.steps, 2);
         self.open("{%set _=");
         let blank = self.code.text.len()..self.code.text.len() + BLANK.len();
-        emit!(self, "{BLANK}|pay %}}");
+        emit!(self, "{BLANK}|{helper} %}}");
         body(self)?;
         let steps = std::mem::replace(&mut self.steps, outer).min(limits::WORK);
         self.code.text.replace_range(blank, &format!("{steps:10}"));

@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use minijinja::machinery::ast::{Expr, Stmt};
 
 use super::{Lowering, Outcome, Position, emit};
-use crate::limits;
 use crate::syntax::walk;
 
 #[derive(Default)]
@@ -145,12 +144,7 @@ impl<'s> Lowering<'s> {
             .map(|(name, local)| format!("\"{name}\",{}", local.variable))
             .collect();
         self.steps += 2 * pairs.len();
-        self.passed_names += pairs.iter().map(|pair| 1 + pair.len() / 32).sum::<usize>();
-        if self.passed_names > self.skeleton.tokens.max(limits::TOKENS / 100) * 4 {
-            let message = "the limit on variables handed to includes and imports is reached";
-            return self.refuse(limits::exceeded(message, "set the variables at the top level"));
-        }
         emit!(self, "context|derive([{}])", pairs.join(","));
-        Ok(())
+        self.check_size()
     }
 }

@@ -19,6 +19,7 @@ impl<'s> Lowering<'s> {
     }
 
     fn statement(&mut self, statement: &Stmt<'s>) -> Outcome {
+        self.check_size()?;
         let silenced = self.position.prints && self.extends == Extends::Yes;
         match statement {
             Stmt::EmitRaw(_) | Stmt::EmitExpr(_) if silenced => Ok(()),
@@ -95,7 +96,7 @@ impl<'s> Lowering<'s> {
             loop {
                 this.move_to(node.span());
                 this.open(opener);
-                this.piped(&node.expr, "|truth %}")?;
+                this.test(&node.expr, " %}")?;
                 this.statements(&node.true_body)?;
                 match &node.false_body[..] {
                     [Stmt::IfCond(next)] => (node, opener) = (next, "{%elif "),
@@ -120,6 +121,7 @@ impl<'s> Lowering<'s> {
         exported: bool,
         value: &mut dyn FnMut(&mut Self) -> Outcome,
     ) -> Outcome {
+        self.check_size()?;
         let variable = self.variable(name);
         self.open("{%set ");
         emit!(self, "{variable}=");
@@ -146,7 +148,7 @@ impl<'s> Lowering<'s> {
                 value(self)?;
                 self.push(") %}");
             }
-            Expr::List(targets) => {
+            Expr::List(targets) if !targets.items.is_empty() => {
                 let values = self.new_variable();
                 self.open("{%set ");
                 emit!(self, "{values}=");
@@ -217,10 +219,7 @@ impl<'s> Lowering<'s> {
         emit!(self, "{name}({parameters})%}}");
         let start = self.code.text.len();
         self.at(Position { in_macro: true, prints: false, ..self.position }, |this| {
-            this.metered(|this| {
-                this.steps += 8;
-                body(this)
-            })
+            this.metered("pay_for_call", body)
         })?;
         // Defining it copies each outer variable that its code names.
         self.steps += 8 + (self.code.text.len() - start) / 16;
@@ -280,7 +279,7 @@ impl<'s> Lowering<'s> {
                 this.scoped(&parameters, &[], &[], |this| {
                     this.assign_code(&node.target, "item")?;
                     this.open("{%if ");
-                    this.piped(condition, "|truth %}1{%endif%}")
+                    this.test(condition, " %}1{%endif%}")
                 })
             })?;
         }
@@ -292,6 +291,7 @@ impl<'s> Lowering<'s> {
             emit!(self, "|start_loop({test},none,0) %}}");
             return self.loop_bodies(node, &cursor);
         }
+        self.refuse_after_extends("a recursive loop")?;
         let function = self.new_variable();
         self.function(&function, "items,depth", |this| {
             this.open("{%set ");
@@ -313,7 +313,7 @@ impl<'s> Lowering<'s> {
         self.steps += 16;
         self.open("{%for _ in ");
         emit!(self, "{cursor}|turns %}}{{%if {cursor}|advance %}}");
-        self.metered(|this| {
+        self.metered("pay", |this| {
             this.scoped(&parameters, &[], &node.body, |this| {
                 this.assign_code(&node.target, &format!("{cursor}|current"))?;
                 this.statements(&node.body)

@@ -52,13 +52,23 @@ const HELPERS: &[(&str, Helper)] = &[
     ("method", method),
     ("negate", |_, given| arithmetic::negate(&given[0])),
     ("new_module", context::new_module),
+    ("note_inheritance", |_, given| {
+        session::note_inheritance(number(&given[1]), number(&given[0]));
+        Ok(Value::UNDEFINED)
+    }),
     ("nothing", nothing),
     ("or_lookup", |_, given| match &given[0] {
         unbound if unbound.is_undefined() => context::lookup(&given[1], word(&given[2])),
         bound => Ok(bound.clone()),
     }),
     ("or_undefined", or_undefined),
+    ("path", path),
     ("pay", |_, given| limits::steps(number(&given[0])).map(|()| Value::UNDEFINED)),
+    ("pay_for_call", |_, given| {
+        // The engine copies its list of blocks and parents for each macro call and include.
+        limits::steps(number(&given[0]) + 8 + 2 * session::inheritance_tags())
+            .map(|()| Value::UNDEFINED)
+    }),
     ("print", |_, given| print::to_string_value(&given[0])),
     ("print_string", |_, given| match given[0].as_str() {
         Some(_) => Ok(given[0].clone()),
@@ -132,7 +142,8 @@ fn write(library: &Library, out: &mut Output<'_>, printed: &Value) -> Result<()>
 /// Text that does not reach the output has been captured by a macro or a `set`, and counts as work.
 fn write_text(out: &mut Output<'_>, text: &str) -> Result<()> {
     let before = limits::output_left();
-    out.write_str(text).map_err(|_| limits::too_much_output())?;
+    out.write_str(text)?;
+    limits::output(0)?;
     // The engine copies a capture once more when it ends.
     limits::bytes(16 + 2 * (text.len() - (before - limits::output_left())))
 }
@@ -167,6 +178,18 @@ fn attribute(state: &mut State<'_, '_>, owner: &Value, name: &str, label: &str) 
         _ => access::attribute(owner, name)?,
     };
     found.map_or_else(|| access::missing(owner, label), Ok)
+}
+
+/// A name of the context and its attributes, given as `a.b.c`.
+fn path(state: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
+    let path = word(&given[1]);
+    let mut names = path.split('.');
+    let first = names.next().unwrap_or_default();
+    let mut end = first.len();
+    names.try_fold(context::lookup(&given[0], first)?, |owner, name| {
+        end += 1 + name.len();
+        attribute(state, &owner, name, &path[..end])
+    })
 }
 
 /// What is about to be called, so the method wins over a field of the same name.

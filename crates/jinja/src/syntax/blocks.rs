@@ -25,6 +25,9 @@ impl<'s> OpenBlocks<'s> {
         match keyword {
             "set" if find_outside_brackets(tokens, 1, &["="]).is_some() => {}
             "include" | "import" | "from" | "extends" | "print" => {}
+            _ if has_end_tag(keyword) && self.depth() == limits::NESTING => {
+                return Err(limits::nested_too_deeply());
+            }
             _ if has_end_tag(keyword) => {
                 let branches = self.0.last().map_or(0, |open| open.branches);
                 self.0.push(Open { keyword, line, branches, has_else: false });
@@ -37,6 +40,10 @@ impl<'s> OpenBlocks<'s> {
             },
         }
         Ok(())
+    }
+
+    pub fn depth(&self) -> usize {
+        self.0.len()
     }
 
     fn branch(&mut self, keyword: &str) -> Result<(), Fault> {

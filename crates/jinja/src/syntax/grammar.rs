@@ -26,7 +26,10 @@ pub(super) fn adapt_expression(tokens: &mut Vec<Token<'_>>) {
 }
 
 /// Adapts the tokens of `{% %}`, the first of which is its keyword.
-pub(super) fn adapt_statement(tokens: &mut Vec<Token<'_>>) -> Modifiers {
+pub(super) fn adapt_statement(tokens: &mut Vec<Token<'_>>) -> Result<Modifiers, Fault> {
+    if has_stray_comma(tokens) {
+        return Err(Fault::syntax("a comma has nothing after it").help("remove the comma"));
+    }
     let mut modifiers = Modifiers::default();
     let keyword = tokens[0].text;
     let has_body = matches!(
@@ -45,6 +48,13 @@ pub(super) fn adapt_statement(tokens: &mut Vec<Token<'_>>) -> Modifiers {
                 bracket_tuple(tokens, start + 1, end.unwrap_or(tokens.len()));
             }
         }
+        "include"
+            if tokens.len() > 4
+                && tokens[tokens.len() - 3].text == "context"
+                && matches!(tokens[tokens.len() - 4].text, "with" | "without") =>
+        {
+            return Err(Fault::syntax("`ignore missing` goes before `with context`"));
+        }
         "include" | "import" | "from" => {
             if let [.., with, last] = tokens[..]
                 && last.text == "context"
@@ -60,7 +70,24 @@ pub(super) fn adapt_statement(tokens: &mut Vec<Token<'_>>) -> Modifiers {
         }
         _ => {}
     }
-    modifiers
+    Ok(modifiers)
+}
+
+/// A trailing comma that MiniJinja allows and Jinja2 does not.
+fn has_stray_comma(tokens: &[Token<'_>]) -> bool {
+    let follows_comma = |index: usize| tokens[index - 1].text == ",";
+    let comma_before = |words: &[&str]| {
+        (1..tokens.len()).any(|at| words.contains(&tokens[at].text) && follows_comma(at))
+    };
+    match tokens {
+        [first, ..] if first.text == "for" => comma_before(&["in", "if", "recursive", ":"]),
+        [first, ..] if first.text == "from" => follows_comma(tokens.len()),
+        [first, ..] if matches!(first.text, "if" | "elif") => comma_before(&[":"]),
+        [first, .., last] if first.text == "macro" => {
+            last.text == ")" && follows_comma(tokens.len() - 1)
+        }
+        _ => false,
+    }
 }
 
 /// MiniJinja has no unary plus, and takes the sign in `x is odd - 1` to start an argument.
@@ -129,19 +156,26 @@ pub(super) fn check_shape(tokens: &[Token<'_>]) -> Result<(), (Fault, usize)> {
     /// A bracket, or the tag itself.
     #[derive(Default)]
     struct Level {
-        /// Tokens in the current comma-separated item, and the depth of its deepest bracket.
+        /// Operators in the current comma-separated item, and the depth of its deepest bracket.
         length: usize,
         inner: usize,
         /// The depth of the deepest item so far.
         deepest: usize,
     }
-    const MOST_BRACKETS: usize = 64;
+
     let mut open: Vec<(Token<'_>, Level)> = Vec::new();
     let mut level = Level::default();
     for (index, &token) in tokens.iter().enumerate() {
-        level.length += 1;
+        level.length += match token.text {
+            // As signs, these take the most stack.
+            "+" | "-" | "not" => 2,
+            ")" | "]" | "}" => 0,
+            word => usize::from(
+                token.kind == TokenKind::Symbol || word == "is" || OPERATOR_WORDS.contains(&word),
+            ),
+        };
         match token.text {
-            "(" | "[" | "{" if open.len() == MOST_BRACKETS => {
+            "(" | "[" | "{" if open.len() == limits::NESTING => {
                 return Err((limits::nested_too_deeply(), token.offset));
             }
             "(" | "[" | "{" => open.push((token, std::mem::take(&mut level))),
@@ -165,7 +199,7 @@ pub(super) fn check_shape(tokens: &[Token<'_>]) -> Result<(), (Fault, usize)> {
         level.deepest = level.deepest.max(level.length + level.inner);
         if level.deepest > limits::CHAIN {
             let most = limits::CHAIN;
-            let message = format!("an expression passes the limit of {most} words and symbols");
+            let message = format!("an expression passes the limit of {most} chained operators");
             let help = "split it up with `set`, or put the parts in a list and use `join` or `sum`";
             return Err((limits::exceeded(message, help), token.offset));
         }

@@ -31,6 +31,8 @@ pub(crate) struct Skeleton<'s> {
     pub prose: Vec<Prose>,
     pub has_tags: bool,
     pub tokens: usize,
+    /// How many `block` and `extends` tags it has.
+    pub inheritance_tags: usize,
     text: String,
     places: Vec<Place>,
 }
@@ -63,6 +65,7 @@ impl<'s> Skeleton<'s> {
             prose: Vec::new(),
             has_tags: false,
             tokens: 0,
+            inheritance_tags: 0,
             text: String::new(),
             places: Vec::new(),
         };
@@ -198,7 +201,12 @@ impl<'s> Builder<'s> {
         let line = self.line(range.start);
         let _ = write!(self.skeleton.text, "{} ", self.skeleton.prose.len());
         self.skeleton.prose.push(Prose { range, line });
-        self.skeleton.tokens += 1;
+        self.count(1);
+    }
+
+    /// Each tag around a token has it looked at once more.
+    fn count(&mut self, tokens: usize) {
+        self.skeleton.tokens += tokens * (1 + self.open.depth() / 6);
     }
 
     fn add_tag(&mut self, mark: &Mark) -> Result<(), Failure> {
@@ -219,9 +227,13 @@ impl<'s> Builder<'s> {
             return self.write_tag(["{{", " }}"], &tokens, place);
         }
         self.open.visit(&tokens, line).map_err(|fault| (fault, line))?;
-        place.modifiers = grammar::adapt_statement(&mut tokens);
+        place.modifiers = grammar::adapt_statement(&mut tokens).map_err(|fault| (fault, line))?;
         match first {
-            "block" => self.skeleton.tokens += TOKENS_PER_BLOCK,
+            "block" => {
+                self.skeleton.tokens += TOKENS_PER_BLOCK;
+                self.skeleton.inheritance_tags += 1;
+            }
+            "extends" => self.skeleton.inheritance_tags += 1,
             "print" if grammar::find_outside_brackets(&tokens, 1, &[","]).is_none() => {
                 return self.write_tag(["{{", " }}"], &tokens[1..], place);
             }
@@ -243,7 +255,7 @@ impl<'s> Builder<'s> {
         place.offset = self.skeleton.text.len();
         self.skeleton.places.push(place);
         self.skeleton.text.push_str(opener);
-        self.skeleton.tokens += 1 + tokens.len();
+        self.count(1 + tokens.len());
         for token in tokens {
             let line = self.line(token.offset);
             let skeleton = &mut self.skeleton;

@@ -48,6 +48,10 @@ pub(super) fn tokenize(
             }
             _ => (TokenKind::Symbol, symbol(rest)),
         };
+        if kind == TokenKind::Word && length > limits::NAME {
+            let message = format!("a name passes the limit of {} bytes", limits::NAME);
+            return Err((limits::exceeded(message, super::skeleton::RAW_HELP), offset));
+        }
         if length == 0 {
             return Err((stray(first), offset));
         }

@@ -2,7 +2,7 @@
 
 use minijinja::Value;
 
-use super::{Object, Range, SeqKind, View, int, mismatch, view};
+use super::{Object, Range, SeqKind, View, ill_typed, int, view};
 use crate::error::{Result, excerpt, invalid, unsupported};
 use crate::{limits, methods};
 
@@ -116,7 +116,7 @@ pub(crate) fn slice_indexes(length: usize, bounds: [&Value; 3]) -> Result<Range>
         View::None => Ok(None),
         other => match other.as_int() {
             Some(whole) => Ok(Some(whole.clamp((-i64::MAX).into(), i64::MAX.into()) as i64)),
-            None => Err(mismatch(bound, "cannot be a bound of a slice")),
+            None => Err(ill_typed(bound, "cannot be a bound of a slice")),
         },
     });
     let step = step?.unwrap_or(1);
@@ -161,6 +161,6 @@ pub(crate) fn slice(owner: &Value, bounds: [&Value; 3]) -> Result<Value> {
             };
             Object::Range(sliced().ok_or_else(super::huge_integer)?).holding([])
         }
-        _ => Err(mismatch(owner, "cannot be sliced")),
+        _ => Err(ill_typed(owner, "cannot be sliced")),
     }
 }

@@ -267,6 +267,18 @@ pub(crate) fn mismatch(value: &Value, problem: &str) -> minijinja::Error {
     }
 }
 
+/// Like [`mismatch`], where Jinja2 lets the wrong sort pass if it happens not to need the value.
+pub(crate) fn ill_typed(value: &Value, problem: &str) -> minijinja::Error {
+    if matches!(
+        object(value),
+        Some(Object::Undefined(Undefined { lenient: false, .. }) | Object::Table(_))
+    ) {
+        return mismatch(value, problem);
+    }
+    let fault = Fault::new(ErrorKind::Unsupported, format!("{} {problem}", describe(value)));
+    fault.help("convert it first, with `int`, `string` or `list`").into()
+}
+
 /// The error for two values that do not go together.
 pub(crate) fn mismatched_pair(left: &Value, operator: &str, right: &Value) -> minijinja::Error {
     let is_culprit =

@@ -26,7 +26,13 @@ pub(crate) fn to_text(value: &Value) -> Result<Cow<'_, str>> {
 
 /// `str()` as a value. A string stays the very same one.
 pub(crate) fn to_string_value(value: &Value) -> Result<Value> {
-    if value.as_str().is_some() { Ok(value.clone()) } else { super::text(&to_text(value)?) }
+    match view(value) {
+        View::Str(_) => Ok(value.clone()),
+        View::Seq(super::Seq { kind: SeqKind::Supplied { printed: Some(printed) }, .. }) => {
+            Ok(printed.clone().into())
+        }
+        _ => super::text(&to_text(value)?),
+    }
 }
 
 pub(crate) fn repr(value: &Value) -> Result<String> {

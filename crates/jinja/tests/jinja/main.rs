@@ -1,3 +1,10 @@
 //! The crate's tests, as one binary.
 
+mod arbitrary;
+mod errors;
+mod host;
+mod language;
+mod limits;
+mod literal;
 mod outline;
+mod support;
