@@ -205,3 +205,25 @@ error: there is nothing to compare; pass two snapshots, two exports, or --base R
 "#]]
     );
 }
+
+#[test]
+fn a_value_that_changes_alike_in_several_skills_is_listed_once() {
+    let project = Project::new("{{ workflow.facts }}\n").with_plain_skill();
+    project
+        .commit()
+        .write(TEAM, "workflow.facts = ['b']")
+        .write("_bmad/custom/plain.toml", "workflow.facts = ['b']");
+    pinned!(
+        project.run("diff --base HEAD --stat").exits(1),
+        str![[r#"
+2 skills: workflow.facts adds "b" (in demo, plain)
+
+FILE               LINES
+demo/workflow.md   +1 -0
+plain/values.toml  +1 -0
+
+From HEAD to working tree: 2 skills, 2 files, 2 lines added, 0 removed.
+
+"#]]
+    );
+}

@@ -130,10 +130,10 @@ fn check_finds_changed_missing_and_orphaned_files_and_writes_nothing() {
     pinned!(
         project.run("export --out out --check --stat --skill demo").exits(1),
         str![[r#"
-FILE              LINES        ON
-demo/old.md       removed, -1  default
-demo/review.md    added, +5    default
-demo/workflow.md  +1 -1        default
+FILE              LINES
+demo/old.md       removed, -1
+demo/review.md    added, +5
+demo/workflow.md  +1 -1
 
 Note: To update the export, run: render-skill export --out out --skill demo
 From exported to current: 1 skill, 3 files, 6 lines added, 2 removed.

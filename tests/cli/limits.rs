@@ -52,7 +52,7 @@ fn too_much_output_in_both_dialects() {
         halt(&"{workflow.note}".repeat(200)) + &halt(&"{{ workflow.note }}".repeat(200)),
         str![[r#"
 HALT: workflow.md: the render is over the limit of 128 MiB of output; insert large values less often
-HALT: workflow.md:1: I/O error during rendering
+HALT: workflow.md:1: the output passes the limit of 128 MiB; look for a loop or an include that repeats too much text
 
 "#]]
     );

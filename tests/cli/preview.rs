@@ -40,9 +40,9 @@ fn a_proposal_is_compared_with_the_current_and_vanishing_files_are_named() {
         str![[r#"
 demo: workflow.route "full" → "quick"
 
-FILE              LINES        ON
-demo/review.md    removed, -5  default
-demo/workflow.md  +0 -1        default
+FILE              LINES
+demo/review.md    removed, -5
+demo/workflow.md  +0 -1
 
 From current to proposed: 1 skill, 2 files, 0 lines added, 6 removed.
 

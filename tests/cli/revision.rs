@@ -25,18 +25,19 @@ fn skills_that_come_and_go_are_differences() {
     let project = Project::routed().with_plain_skill();
     project.commit();
     fs::rename(project.path(".claude/skills/plain"), project.path(".claude/skills/fancy")).unwrap();
-    project.git("add --all");
+    project.write(".claude/skills/bare/SKILL.md", "Only prose.").git("add --all");
     pinned!(
         project.run("diff --base HEAD --stat").exits(1),
         str![[r#"
+bare: skill added
 fancy: skill added
 plain: skill removed
 
-FILE               LINES        ON
-fancy/values.toml  added, +5    default
-plain/values.toml  removed, -5  default
+FILE               LINES
+fancy/values.toml  added, +5
+plain/values.toml  removed, -5
 
-From HEAD to working tree: 2 skills, 2 files, 5 lines added, 5 removed.
+From HEAD to working tree: 3 skills, 2 files, 5 lines added, 5 removed.
 
 "#]]
     );

@@ -21,21 +21,15 @@ impl Comparison {
     /// An annotation for each change. With `stat`, they hold no diff.
     pub fn to_annotations(&self, stat: bool, severity: Severity) -> String {
         const LONGEST_DIFF: usize = 4_000;
-        let mut text = String::new();
+        let lines = self.value_lines().into_iter();
+        let mut text: String = lines
+            .map(|line| annotation(severity, &line.subject(), None, &line.sentence()))
+            .collect();
         for skill in &self.skills {
             for event in &skill.events {
                 let is_halt = matches!(event.change, Event::StartsHalting(_));
                 let message = skill.describe(&event.change) + &skill.aside(event);
                 let severity = if is_halt { severity.min(Severity::Warning) } else { severity };
-                text.push_str(&annotation(severity, &skill.name, None, &message));
-            }
-            for value in &skill.values {
-                let message = format!(
-                    "{} {}{}",
-                    value.change.key,
-                    value.change.describe(),
-                    skill.aside(value)
-                );
                 text.push_str(&annotation(severity, &skill.name, None, &message));
             }
             for file in &skill.files {

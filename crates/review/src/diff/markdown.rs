@@ -4,8 +4,9 @@ use std::fmt::Write;
 
 use render_skill_core::internal::text::{counted, shorten};
 
-use super::{Comparison, SkillChange};
+use super::Comparison;
 use crate::report::{markdown_fence, markdown_text};
+use crate::view::DEFAULT;
 
 /// GitHub takes 65,536 characters in a comment; the rest is room for the closing lines.
 const BUDGET: usize = 64_000;
@@ -26,7 +27,7 @@ impl Comparison {
             return text;
         }
         text.push_str("\n| Skill | What | Change | On |\n| --- | --- | --- | --- |\n");
-        let mut rows = self.skills.iter().flat_map(rows).peekable();
+        let mut rows = self.rows().peekable();
         while let Some(row) = rows.next_if(|row| text.len() + row.len() <= TABLE_BUDGET) {
             text.push_str(&row);
         }
@@ -39,6 +40,25 @@ impl Comparison {
             self.write_diffs(&mut text);
         }
         text
+    }
+
+    /// Skills and routes as a whole, then values, then files.
+    fn rows(&self) -> impl Iterator<Item = String> {
+        let events = self.skills.iter().flat_map(|skill| {
+            skill.events.iter().map(|e| {
+                row(&skill.name, "", &skill.describe(&e.change), skill.scope(&e.applies_to))
+            })
+        });
+        let values = self
+            .value_lines()
+            .into_iter()
+            .map(|line| row(&line.subject(), line.key, &line.change, line.scope));
+        let files = self.skills.iter().flat_map(|skill| {
+            skill.files.iter().map(|f| {
+                row(&skill.name, &f.change.name, &f.change.stat(), skill.scope(&f.applies_to))
+            })
+        });
+        events.chain(values).chain(files)
     }
 
     /// Short diffs are served first, so that one huge file does not crowd out the others.
@@ -92,22 +112,9 @@ fn fold(title: &str, diff: &str) -> String {
     )
 }
 
-fn rows(skill: &SkillChange) -> Vec<String> {
-    let row = |what: &str, change: &str, applies_to: &[String]| {
-        let scope = skill.scope(applies_to).unwrap_or_else(|| "default".to_owned());
-        format!(
-            "| {} | {} | {} | {} |\n",
-            cell(&skill.name),
-            cell(what),
-            cell(change),
-            cell(&scope)
-        )
-    };
-    let events = skill.events.iter().map(|e| row("", &skill.describe(&e.change), &e.applies_to));
-    let values =
-        skill.values.iter().map(|v| row(&v.change.key, &v.change.describe(), &v.applies_to));
-    let files = skill.files.iter().map(|f| row(&f.change.name, &f.change.stat(), &f.applies_to));
-    events.chain(values).chain(files).collect()
+fn row(skill: &str, what: &str, change: &str, scope: Option<String>) -> String {
+    let scope = scope.unwrap_or_else(|| DEFAULT.to_owned());
+    format!("| {} | {} | {} | {} |\n", cell(skill), cell(what), cell(change), cell(&scope))
 }
 
 fn cell(text: &str) -> String {

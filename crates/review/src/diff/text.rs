@@ -21,15 +21,14 @@ impl Comparison {
                 let line = format!("{}{}", skill.describe(&event.change), skill.aside(event));
                 let _ = writeln!(text, "{BOLD}{name}{BOLD:#}: {}", visible(&line));
             }
-            for value in &skill.values {
-                let line = format!(
-                    "{} {}{}",
-                    value.change.key,
-                    value.change.describe(),
-                    skill.aside(value)
-                );
-                let _ = writeln!(text, "{BOLD}{name}{BOLD:#}: {}", visible(&line));
-            }
+        }
+        for line in self.value_lines() {
+            let _ = writeln!(
+                text,
+                "{BOLD}{}{BOLD:#}: {}",
+                visible(&line.subject()),
+                visible(&line.sentence())
+            );
         }
         if !text.is_empty() {
             text.push('\n');
@@ -39,10 +38,14 @@ impl Comparison {
         };
         if stat && files().next().is_some() {
             let row = |(skill, file): (&SkillChange, &Shared<FileChange>)| {
-                let scope = skill.scope(&file.applies_to).unwrap_or_else(|| "default".to_owned());
-                vec![format!("{}/{}", skill.name, file.change.name), file.change.stat(), scope]
+                let mut row =
+                    vec![format!("{}/{}", skill.name, file.change.name), file.change.stat()];
+                row.extend(skill.scope(&file.applies_to));
+                row
             };
-            text.push_str(&table(&["FILE", "LINES", "ON"], files().map(row)));
+            let rows: Vec<Vec<String>> = files().map(row).collect();
+            let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
+            text.push_str(&table(&["FILE", "LINES", "ON"][..columns], rows.into_iter()));
             text.push('\n');
         } else {
             files().for_each(|(skill, file)| self.write_file(&mut text, skill, file));

@@ -33,6 +33,51 @@ impl Comparison {
     }
 }
 
+/// A value's change in words, and the skills that have it.
+pub(super) struct ValueLine<'a> {
+    pub skills: Vec<&'a str>,
+    pub key: &'a str,
+    pub change: String,
+    pub scope: Option<String>,
+}
+
+impl Comparison {
+    /// The values that changed. An upgrade often changes one default in dozens of skills at once.
+    pub(super) fn value_lines(&self) -> Vec<ValueLine<'_>> {
+        let mut lines: IndexMap<_, Vec<&str>> = IndexMap::new();
+        for skill in &self.skills {
+            for value in &skill.values {
+                let line = (
+                    value.change.key.as_str(),
+                    value.change.describe(),
+                    skill.scope(&value.applies_to),
+                );
+                lines.entry(line).or_default().push(&skill.name);
+            }
+        }
+        lines
+            .into_iter()
+            .map(|((key, change, scope), skills)| ValueLine { skills, key, change, scope })
+            .collect()
+    }
+}
+
+impl ValueLine<'_> {
+    /// The skill's name, or how many there are.
+    pub fn subject(&self) -> String {
+        match self.skills[..] {
+            [only] => only.to_owned(),
+            _ => counted(self.skills.len(), "skill"),
+        }
+    }
+
+    pub fn sentence(&self) -> String {
+        let scope = self.scope.as_ref().map(|scope| format!(" (on {scope})")).unwrap_or_default();
+        let skills = (self.skills.len() > 1).then(|| format!(" (in {})", self.skills.join(", ")));
+        format!("{} {}{scope}{}", self.key, self.change, skills.unwrap_or_default())
+    }
+}
+
 impl SkillChange {
     /// Where a change applies, or `None` if the skill has only its default.
     pub(super) fn scope(&self, applies_to: &[String]) -> Option<String> {
@@ -120,7 +165,7 @@ impl FileChange {
 
 impl ValueChange {
     /// The change on one short line, without the key.
-    pub(super) fn describe(&self) -> String {
+    fn describe(&self) -> String {
         match (&self.old, &self.new) {
             (Some(Json::Array(old)), Some(Json::Array(new))) => list_change(old, new),
             (Some(old), Some(new)) => from_first_difference(&old.to_string(), &new.to_string()),

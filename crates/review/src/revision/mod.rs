@@ -49,10 +49,8 @@ pub fn compare(
             before.extend(subject::select(&earlier, &[twin.into()], &[])?);
         }
     }
-    let is_wanted = |subject: &Subject| {
-        subject.is_customizable()
-            && (wanted.is_empty() || wanted.iter().any(|name| subject.is_called(name)))
-    };
+    let is_wanted =
+        |subject: &Subject| wanted.is_empty() || wanted.iter().any(|name| subject.is_called(name));
     if let Some(name) =
         wanted.iter().find(|name| !before.iter().chain(&current).any(|s| s.is_called(name)))
     {
@@ -127,6 +125,7 @@ fn pair(before: &[Subject], current: &[Subject]) -> Vec<(String, Pair)> {
         .collect()
 }
 
+#[derive(Default)]
 struct Both {
     variants: [Option<Variants>; 2],
     stood_in: BTreeSet<String>,
@@ -144,6 +143,14 @@ impl Side {
 }
 
 fn view_both(projects: &[(&Project, Result<Config>); 2], pair: &Pair, cases: &[Case]) -> Both {
+    // A skill with neither templates nor values can only come or go.
+    if !pair.iter().flatten().any(Subject::is_customizable) {
+        let nothing = |_| Variants::from([(DEFAULT.to_owned(), View::default())]);
+        return Both {
+            variants: pair.each_ref().map(|subject| subject.as_ref().map(nothing)),
+            ..Both::default()
+        };
+    }
     let mut sides = [0, 1].map(|at| {
         let (project, config) = &projects[at];
         pair[at].as_ref().map(|subject| Side(Viewer::portable(project, config, subject)))
