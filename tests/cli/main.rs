@@ -3,8 +3,10 @@
 mod adopt;
 mod check;
 mod compare;
+mod docs;
 mod explain;
 mod export;
+mod formats;
 mod halts;
 mod limits;
 mod preview;

@@ -1,0 +1,93 @@
+//! What the documentation shows is what the program does.
+
+use std::fs;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::support::{Project, files};
+
+fn repository(name: &str) -> Utf8PathBuf {
+    Utf8Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+/// Plays the page on a copy of the examples: a TOML block that starts with `# <path>` is written
+/// there, and a console block's command is run.
+#[test]
+fn the_walkthrough_shows_real_output() {
+    let (project, path) = (Project::copy_of("examples"), repository("docs/overriding.md"));
+    let page = fs::read_to_string(&path).unwrap();
+    let play = |block: &str| {
+        if let Some((file, text)) =
+            block.strip_prefix("toml\n# ").and_then(|rest| rest.split_once('\n'))
+        {
+            project.write(file, format!("# {file}\n{text}"));
+        }
+        match block.strip_prefix("console\n$ render-skill ").and_then(|rest| rest.lines().next()) {
+            Some(arguments) => {
+                let output = project.run(arguments).ok();
+                let lines: String =
+                    output.lines().map(|line| format!("{}\n", line.trim_end())).collect();
+                format!("console\n$ render-skill {arguments}\n{lines}")
+            }
+            None => block.to_owned(),
+        }
+    };
+    let played = page.split("```").map(play).collect::<Vec<_>>().join("```");
+    assert_eq!(played.matches("$ render-skill").count(), 3);
+    if std::env::var("SNAPSHOTS").is_ok_and(|action| action == "overwrite") {
+        return fs::write(path, played).unwrap();
+    }
+    assert_eq!(page, played, "update the page with SNAPSHOTS=overwrite");
+}
+
+#[test]
+fn the_examples_render_pass_check_and_match_their_export() {
+    let project = Project::copy_of("examples");
+    assert!(project.run("--skill ship-change").ok().starts_with("# Ship a change to Tidepool\n"));
+    assert!(project.run("--skill release-captain").ok().contains("- code: NOTES\n"));
+    project.run("check --strict").ok();
+    project.run("export --out export --check").ok();
+}
+
+#[test]
+fn troubleshooting_lists_messages_that_tests_have_seen() {
+    let tests = ["halts", "limits", "render", "store"]
+        .map(|name| repository(&format!("tests/cli/{name}.rs")));
+    let seen = tests.map(|path| fs::read_to_string(path).unwrap()).concat();
+    let page = fs::read_to_string(repository("docs/troubleshooting.md")).unwrap();
+    let first_cells =
+        page.lines().filter(|line| line.starts_with("| `")).filter_map(|row| row.split('|').nth(1));
+    let messages: Vec<&str> =
+        first_cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).collect();
+    assert!(messages.len() > 20);
+    for message in messages {
+        assert!(seen.contains(message), "no test has seen {message:?}");
+    }
+}
+
+#[test]
+fn links_between_pages_lead_somewhere() {
+    let docs = files(&repository("docs")).into_keys().map(|name| repository("docs").join(name));
+    for page in docs.chain([repository("README.md")]) {
+        let text = fs::read_to_string(&page).unwrap();
+        let prose = text.split('`').step_by(2).collect::<String>();
+        for link in prose
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|l| !l.contains("://"))
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{page} links to {link}");
+            let is_heading = |line: &str| {
+                let title = line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+                line.starts_with('#') && title.replace([',', '`', ':'], "") == anchor
+            };
+            assert!(
+                anchor.is_empty() || fs::read_to_string(target).unwrap().lines().any(is_heading),
+                "{page}: {link}"
+            );
+        }
+    }
+}
