@@ -93,6 +93,7 @@ pub mod internal {
     pub use crate::layers::merge::key_field;
     pub use crate::layers::{json, node};
     pub use crate::project::CONFIG_FILES;
+    pub use crate::render::host::NAMES;
     pub use crate::render::pass::{Link, Record};
     pub use crate::render::{SNAPSHOT_PLACEHOLDER, Tolerance, Trace, tokens};
     pub use crate::skill::mentions::{Analysis, Mention};

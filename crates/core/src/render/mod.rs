@@ -1,6 +1,6 @@
 //! Rendering: a pure function of a skill, its values and three roots.
 
-mod host;
+pub(crate) mod host;
 mod markdown;
 pub(crate) mod pass;
 pub mod tokens;
