@@ -105,3 +105,11 @@ fn a_hundred_times_a_real_skill_renders() {
     (0..1_400).for_each(|n| _ = project.source(&format!("steps/{n}.md"), &step));
     assert_eq!(project.publish("")["files"].as_array().unwrap().len(), 1_401);
 }
+
+#[test]
+fn thousands_of_broken_files_give_the_first_fault_or_the_guard() {
+    let project = Project::routed();
+    (0..5_000).for_each(|n| _ = project.source(&format!("{n}.md"), "{{ rendered('gone.md') }}"));
+    assert!(project.halt("").starts_with("HALT: 0.md:1: the link to `gone.md`"));
+    assert!(project.halt("--set workflow.route=x").starts_with("HALT: workflow.md:1: no route x"));
+}

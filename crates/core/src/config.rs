@@ -1,10 +1,12 @@
 //! The project's central config, and how a template's name finds a value in it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::layers::merge::merge;
 use crate::layers::node::{self, Node, Table};
 use crate::suggest::{closest, did_you_mean};
+use crate::text::shorten;
 use crate::{Diagnostic, Layer, Result};
 
 /// The values that templates see as `config`. Cheap to clone.
@@ -12,6 +14,8 @@ use crate::{Diagnostic, Layer, Result};
 pub struct Config {
     layers: Vec<Layer>,
     merged: Arc<Table>,
+    /// For each name, the way to every scalar that has it, as positions in the tables.
+    scalars: Arc<HashMap<String, Vec<Vec<usize>>>>,
 }
 
 /// How a template names a config value.
@@ -31,7 +35,9 @@ impl Config {
         let layers: Vec<Layer> = layers.into_iter().collect();
         let mut merged = Table::new();
         layers.iter().try_for_each(|layer| merge(&mut merged, layer.table()))?;
-        Ok(Self { layers, merged: Arc::new(merged) })
+        let mut scalars = HashMap::new();
+        index_scalars(&merged, &mut Vec::new(), &mut scalars);
+        Ok(Self { layers, merged: Arc::new(merged), scalars: Arc::new(scalars) })
     }
 }
 
@@ -52,14 +58,28 @@ impl Config {
         {
             return Ok((path.join("."), node));
         }
-        let mut found = Vec::new();
-        if let ([name], true) = (path, naming != Naming::Exact) {
-            scalars_named(&self.merged, name, &mut Vec::new(), &mut found);
-        }
+        let found = match path {
+            [name] if naming != Naming::Exact => self.scalars_named(name),
+            _ => Vec::new(),
+        };
         if found.iter().any(|(_, node)| *node != found[0].1) {
             return Err(ambiguous(&path.join("."), &found));
         }
         found.into_iter().next().ok_or_else(|| self.missing(path, naming))
+    }
+
+    /// Every scalar of this name at any depth, with its dotted path.
+    pub fn scalars_named(&self, name: &str) -> Vec<(String, &Node)> {
+        let follow = |positions: &Vec<usize>| {
+            let (mut table, mut keys, mut last) = (Some(&*self.merged), Vec::new(), None);
+            for position in positions {
+                let (key, node) = table?.get_index(*position)?;
+                keys.push(key.as_str());
+                (table, last) = (node.as_table(), Some(node));
+            }
+            Some((keys.join("."), last?))
+        };
+        self.scalars.get(name).into_iter().flatten().filter_map(follow).collect()
     }
 
     fn missing(&self, path: &[String], naming: Naming) -> Diagnostic {
@@ -83,26 +103,24 @@ impl Config {
             Some(likely) => format!("{} If not, {add}", did_you_mean(format!("config.{likely}"))),
             None => add,
         };
-        Diagnostic::new("missing-config", format!("`config.{}` is not set", path.join(".")))
-            .with_help(help)
+        let key = shorten(&path.join("."), 120);
+        Diagnostic::new("missing-config", format!("`config.{key}` is not set")).with_help(help)
     }
 }
 
-/// Every scalar of this name at any depth, with its dotted path.
-pub fn scalars_named<'a>(
-    table: &'a Table,
-    name: &str,
-    parents: &mut Vec<&'a str>,
-    found: &mut Vec<(String, &'a Node)>,
+fn index_scalars(
+    table: &Table,
+    way: &mut Vec<usize>,
+    index: &mut HashMap<String, Vec<Vec<usize>>>,
 ) {
-    for (key, node) in table {
-        parents.push(key);
+    for (position, (key, node)) in table.iter().enumerate() {
+        way.push(position);
         if let Some(inner) = node.as_table() {
-            scalars_named(inner, name, parents, found);
-        } else if key == name && node.is_scalar() {
-            found.push((parents.join("."), node));
+            index_scalars(inner, way, index);
+        } else if node.is_scalar() {
+            index.entry(key.clone()).or_default().push(way.clone());
         }
-        parents.pop();
+        way.pop();
     }
 }
 

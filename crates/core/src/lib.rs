@@ -88,7 +88,7 @@ pub use store::{Published, Store};
 /// For the other crates of this workspace, which pin this crate's exact version.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::config::{Naming, scalars_named};
+    pub use crate::config::Naming;
     pub use crate::customization::undeclared;
     pub use crate::layers::merge::key_field;
     pub use crate::layers::{json, node};

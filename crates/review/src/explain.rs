@@ -6,7 +6,7 @@ use std::fmt::Write;
 use render_skill_core::internal::node::{self, Node, Origin, Value};
 use render_skill_core::internal::text::{Document, Syntax, one_line, shorten};
 use render_skill_core::internal::{
-    Naming, SNAPSHOT_PLACEHOLDER, Tolerance, json, scalars_named, undeclared, walk,
+    Naming, SNAPSHOT_PLACEHOLDER, Tolerance, json, undeclared, walk,
 };
 use render_skill_core::{Config, Customization, Diagnostic, Renderer, Result, Skill};
 use serde_json::{Value as Json, json};
@@ -74,7 +74,7 @@ pub fn config(subjects: &[Subject], config: &Config, path: &[String]) -> Result<
     let mut found: Vec<(String, &Node)> =
         below.map(|(leaf, node)| (leaf.join("."), node)).collect();
     if let ([name], true) = (path, found.is_empty()) {
-        scalars_named(config.merged(), name, &mut Vec::new(), &mut found);
+        found = config.scalars_named(name);
     }
     if found.is_empty() && !path.is_empty() {
         config.find(path, Naming::ExactOrAnywhere)?;

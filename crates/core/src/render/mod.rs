@@ -21,6 +21,10 @@ use crate::{Config, Customization, Diagnostic, Dialect, LayerKind, Place, Result
 /// What portable output has in place of the snapshot's path.
 pub const SNAPSHOT_PLACEHOLDER: &str = "{snapshot}";
 
+/// After this many sources have failed, only the entry is still searched for a guard. Wording a
+/// fault may compare a name with every other.
+const MOST_FAULTS: usize = 8;
+
 /// Which faults a render steps over, for commands that report rather than halt.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tolerance {
@@ -134,9 +138,12 @@ impl Renderer {
         let assets: usize = self.skill.assets().values().map(|bytes| bytes.len()).sum();
         let mut room = (OUTPUT_BYTES as usize).saturating_sub(assets);
         let mut files = BTreeMap::new();
-        let mut first_fault = None;
+        let (mut first_fault, mut faults) = (None, 0);
         for (name, source) in self.skill.sources() {
-            name.clone_into(&mut pass.state().output);
+            if faults >= MOST_FAULTS && name != ENTRY {
+                continue;
+            }
+            pass.start(name);
             let text = match self.render_source(source, pass, &run, room) {
                 Ok(text) => text,
                 // A guard names the cause where another file only suffers from it, so it is
@@ -147,6 +154,7 @@ impl Renderer {
                 }
                 Err(fault) => {
                     first_fault.get_or_insert(fault);
+                    faults += 1;
                     continue;
                 }
             };

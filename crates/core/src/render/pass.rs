@@ -2,7 +2,7 @@
 //!
 //! Both dialects read through here, so they check, bind and record alike.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use minijinja::Value as JinjaValue;
@@ -50,7 +50,7 @@ pub struct Link {
 pub struct Record {
     /// Each value read, under its key in the manifest.
     pub values: BTreeMap<String, Json>,
-    /// The links made, in order.
+    /// The first link from each rendered source to each other, in order.
     pub links: Vec<Link>,
     /// Faults that the [`Tolerance`] let pass, by the key as the source wrote it.
     pub tolerated: BTreeMap<String, Diagnostic>,
@@ -62,7 +62,9 @@ pub struct Record {
 pub struct State {
     pub record: Record,
     /// The source being rendered.
-    pub output: String,
+    output: String,
+    /// The sources that it has linked to so far, by position.
+    linked: HashSet<usize>,
     /// The engine carries a refusal as text, so the whole diagnostic waits here.
     pub fault: Option<Diagnostic>,
     /// A loop may read one long list many times.
@@ -84,6 +86,13 @@ pub struct Pass {
 impl Pass {
     pub fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Turns to the next source.
+    pub fn start(&self, source: &str) {
+        let mut state = self.state();
+        source.clone_into(&mut state.output);
+        state.linked.clear();
     }
 
     fn remembered(
@@ -239,7 +248,7 @@ impl Pass {
     /// The path that the source `target` has in the snapshot.
     pub fn link(&self, target: &str, from: &str, line: usize) -> Result<String> {
         let sources = self.skill.sources();
-        if !sources.contains_key(target) {
+        let Some(position) = sources.get_index_of(target) else {
             let mut names = sources.keys().map(String::as_str);
             let file_name = |path: &str| path.rsplit('/').next().map(str::to_owned);
             let likely = closest(target, names.clone())
@@ -253,11 +262,9 @@ impl Pass {
                     did_you_mean,
                 ),
             ));
-        }
+        };
         let mut state = self.state();
-        let is_repeat =
-            |last: &Link| last.to == target && last.line == line && last.output == state.output;
-        if !state.record.links.last().is_some_and(is_repeat) {
+        if state.linked.insert(position) {
             let link =
                 Link { output: state.output.clone(), from: from.into(), line, to: target.into() };
             state.record.links.push(link);

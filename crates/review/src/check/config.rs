@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use render_skill_core::internal::node::{self, Table};
+use render_skill_core::internal::node;
 use render_skill_core::internal::suggest::{closest, did_you_mean};
-use render_skill_core::internal::{Naming, scalars_named};
+use render_skill_core::internal::{Mention, Naming};
 use render_skill_core::{Config, Diagnostic, Layer, LayerKind, Project, Skill};
 
 use super::backslashes;
@@ -20,7 +20,7 @@ pub struct Read {
 
 /// The config values among `keys_read`.
 pub fn reads(skill: &Skill, config: &Config, keys_read: &BTreeSet<String>) -> Vec<Read> {
-    let read = |mention: &render_skill_core::internal::Mention| {
+    let read = |mention: &Mention| {
         let written = match mention.path.split_first()? {
             (name, keys) if name == "config" => keys.to_vec(),
             (name, _) if name == "initiative_folder" => node::split("core.output_folder"),
@@ -54,7 +54,7 @@ pub fn warnings(project: &Project, config: &Config, reads: &BTreeSet<Read>) -> V
             let misspelt = closest(&key, existing.iter().map(String::as_str)).map(str::to_owned);
             let is_read = reads.iter().any(|read| read.key == key);
             let likely = misspelt.filter(|other| !is_read && is_slip(&key, other));
-            if let Some(likely) = likely.or_else(|| in_another_table(below.merged(), &path)) {
+            if let Some(likely) = likely.or_else(|| in_another_table(&below, &path)) {
                 let warning =
                     Diagnostic::new("near-config-key", format!("`{key}` overrides nothing"));
                 found.push(warning.at(node.origin.place()).with_help(did_you_mean(likely)));
@@ -70,14 +70,14 @@ fn is_slip(key: &str, other: &str) -> bool {
 }
 
 /// The one key of this name, when it was put under a table that exists but does not have it.
-fn in_another_table(below: &Table, path: &[&str]) -> Option<String> {
+fn in_another_table(below: &Config, path: &[&str]) -> Option<String> {
     let (name, parent) = path.split_last()?;
-    let mut namesakes = Vec::new();
-    scalars_named(below, name, &mut Vec::new(), &mut namesakes);
+    let namesakes = below.scalars_named(name);
     let [(other, _)] = namesakes.as_slice() else { return None };
     // Modules and agents each have their own key of one name.
     let is_peer = parent.len() > 1 && other.starts_with(&format!("{}.", parent[0]));
-    (!is_peer && (parent.is_empty() || node::get(below, parent).is_some())).then(|| other.clone())
+    (!is_peer && (parent.is_empty() || node::get(below.merged(), parent).is_some()))
+        .then(|| other.clone())
 }
 
 fn only_personal(project: &Project, config: &Config, reads: &BTreeSet<Read>) -> Vec<Diagnostic> {
