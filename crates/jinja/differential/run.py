@@ -51,6 +51,17 @@ def render(sources: dict[str, str]) -> str | None:
     return output
 
 
+def is_accident(template: str) -> bool:
+    """Whether we may halt though Jinja2 renders: on a broken tag that happens to parse, on a
+    comment that opens as the file ends, or on an undefined argument that Jinja2 does not use.
+    """
+    return (
+        template.startswith(SETTING)
+        or template.endswith(("{#", "{#-", "{#+"))
+        or "(missing)" in template
+    )
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
@@ -64,8 +75,7 @@ def main() -> int:
         sources = generate(rng)
         output = render(sources)
         template = sources.pop("main")
-        # Jinja2 accepts some accidents, such as a variable named `in`, that we need not.
-        may_fail = template.startswith(SETTING)
+        may_fail = is_accident(template)
         cases.append(
             {
                 "template": template,

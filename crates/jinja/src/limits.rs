@@ -80,7 +80,7 @@ fn work(count: usize) -> Result<(), Fault> {
     })
 }
 
-/// Pays for bytes that are only compared, counted or searched.
+/// Pays for one comparison, count or search, over so many bytes.
 pub(crate) fn skim(count: usize) -> Result<()> {
     bytes(count / 8 + 8)
 }

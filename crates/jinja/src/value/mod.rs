@@ -286,6 +286,14 @@ pub(crate) fn mismatched_pair(left: &Value, operator: &str, right: &Value) -> mi
     if let Some(culprit) = [left, right].into_iter().find(is_culprit) {
         return mismatch(culprit, &format!("cannot be used with `{operator}`"));
     }
+    if [left, right].iter().any(|value| matches!(object(value), Some(Object::DictView(..)))) {
+        let what = format!("`{operator}` on a view of a dict");
+        return Fault::unsupported(
+            what,
+            "apply `list` to it, or use `select` or `reject` with `in`",
+        )
+        .into();
+    }
     let message = format!("`{operator}` cannot take {} and {}", describe(left), describe(right));
     let help =
         if operator == "+" { "join text with `~`" } else { "convert with `int` or `string`" };

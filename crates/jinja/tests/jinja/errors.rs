@@ -20,6 +20,7 @@ fn what_is_never_closed_is_reported_where_it_opens() {
         Syntax,
         &[
             ("a\n## Setup {#setup}\n\nb\n", 2, "`{#` opens a comment that is never closed"),
+            ("a\nends with {#", 2, "`{#` opens a comment"),
             ("a\n{% raw %}\n{{ x }}\n", 2, "add {% endraw %}"),
             ("a\n{{ x\n\nIt's text.\n", 2, "`{{` is never closed"),
             ("a\n{% if x\n\n", 2, "`{%` is never closed"),
@@ -112,6 +113,8 @@ fn refusals_offer_a_way_out() {
         Unsupported,
         &[
             ("\n{{ [1] | random }}", 2, "by its index"),
+            ("{{ {1: 2}.keys() > {}.keys() }}", 1, "apply `list`"),
+            ("{{ 'a' | wordwrap('9') }}", 1, "convert it first"),
             ("{{ lipsum() }}", 1, "write the text out"),
             ("{{ 10 ** 40 }}", 1, "use a float"),
             ("{{ [1] | map('string') }}", 1, "add `| list`"),

@@ -131,6 +131,7 @@ fn number_filters_follow_jinja2() {
             "{{ ' 1_0 ' | int }} {{ '3.9' | int }} {{ 'x' | int(7) }} {{ '0x1f' | int(base=16) }}",
             "10 3 7 31",
         ),
+        ("{{ '-inf' | float }} {{ 'nan' | float }} {{ 'inf' | int }}", "-inf nan 0"),
         (
             "{{ 'x' | float }} {{ 1500 | filesizeformat }} {{ 2048 | filesizeformat(true) }}",
             "0.0 1.5 kB 2.0 KiB",
