@@ -37,7 +37,8 @@ impl Converter<'_> {
             let (node, first_mention) = self.node(value, key.span(), depth + 1)?;
             entries.push((first_mention, key.into_inner().into_owned(), node));
         }
-        // The parser moves `a` back when `[a]` follows `[a.b]`; the order written does not.
+        // The parser's `preserve_order` would move `a` back when `[a]` follows `[a.b]`, and takes
+        // quadratic time to do it.
         entries.sort_by_key(|(first_mention, ..)| *first_mention);
         let first_mention = entries.first().map_or(usize::MAX, |(offset, ..)| *offset);
         Ok((entries.into_iter().map(|(_, key, node)| (key, node)).collect(), first_mention))
