@@ -110,6 +110,10 @@ fn quote_paths(text: &[u8], start: usize, edits: &mut Vec<Edit>) -> usize {
         else {
             break;
         };
+        // What looked like a value runs into the next call.
+        if SCRIPTS.iter().any(|(script, _)| value.contains(script)) {
+            break;
+        }
         let value = without_punctuation(value);
         end = start + value.len();
         // Quotes would stop `~` from expanding, and the others bring their own.
@@ -205,6 +209,15 @@ mod tests {
         assert_eq!(
             switched("x=$(python _bmad/scripts/resolve_config.py -p .)"),
             "x=$(render-skill resolve-config -p \".\")"
+        );
+    }
+
+    #[test]
+    fn an_unclosed_placeholder_does_not_hide_the_next_call() {
+        let call = "python _bmad/scripts/render_skill.py";
+        assert_eq!(
+            switched(&format!("{call} -s <a or {call}")),
+            "render-skill -s <a or render-skill"
         );
     }
 
