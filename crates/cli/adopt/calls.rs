@@ -30,12 +30,9 @@ pub type Edit = (Range<usize>, String);
 pub fn edits(text: &[u8]) -> Vec<Edit> {
     let mut edits: Vec<Edit> = Vec::new();
     let mut position = 0;
-    while let Some(word) = next_word(text, position) {
-        position = word.start + 1;
-        if let Some((end, command)) = call_at(text, word.clone()) {
-            edits.push((word.start..end, command.to_owned()));
-            position = quote_paths(text, end, &mut edits);
-        }
+    while let Some((call, command)) = next_call(text, position..text.len()) {
+        edits.push((call.clone(), command.to_owned()));
+        position = quote_paths(text, call.end, &mut edits);
     }
     edits
 }
@@ -52,15 +49,16 @@ pub fn apply(text: &[u8], edits: &[Edit]) -> Vec<u8> {
     result
 }
 
-/// The next `uv`, `python` or `python3` that stands as a word.
-fn next_word(text: &[u8], from: usize) -> Option<Range<usize>> {
-    (from..text.len()).find_map(|start| {
-        let name = ["uv", "python3", "python"]
+/// The first call that starts in `within`: its launcher and script, and our command.
+fn next_call(text: &[u8], mut within: Range<usize>) -> Option<(Range<usize>, &'static str)> {
+    let joins = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-./\\".contains(byte);
+    within.find_map(|start| {
+        let launcher = ["uv", "python3", "python"]
             .into_iter()
-            .find(|n| text[start..].starts_with(n.as_bytes()))?;
-        let joins = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-./\\".contains(byte);
-        let stands_alone = !text[..start].last().is_some_and(joins);
-        stands_alone.then_some(start..start + name.len())
+            .find(|name| text[start..].starts_with(name.as_bytes()));
+        let launcher = launcher.filter(|_| !text[..start].last().is_some_and(joins))?;
+        let (end, command) = call_at(text, start..start + launcher.len())?;
+        Some((start..end, command))
     })
 }
 
@@ -111,7 +109,7 @@ fn quote_paths(text: &[u8], start: usize, edits: &mut Vec<Edit>) -> usize {
             break;
         };
         // What looked like a value runs into the next call.
-        if SCRIPTS.iter().any(|(script, _)| value.contains(script)) {
+        if next_call(text, start..start + value.len()).is_some() {
             break;
         }
         let value = without_punctuation(value);

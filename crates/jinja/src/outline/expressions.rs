@@ -251,11 +251,11 @@ impl<'s> Survey<'_, 's> {
             let meaning = self.expression(walk::argument(argument));
             for &index in &callee.macros {
                 let called = &mut self.macros[index];
-                let is_named = |name, parameter: &Expr<'_>| matches!(parameter, Expr::Var(var) if var.id == name);
+
                 let position = match argument {
                     CallArg::Pos(_) => Some(position),
                     CallArg::Kwarg(name, _) => {
-                        called.node.args.iter().position(|it| is_named(*name, it))
+                        called.node.args.iter().position(|it| is_name(it, name))
                     }
                     _ => None,
                 };
@@ -268,6 +268,10 @@ impl<'s> Survey<'_, 's> {
         }
         result
     }
+}
+
+fn is_name(expr: &Expr<'_>, name: &str) -> bool {
+    matches!(expr, Expr::Var(var) if var.id == name)
 }
 
 fn truth_of(meaning: Meaning) -> Meaning {
