@@ -4,6 +4,7 @@ mod adopt;
 mod args;
 mod commands;
 mod output;
+mod scaffold;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -6,6 +6,8 @@ mod completions;
 mod diff;
 mod explain;
 mod export;
+mod lint;
+mod new;
 mod preview;
 pub mod render;
 mod resolve;
@@ -49,6 +51,10 @@ pub enum Command {
     Export(export::Args),
     /// Compare two snapshots, two exports, or a git revision with the working tree
     Diff(diff::Args),
+    /// Find faults in skills: frontmatter, paths, prose, templates and customize.toml
+    Lint(lint::Args),
+    /// Write a new rendered skill to start from
+    New(new::Args),
     /// List, verify or prune the snapshots
     #[command(subcommand)]
     Snapshots(snapshots::Command),
@@ -75,6 +81,8 @@ impl Cli {
             Command::Check(args) => args.run(),
             Command::Export(args) => args.run(),
             Command::Diff(args) => args.run(),
+            Command::Lint(args) => args.run(),
+            Command::New(args) => args.run(),
             Command::Snapshots(command) => command.run(),
             Command::Resolve(args) => args.run(),
             Command::ResolveConfig(args) => args.run(),

@@ -1,0 +1,278 @@
+//! REF-01, TPL-01 and RENDER-05: the names that a skill reads, against those that it declares.
+
+use std::collections::HashSet;
+
+use render_skill_core::internal::node::{self, Table};
+use render_skill_core::internal::suggest::{closest, did_you_mean};
+use render_skill_core::internal::tokens::{self, Token};
+use render_skill_core::internal::{Mention, NAMES, undeclared};
+use render_skill_core::{Place, Skill};
+use render_skill_jinja::PieceKind;
+
+use crate::Rule;
+use crate::findings::Findings;
+use crate::page::tags::{self, Form};
+use crate::page::{Kind, Page};
+use crate::subject::Subject;
+use crate::words::{self, has, is_one_of};
+
+const BAKED_FIX: &str =
+    "leave a {placeholder} for the agent, and give its value in the step that uses the template";
+
+pub fn check(subject: &Subject, findings: &mut Findings) {
+    let none = Table::new();
+    let is_customizable = subject.rendered.is_some() || subject.is_bmad;
+    // Elsewhere `workflow.x` may be another tool's, and a broken file declares who knows what.
+    let declared =
+        subject.table().or((subject.defaults.is_none() && is_customizable).then_some(&none));
+    for page in &subject.pages {
+        unparsed_tags(subject, page, declared, findings);
+    }
+    if let Some(skill) = subject.skill() {
+        mentions(subject, skill, declared, findings);
+    }
+    if let Some(table) = subject.table().filter(|_| findings.wants(Rule::UnreadKey)) {
+        unread_keys(subject, table, findings);
+    }
+}
+
+fn is_undeclared(declared: &Table, path: &[impl AsRef<str>]) -> bool {
+    // What follows a value is its attribute, and not a key.
+    let is_value =
+        |depth| node::get(declared, &path[..depth]).is_some_and(|node| node.as_table().is_none());
+    path.len() > 1
+        && is_one_of(path[0].as_ref(), "workflow|agent")
+        && node::get(declared, path).is_none()
+        && !(2..path.len()).any(is_value)
+}
+
+fn report_undeclared(
+    declared: &Table,
+    path: &[impl AsRef<str>],
+    place: Place,
+    findings: &mut Findings,
+) {
+    let fault = undeclared(declared, path).at(place);
+    let fault = match node::likely_key_anywhere(declared, path) {
+        Some(_) => fault,
+        None => fault.with_help("declare it there with its default, or correct the name"),
+    };
+    findings.add(Rule::UnresolvedName, fault);
+}
+
+/// What the renderer reads.
+fn mentions(subject: &Subject, skill: &Skill, declared: Option<&Table>, findings: &mut Findings) {
+    let mut placeholder_lines = HashSet::new();
+    let mut looked_up = HashSet::new();
+    for Mention { path, place, .. } in &skill.analysis().mentions {
+        let Some(name) = path.first().map(String::as_str) else { continue };
+        let is_template = place
+            .file()
+            .rsplit('/')
+            .next()
+            .is_some_and(|file| file.to_lowercase().contains("template"));
+        if is_template && is_one_of(name, "config|workflow|agent|initiative_folder") {
+            let detail =
+                format!("`{}` would be baked into every document made from this", path.join("."));
+            findings.at(Rule::BakedTemplate, place.clone(), detail, BAKED_FIX);
+        }
+        if !findings.wants(Rule::UnresolvedName) {
+            continue;
+        }
+        if let Some(declared) = declared.filter(|declared| is_undeclared(declared, path)) {
+            report_undeclared(declared, path, place.clone(), findings);
+        }
+        if NAMES.contains(&name) || looked_up.contains(&(place.file(), name)) {
+            continue;
+        }
+        if looked_up.len() < 1000 && may_be_undefined(subject, skill, place.file(), name) {
+            looked_up.insert((place.file(), name));
+        } else if placeholder_lines.insert((place.file(), place.line())) {
+            let fix = closest(name, NAMES).map_or(
+                "if it is for the agent to fill in, wrap it in {% raw %} and {% endraw %}"
+                    .to_owned(),
+                did_you_mean,
+            );
+            findings.at(
+                Rule::UnresolvedName,
+                place.clone(),
+                format!("`{name}` is undefined, so the render halts here"),
+                fix,
+            );
+        }
+    }
+}
+
+/// Whether a source allows for a name's absence, or is included by one that sets the name.
+fn may_be_undefined(subject: &Subject, skill: &Skill, source: &str, name: &str) -> bool {
+    let is_tested = |page: &Page| {
+        words::find(page.text(), name).any(|found| {
+            let rest: String =
+                words::after(page.text(), found.end, 30).split_whitespace().collect();
+            "isdefined isnotdefined isundefined |default |d("
+                .split(' ')
+                .any(|test| rest.starts_with(test))
+        })
+    };
+    let is_handed_down = skill.analysis().outlines.iter().any(|(includer, outline)| {
+        outline.iter().flat_map(|outline| &outline.includes).any(|(target, _)| target == source)
+            && has(&skill.sources()[includer].text, &format!("set {name}|for {name}|with {name}"))
+    });
+    is_handed_down || subject.page(source).is_some_and(is_tested)
+}
+
+/// What stands in braces where the renderer does not read it.
+fn unparsed_tags(
+    subject: &Subject,
+    page: &Page,
+    declared: Option<&Table>,
+    findings: &mut Findings,
+) {
+    let text = page.text();
+    let is_unrendered =
+        subject.rendered.is_none() && subject.defaults.is_some() && page.is_markdown();
+    let is_template = page.is_template() && page.kind != Kind::Tokens;
+    let unrendered = |written: &str| {
+        format!("`{written}` reaches the agent as it is, since nothing renders this skill")
+    };
+    for tag in tags::scan(text).filter(|_| page.kind != Kind::Yaml) {
+        let (at, written) = (tag.range.start, &text[tag.range.clone()]);
+        let is_prose =
+            page.prose.as_bytes().get(at) == Some(&b'{') && page.piece_at(at) == PieceKind::Text;
+        let is_baked = match tag.is_config_token() {
+            true => {
+                page.piece_at(at) != PieceKind::Raw
+                    && (is_prose || subject.is_bmad || page.kind == Kind::Jinja)
+            }
+            false => {
+                is_prose
+                    && tag.form != Form::Single
+                    && tag.paths().any(|path| !is_one_of(path[0], "rendered|halt"))
+            }
+        };
+        if is_template && is_baked {
+            let detail = format!("`{written}` would be baked into every document made from this");
+            findings.on(Rule::BakedTemplate, page, tag.range.clone(), detail, BAKED_FIX);
+        }
+        if !is_prose || !findings.wants(Rule::UnresolvedName) {
+            continue;
+        }
+        let missing = declared.and_then(|declared| {
+            Some((declared, tag.paths().find(|path| is_undeclared(declared, path))?))
+        });
+        match missing {
+            // That is a token there, and so among the mentions.
+            Some(_) if page.kind == Kind::Tokens && written.starts_with("{workflow.") => {}
+            Some((declared, path)) => {
+                report_undeclared(
+                    declared,
+                    &path,
+                    Place::spanning(&page.document, tag.range.clone()),
+                    findings,
+                );
+            }
+            None if is_unrendered && tag.needs_renderer() => {
+                let fix = "use single braces for the agent to fill in, or have SKILL.md call the renderer";
+                findings.on(
+                    Rule::UnresolvedName,
+                    page,
+                    tag.range.clone(),
+                    unrendered(written),
+                    fix,
+                );
+            }
+            None => {}
+        }
+    }
+    for (range, token) in tokens::scan(if is_unrendered { text } else { "" }) {
+        if matches!(token, Token::Link(_)) && !page.in_fence(range.start) {
+            let fix = "write the file's path, or have SKILL.md call the renderer";
+            findings.on(Rule::UnresolvedName, page, range.clone(), unrendered(&text[range]), fix);
+        }
+    }
+}
+
+fn unread_keys(subject: &Subject, table: &Table, findings: &mut Findings) {
+    const MOST_KEYS: usize = 500;
+    let analysis = subject.skill().map(Skill::analysis);
+    let is_known = subject.unreadable.is_empty()
+        && analysis.map_or(subject.rendered.is_none(), |analysis| {
+            analysis.syntax_errors().next().is_none()
+        });
+    // The installer reads an agent's metadata, and prose may adopt a persona as a whole.
+    let is_exempt = |path: &[&str]| match path {
+        ["agent", key] if is_one_of(key, "name|title|icon|code|description|agent_type") => true,
+        ["agent", key] => {
+            analysis.is_none()
+                && is_one_of(key, "role|identity|communication_style|principles|menu")
+        }
+        ["agent" | "workflow", _, ..] => false,
+        _ => true,
+    };
+    let is_rendered_in = |path: &[&str]| {
+        let mut mentions = analysis.iter().flat_map(|analysis| &analysis.mentions);
+        mentions.any(|mention| mention.path.iter().zip(path).all(|(read, key)| read == key))
+    };
+    let is_in_prose = |path: &[&str]| {
+        subject.pages.iter().any(|page| {
+            let counts = |at: usize| match page.kind {
+                Kind::Toml => page.prose[..page.prose.floor_char_boundary(at)].ends_with('{'),
+                _ => page.piece_at(at) != PieceKind::Comment,
+            };
+            names_key(page.text(), path, counts)
+        })
+    };
+    let mut keys = node::leaves(table);
+    keys.retain(|(path, _)| is_known && !is_exempt(path));
+    keys.truncate(MOST_KEYS);
+    let declared = keys.len();
+    keys.retain(|(path, _)| !is_rendered_in(path) && !is_in_prose(path));
+    // Prose that names no key at all takes the values in some way that cannot be seen here.
+    if keys.is_empty() || (analysis.is_none() && keys.len() == declared) {
+        return;
+    }
+    let is_script = |name: &&String| {
+        name.rsplit('.').next().is_some_and(|end| is_one_of(end, "py|js|mjs|ts|sh"))
+    };
+    for script in subject
+        .files
+        .iter()
+        .filter(is_script)
+        .take(100)
+        .filter_map(|name| subject.decode(name).ok())
+    {
+        keys.retain(|(path, _)| !names_key(&script.text, path, |_| true));
+    }
+    for (path, node) in keys {
+        let detail = format!("nothing reads `{}`, so setting it changes nothing", path.join("."));
+        findings.at(
+            Rule::UnreadKey,
+            node.origin.place(),
+            detail,
+            "use it in the skill, or remove it",
+        );
+    }
+}
+
+/// Whether a text names a key, or a table that holds it, at a place that `counts`.
+fn names_key(text: &str, path: &[&str], counts: impl Fn(usize) -> bool) -> bool {
+    let places = |name: &str, accepts: &dyn Fn(&str, &str) -> bool| {
+        memchr::memmem::find_iter(text.as_bytes(), name).any(|at| {
+            let (before, after) =
+                (words::before(text, at, 1), words::after(text, at + name.len(), 2));
+            counts(at) && !after.starts_with(words::is_name_char) && accepts(before, after)
+        })
+    };
+    let ends_here = |_: &str, after: &str| {
+        !after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic))
+    };
+    let key = path.last().copied().unwrap_or_default();
+    // A plain word names a key only where it is marked as one.
+    let is_marked = |before: &str, _: &str| {
+        before.ends_with(['`', '{', '"', '\''])
+            || (key.contains('_') && !before.ends_with(words::is_name_char))
+    };
+    places(&path.join("."), &|_, _| true)
+        || (2..path.len()).any(|depth| places(&path[..depth].join("."), &ends_here))
+        || (!key.is_empty() && places(key, &is_marked))
+}

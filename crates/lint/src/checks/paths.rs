@@ -1,0 +1,372 @@
+//! PATH-01, PATH-03 to PATH-05 and REF-02: where a skill's paths lead.
+
+use render_skill_core::Skill;
+use render_skill_core::internal::suggest::{closest, did_you_mean};
+use render_skill_core::internal::tokens::{self, Token};
+
+use crate::findings::Findings;
+use crate::page::{Kind, Page};
+use crate::references::{
+    self, Form, PROJECT_ROOT, Reference, SKILL_ROOT, has_extension, is_absolute, is_dotted,
+    is_pattern, relative, resolve,
+};
+use crate::subject::{SKILL_FILE, Subject};
+use crate::words::{self, has, is_one_of};
+use crate::{Rule, Severity};
+
+/// The top folders of a machine, as opposed to the first part of a URL's path or a slash command.
+const SYSTEM_FOLDERS: &str = "Users|home|root|etc|opt|var|usr|tmp|mnt|srv|private|Volumes|Library";
+
+/// Each takes a look at the disk, and a real page has tens.
+const MOST_REFERENCES: usize = 20_000;
+
+pub fn check(subject: &Subject, findings: &mut Findings) {
+    let paths = Paths { subject, starts_at_root: subject.entry_pages().any(declares_root) };
+    let all =
+        subject.pages.iter().flat_map(|page| references::on(page).map(move |found| (page, found)));
+    let looked_at = all.filter(|(_, reference)| subject.is_bmad || reference.form == Form::Link);
+    for (page, reference) in looked_at.take(MOST_REFERENCES) {
+        if let Some((rule, detail, fix)) = paths.fault(page, &reference) {
+            findings.on(rule, page, reference.range, detail, fix);
+        }
+    }
+    if findings.wants(Rule::PathVariable) {
+        subject.markdown_pages().for_each(|page| paths.variables(page, findings));
+    }
+    if let Some(skill) = subject.skill() {
+        rendered_links(subject, skill, findings);
+        snapshot_paths(subject, skill, findings);
+    }
+}
+
+/// Whether a page says that paths start at the skill's folder.
+fn declares_root(page: &Page) -> bool {
+    words::find(&page.prose, "paths|path").take(200).any(|found| {
+        let sentence = &page.prose[page.sentence(found.start)];
+        has(sentence, "bare|relative|resolv*|start*")
+            && (has(sentence, "skill root|skill-root|its root")
+                || (has(sentence, "skill|this")
+                    && has(sentence, "root|directory|folder|dir")
+                    && !has(sentence, "project root|project-root")))
+    })
+}
+
+struct Paths<'a> {
+    subject: &'a Subject<'a>,
+    starts_at_root: bool,
+}
+
+type Fault = (Rule, String, String);
+
+impl Paths<'_> {
+    fn fault(&self, page: &Page, reference: &Reference) -> Option<Fault> {
+        let (path, at) = (reference.path.as_str(), reference.range.start);
+        let fault = match self.subject.is_bmad {
+            true => self.absolute_own(page, path).or_else(|| self.outside(page, reference)),
+            false => None,
+        };
+        let fault = fault.or_else(|| self.inside(page, reference))?;
+        let is_meant = reference.form == Form::Link
+            || !(page.is_example(at) || has(page.lead(at), "never|don't|do not|avoid|instead of"));
+        is_meant.then_some(fault)
+    }
+
+    fn absolute_own(&self, page: &Page, path: &str) -> Option<Fault> {
+        if !is_absolute(path) && !path.starts_with(PROJECT_ROOT) {
+            return None;
+        }
+        let name = self.subject.folder.name();
+        let (above, file) = path.rsplit_once(&format!("/{name}/"))?;
+        let is_own = above.ends_with("/skills")
+            || (!is_state_folder(above) && self.subject.files.contains(file));
+        is_own.then(|| {
+            let detail = format!("`{path}` names the skill's own file by where it is installed");
+            (Rule::MisplacedPath, detail, format!("write `{}`", relative(page.folder(), file)))
+        })
+    }
+
+    fn outside(&self, page: &Page, reference: &Reference) -> Option<Fault> {
+        let path = reference.path.as_str();
+        if let Some(other) = self.other_skill(page, path) {
+            let fix =
+                format!("invoke the `{other}` skill, or move what both need into the project");
+            return Some((
+                Rule::ForeignPath,
+                format!("`{path}` leads into the skill `{other}`"),
+                fix,
+            ));
+        }
+        let leaves = match path.strip_prefix('/') {
+            Some(rest) => {
+                let (top, below) = rest.split_once('/')?;
+                let is_system = is_one_of(top, SYSTEM_FOLDERS) && !below.is_empty();
+                (is_system && !below.starts_with("bin/")) || path.ends_with(".md")
+            }
+            None if is_absolute(path) => !path.ends_with(":/") && path != "~/",
+            None => {
+                (path.starts_with("../")
+                    || path.starts_with("./../")
+                    || path.starts_with(SKILL_ROOT))
+                    && path.contains(char::is_alphanumeric)
+                    && !page.is_sample()
+                    && resolve(page.folder(), path).is_none()
+            }
+        };
+        (leaves && !path.contains('…') && !path.contains("...")).then(|| {
+            let detail =
+                format!("`{path}` depends on the machine, or on where the skill is installed");
+            (Rule::UnanchoredPath, detail, "start it with {project-root} or a config value".into())
+        })
+    }
+
+    /// The name of the other skill whose folder a path leads into.
+    fn other_skill(&self, page: &Page, path: &str) -> Option<String> {
+        let root = self.subject.root();
+        let climbs = path.contains("../") && resolve(page.folder(), path).is_none();
+        let parts: Vec<&str> = path.split('/').collect();
+        let is_skill = |position: usize| {
+            let (above, name, below) =
+                (&parts[..position], parts[position], &parts[position + 1..]);
+            let is_candidate = super::frontmatter::is_valid_name(name)
+                && !self.subject.is_called(name)
+                && !is_state_folder(&above.join("/"));
+            let is_installed =
+                matches!(above, [.., tool, "skills"] if tool.starts_with('.') && *tool != "..");
+            let is_among_skills =
+                climbs || above.is_empty() || above.contains(&"_bmad") || above.contains(&"skills");
+            let is_bmad = name.starts_with("bmad-")
+                && !is_one_of(name, "bmad-method|bmad-output|bmad-code-org");
+            let is_neighbour = || {
+                let folder = root.with_file_name(name);
+                (is_among_skills || path.starts_with(PROJECT_ROOT))
+                    && (above.last() == Some(&"..") || has_extension(path))
+                    && folder.join(SKILL_FILE).is_file()
+                    && (climbs || folder.join(below.join("/")).is_file())
+            };
+            is_candidate
+                && (is_installed
+                    || (is_among_skills
+                        && (is_bmad || (below == [SKILL_FILE] && !above.is_empty())))
+                    || is_neighbour())
+        };
+        let is_own = || resolve(page.folder(), path).is_some_and(|own| self.subject.holds(&own));
+        let position = (0..parts.len() - 1).find(|position| is_skill(*position))?;
+        (!is_own()).then(|| parts[position].to_owned())
+    }
+
+    fn inside(&self, page: &Page, reference: &Reference) -> Option<Fault> {
+        let subject = self.subject;
+        let path = reference.path.as_str();
+        let is_rooted = path.starts_with(SKILL_ROOT);
+        if !page.is_markdown()
+            || page.is_sample()
+            || is_absolute(path)
+            || is_pattern(path.trim_start_matches(SKILL_ROOT))
+        {
+            return None;
+        }
+        let is_link = reference.form == Form::Link;
+        // `[text](url)` shows the form of a link, and `and/or` is no path.
+        if !has_extension(path) && !(is_link && (path.contains('/') || path.starts_with("LICEN"))) {
+            return None;
+        }
+        let here = resolve(page.folder(), path)?;
+        if subject.holds(&here) {
+            return None;
+        }
+        let lead = page.lead(reference.range.start);
+        let verb = words::backwards(lead).next().unwrap_or_default();
+        let is_name = !is_link && !path.contains('/');
+        let is_bare = !is_dotted(path) && !is_rooted;
+        if let Some(file) = resolve("", path).filter(|file| subject.holds(file)) {
+            // The Agent Skills specification itself has paths start at the skill's folder.
+            let is_fine = is_bare && (self.starts_at_root || !subject.is_bmad);
+            if is_fine
+                || (is_name && !is_one_of(verb, "read|follow|load|open"))
+                || (is_bare && reference.form == Form::Word && !path.ends_with(".md"))
+            {
+                return None;
+            }
+            let rule = if subject.is_bmad { Rule::MisplacedPath } else { Rule::MissingFile };
+            let detail = format!(
+                "`{path}` resolves from the skill's folder, but not from `{}/`",
+                page.folder()
+            );
+            return Some((rule, detail, format!("write `{}`", relative(page.folder(), &file))));
+        }
+        let is_expected = match reference.form {
+            Form::Link => true,
+            Form::Word => false,
+            Form::Code if is_name => {
+                let is_elsewhere =
+                    || subject.files.iter().any(|file| file.ends_with(&format!("/{path}")));
+                (path.starts_with("step-")
+                    || (verb == "follow" && path.starts_with(char::is_lowercase)))
+                    && !is_elsewhere()
+            }
+            Form::Code => {
+                let sentence = &page.prose[page.sentence(reference.range.start)];
+                could_be_own(subject, path)
+                    && !is_output(lead)
+                    && !has(sentence, "exists|present|optional")
+            }
+        };
+        is_expected.then(|| {
+            (
+                Rule::MissingFile,
+                format!("`{path}` does not exist"),
+                likely_file(subject, page.folder(), &here),
+            )
+        })
+    }
+
+    fn variables(&self, page: &Page, findings: &mut Findings) {
+        let fields =
+            page.frontmatter.iter().flat_map(|frontmatter| frontmatter.fields.iter().flatten());
+        let declared =
+            fields.filter(|(key, _)| !is_one_of(key, "name|description|license|argument-hint"));
+        let declared =
+            declared.filter_map(|(key, field)| Some((field.line, &**key, field.value.as_str()?)));
+        let lines = (1..).zip(page.text().split('\n').zip(page.prose.split('\n')));
+        let assigned = lines.filter(|(_, (_, prose))| prose.contains('=')).filter_map(
+            |(number, (line, _))| {
+                let (name, value) = line.split_once('=')?;
+                let name = name.trim_matches(|c: char| c.is_whitespace() || "-*`{}".contains(c));
+                let value = value.split_whitespace().next()?.trim_matches(['`', '"', '\'']);
+                (!name.is_empty() && name.chars().all(words::is_name_char))
+                    .then_some((number, name, value))
+            },
+        );
+        for (line, name, path) in declared.chain(assigned).take(MOST_REFERENCES) {
+            if page.is_sample()
+                || !findings.wants(Rule::PathVariable)
+                || !self.is_own_file(page, name, path)
+            {
+                continue;
+            }
+            let used = format!("{{{name}}}");
+            let uses = self.subject.pages.iter().map(|page| page.text().matches(&used).count());
+            let uses: Vec<usize> = uses.filter(|count| *count > 0).collect();
+            let detail = format!("`{name}` only stands for the skill's own `{path}`");
+            let fix = "write the path where it is used, and remove the variable";
+            if let Some(finding) = findings.at(Rule::PathVariable, page.on_line(line), detail, fix)
+                && uses.len() > 1
+                && uses.iter().sum::<usize>() >= 4
+            {
+                finding.severity = Severity::Low;
+            }
+        }
+    }
+
+    fn is_own_file(&self, page: &Page, variable: &str, path: &str) -> bool {
+        let Some(here) = resolve(page.folder(), path).filter(|_| !is_absolute(path)) else {
+            return false;
+        };
+        let is_anchored = is_dotted(path) || path.starts_with(SKILL_ROOT);
+        (is_anchored && !here.is_empty() && !variable.to_lowercase().contains("out"))
+            || (has_extension(path)
+                && [here.as_str(), path].iter().any(|file| self.subject.files.contains(*file)))
+    }
+}
+
+/// Whether folders named after skills are kept here, which are not the skills' own.
+fn is_state_folder(folder: &str) -> bool {
+    folder.split('/').any(|part| is_one_of(part, "memory|_memory|custom|render"))
+}
+
+/// Whether a relative path reads as one into the skill, rather than into the project.
+pub fn could_be_own(subject: &Subject, path: &str) -> bool {
+    let (top, _) = path.split_once('/').unwrap_or_default();
+    is_dotted(path)
+        || top == SKILL_ROOT
+        || is_one_of(top, "references|steps")
+        || (!top.is_empty() && !is_one_of(top, "docs|src|tests") && subject.holds(top))
+        || (is_one_of(top, "assets|templates|prompts") && path.ends_with(".md"))
+}
+
+/// Whether these words lead up to a file that is yet to be made.
+fn is_output(lead: &str) -> bool {
+    let last: Vec<&str> = words::backwards(lead).take(2).collect();
+    let is_maker = |word: &&str| {
+        is_one_of(word, "write|writes|create|creates|save|saves|output|generate|append")
+    };
+    last.iter().any(is_maker)
+        || (last.first().is_some_and(|word| is_one_of(word, "to|into|as|at"))
+            && words::backwards(lead).any(|word| is_maker(&word)))
+}
+
+/// What to do about a missing file, which is `wanted` from the skill's folder.
+pub fn likely_file(subject: &Subject, folder: &str, wanted: &str) -> String {
+    let mut files = subject.files.iter().map(String::as_str).take(500);
+    let file_name = wanted.rsplit('/').next();
+    let likely = closest(wanted, files.clone())
+        .or_else(|| files.find(|file| file.rsplit('/').next() == file_name));
+    likely.map_or("add the file, or correct the path".to_owned(), |file| {
+        did_you_mean(relative(folder, file))
+    })
+}
+
+fn rendered_links(subject: &Subject, skill: &Skill, findings: &mut Findings) {
+    let fault = |target: &str| {
+        let names = skill.sources().keys().map(String::as_str).take(500);
+        (!skill.sources().contains_key(target)).then(|| {
+            let help = "name a .md file other than SKILL.md, by its path from the skill's folder";
+            let fix = closest(target, names).map_or(help.to_owned(), did_you_mean);
+            (format!("the link to `{target}` names no source of this skill"), fix)
+        })
+    };
+    for page in &subject.pages {
+        let outline =
+            skill.analysis().outlines.get(page.name()).and_then(|outline| outline.as_ref().ok());
+        for call in outline
+            .iter()
+            .flat_map(|outline| &outline.calls)
+            .filter(|call| call.function == "rendered")
+        {
+            let target = call.argument.as_deref().filter(|_| findings.wants(Rule::MissingFile));
+            if let Some((detail, fix)) = target.and_then(fault) {
+                findings.at(Rule::MissingFile, page.on_line(call.line), detail, fix);
+            }
+        }
+        for (range, token) in tokens::scan(if page.kind == Kind::Tokens { page.text() } else { "" })
+        {
+            if let Token::Link(target) = token
+                && findings.wants(Rule::MissingFile)
+                && let Some((detail, fix)) = fault(target)
+            {
+                findings.on(Rule::MissingFile, page, range, detail, fix);
+            }
+        }
+    }
+}
+
+/// In a value, `{skill-root}` is the snapshot, which holds less than the skill's folder does.
+fn snapshot_paths(subject: &Subject, skill: &Skill, findings: &mut Findings) {
+    let values = subject.strings().into_iter();
+    let paths = values
+        .flat_map(|(node, text)| references::paths_in(text).map(move |range| (node, &text[range])));
+    for (node, path) in paths.filter(|(_, path)| path.starts_with(SKILL_ROOT)).take(MOST_REFERENCES)
+    {
+        let Some(file) = resolve("", path).filter(|file| !file.is_empty() && !is_pattern(file))
+        else {
+            continue;
+        };
+        let mut held = skill.sources().keys().chain(skill.assets().keys());
+        let holds = |name: &String| {
+            name.strip_prefix(&file).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        if !findings.wants(Rule::MissingFile) || held.any(holds) {
+            continue;
+        }
+        let fix = match subject.holds(&file) {
+            true => "a snapshot holds only the .md sources and assets/: move the file there, or name it in a source".to_owned(),
+            false => likely_file(subject, "", &file).replace("`./", "`{skill-root}/"),
+        };
+        findings.at(
+            Rule::MissingFile,
+            node.origin.place(),
+            format!("the snapshot will not hold `{path}`"),
+            fix,
+        );
+    }
+}

@@ -1,0 +1,185 @@
+//! PROC-01 to PROC-08: whether a skill reads as a procedure with phases, a verdict and an end.
+
+use std::collections::HashMap;
+
+use crate::findings::Findings;
+use crate::page::Page;
+use crate::page::frontmatter::Yaml;
+use crate::subject::Subject;
+use crate::words::{self, has, is_one_of};
+use crate::{Profile, Rule};
+
+const VERDICTS: &str = "PASS|FAIL|CONCERNS|APPROVED|BLOCKED|COMPLETE|READY|COMPLIANT";
+
+pub fn check(subject: &Subject, findings: &mut Findings) {
+    let is_on = findings.rules.iter().any(|rule| rule.profile() == Profile::Procedure);
+    let Some(first) = subject.skill_page().filter(|_| is_on) else { return };
+    let pages: Vec<&Page> =
+        subject.entry_pages().chain(subject.pages.iter().filter(|page| page.is_step())).collect();
+    let says = |phrases: &str| pages.iter().any(|page| has(&page.prose[page.body()..], phrases));
+    let place =
+        |key: &str| subject.field(key).map_or(first.whole(), |field| first.on_line(field.line));
+
+    let is_broken = first.frontmatter.is_some() && subject.fields().is_none();
+    for key in
+        ["argument-hint", "user-invocable", "allowed-tools"].into_iter().filter(|_| !is_broken)
+    {
+        let problem = match subject.field(key) {
+            None => format!("the frontmatter has no `{key}`"),
+            Some(field) if key == "argument-hint" && field.value.is_empty() => {
+                format!("`{key}` is empty")
+            }
+            Some(_) => continue,
+        };
+        findings.at(
+            Rule::NoProcedureField,
+            place(key),
+            problem,
+            "state it, so that the host need not guess",
+        );
+    }
+    let phases = phases(&pages);
+    if phases < 2 {
+        let fix = "divide it under headings such as `## Phase 1: Gather`";
+        findings.at(
+            Rule::TooFewPhases,
+            first.whole(),
+            "the procedure has fewer than two phases",
+            fix,
+        );
+    }
+    if phases < 5 && subject.field("context").and_then(|field| field.value.as_str()) == Some("fork")
+    {
+        let detail = "a fork gives up the conversation for a procedure of fewer than five phases";
+        findings.at(Rule::NeedlessFork, place("context"), detail, "remove `context: fork`");
+    }
+    if !pages.iter().any(|page| has(&page.text()[page.body()..], VERDICTS)) {
+        let fix = format!("have it report one of {}", VERDICTS.replace('|', ", "));
+        findings.at(Rule::NoVerdict, first.whole(), "the procedure gives no verdict", fix);
+    }
+    if let Some(tool) = subject.field("allowed-tools").and_then(|field| write_tool(&field.value))
+        && !pages.iter().any(|page| bounds_writes(page))
+    {
+        let detail =
+            format!("`{tool}` is allowed, and nothing says where to write or to ask first");
+        findings.at(
+            Rule::UnboundedWrites,
+            place("allowed-tools"),
+            detail,
+            "name the files that it may change, or have it ask before writing",
+        );
+    }
+    if !pages.iter().any(|page| offers_next_step(page)) {
+        let fix = "end with a \"Next steps\" section";
+        findings.at(
+            Rule::NoNextStep,
+            first.whole(),
+            "the procedure does not say what comes after it",
+            fix,
+        );
+    }
+    let conditions = "stop*|halt*|abort*|until|done when|done once|done if|complete when|complete once|finished when|\
+        finish when|ends when|end when|is complete|is done|are done|is finished|definition of done|criteria|completion|exit";
+    if !says(conditions) {
+        let fix = "add a sentence such as \"You are done when …\" or \"Stop if …\"";
+        findings.at(
+            Rule::NoStopCondition,
+            first.whole(),
+            "nothing says when the procedure is done or must stop",
+            fix,
+        );
+    }
+    repeated_blocks(subject, findings);
+}
+
+/// Step files or numbered headings; failing those, the sections that are not mere framing.
+fn phases(pages: &[&Page]) -> usize {
+    let (steps, entries): (Vec<&Page>, Vec<&Page>) = pages.iter().partition(|page| page.is_step());
+    let headings = || entries.iter().flat_map(|page| &page.markdown.headings);
+    let at_level = |level: usize| {
+        let numbered = headings().filter(|heading| heading.level == level).filter(|heading| {
+            let title =
+                heading.title.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
+            title.starts_with(|c: char| c.is_ascii_digit())
+                || is_one_of(words::leading(&title, char::is_alphabetic), "phase|step|stage")
+        });
+        numbered.count()
+    };
+    // Those below the top ones are parts of a phase.
+    let numbered = (1..=6).map(at_level).find(|count| *count > 0).unwrap_or(0).max(steps.len());
+    let framing =
+        "overview|next|follow-up|verdict|done|notes|example*|purpose|usage|reference*|scope|rules";
+    match numbered {
+        0 => headings()
+            .filter(|heading| heading.level == 2 && !has(&heading.topic(), framing))
+            .count(),
+        _ => numbered,
+    }
+}
+
+/// A tool that writes and is not limited to a pattern, as `Write(docs/**)` is.
+fn write_tool(tools: &Yaml) -> Option<&str> {
+    let items = if let Yaml::List(items) = tools { items } else { std::slice::from_ref(tools) };
+    let mut names = items.iter().filter_map(Yaml::as_str).flat_map(|text| text.split([',', ' ']));
+    names.find(|name| is_one_of(name, "Write|Edit|MultiEdit|NotebookEdit"))
+}
+
+fn bounds_writes(page: &Page) -> bool {
+    let body = &page.prose[page.body()..];
+    let is_bounded = |verb: std::ops::Range<usize>| {
+        let sentence = &page.prose[page.sentence(page.body() + verb.start)];
+        has(sentence, "only|ask*|confirm*|agree*|outside|never|not|nothing")
+            || crate::references::paths_in(sentence).any(|path| {
+                sentence[..path.start].ends_with('`')
+                    || crate::references::has_extension(&sentence[path])
+            })
+            || sentence.contains(".md")
+    };
+    // The verdict APPROVED is not a request for approval.
+    words::find(body, "approv*").any(|found| {
+        page.written(&(page.body() + found.start..page.body() + found.end)) != "APPROV"
+    }) || has(body, "may i|permission|consent|confirmation|read-only|scope|ask first|ask before")
+        || words::find(body, "writ*|edit*|modif*|chang*|creat*|sav*|touch*")
+            .take(500)
+            .any(is_bounded)
+}
+
+fn offers_next_step(page: &Page) -> bool {
+    let cues = "next|follow-up*|follow up|handoff|hand off|hand over|recommend*|suggest*|afterwards|after this|then run|then invoke";
+    let last_section =
+        page.markdown.headings.last().map_or(page.body(), |heading| heading.range.start);
+    let closing = words::after(&page.prose, last_section, page.prose.len());
+    page.markdown.headings.iter().any(|heading| has(&heading.topic(), "next|follow-up*|handoff"))
+        || has(closing, cues)
+        || closing.contains("`/")
+        || closing.contains("run /")
+}
+
+fn repeated_blocks(subject: &Subject, findings: &mut Findings) {
+    const FEWEST_WORDS: usize = 25;
+    let mut seen: HashMap<Vec<&str>, &Page> = HashMap::new();
+    for page in subject.markdown_pages().filter(|page| !page.is_sample()) {
+        let mut start = page.body();
+        for block in page.text()[start..].split_inclusive("\n\n") {
+            let range = start..start + block.len();
+            start = range.end;
+            let lines = block.lines().filter(|line| !line.starts_with('#'));
+            let words: Vec<&str> = lines.flat_map(str::split_whitespace).collect();
+            let at = range.end - block.trim_start().len();
+            if words.len() < FEWEST_WORDS || page.in_fence(at) {
+                continue;
+            }
+            let count = words.len();
+            if let Some(first) = seen.insert(words, page) {
+                let detail = format!("these {count} words already stand in {}", first.name());
+                findings.on(
+                    Rule::RepeatedBlock,
+                    page,
+                    at..range.end,
+                    detail,
+                    "say it once, and refer to that place",
+                );
+            }
+        }
+    }
+}

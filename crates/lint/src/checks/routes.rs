@@ -1,0 +1,217 @@
+//! RENDER-02 and RENDER-04: renders a skill's defaults on every route.
+
+use indexmap::IndexMap;
+use render_skill_core::internal::text::{counted, is_blank};
+use render_skill_core::internal::{ENTRY, SNAPSHOT_PLACEHOLDER, Tolerance, Trace, node};
+use render_skill_core::{Config, Customization, Diagnostic, Renderer, Skill};
+use render_skill_jinja::Call;
+use render_skill_review::routes::{self, Choice, Route, Selector};
+
+use super::steps::Steps;
+use crate::Rule;
+use crate::findings::Findings;
+use crate::subject::Subject;
+
+/// What all the renders of one skill may come to. Real skills have a few routes of 100 KB.
+const MOST_RENDERS: usize = 1024;
+const MOST_BYTES: usize = 256 << 20;
+
+pub fn check(subject: &Subject, findings: &mut Findings) {
+    let skill = match &subject.rendered {
+        None => return,
+        Some(Ok(skill)) => skill,
+        Some(Err(fault)) => {
+            findings.add(Rule::HaltingRoute, subject.placed(fault.clone(), ENTRY));
+            return;
+        }
+    };
+    let layers = subject.defaults.clone().transpose();
+    let Ok(values) = layers.and_then(Customization::new) else { return };
+    if skill.analysis().syntax_errors().next().is_some() {
+        return;
+    }
+    let renderer = Renderer::portable(skill, &Config::default(), Tolerance::BadValues);
+    let mut trial = Trial { renderer, values: &values, renders: 0, bytes: 0 };
+    let selectors = routes::selectors(skill, &values);
+    let mut steps = Steps::new(subject, skill);
+    // By their text, so that a halt which many routes meet is one finding.
+    let mut halts: IndexMap<String, (Diagnostic, Vec<String>)> = IndexMap::new();
+    let mut note = |halt: Diagnostic, route: Option<&Route>| {
+        let halt = halt.at_its_cause();
+        halts
+            .entry(halt.to_string())
+            .or_insert((halt, Vec::new()))
+            .1
+            .extend(route.map(Route::name));
+    };
+    // A guard that rejects the defaults is a fault; one that rejects another route does its job.
+    if let Some(Trace { outcome: Err(halt), .. }) = trial.render(&Route::default())
+        && !is_due_to_stand_in(skill, &halt)
+    {
+        note(halt, None);
+    }
+    let explored = routes::explore(&selectors, |route| {
+        let Some(trace) = trial.render(route) else { return Some(false) };
+        match &trace.outcome {
+            Ok(rendered) => steps.add_route(route, rendered, &trace.record.links),
+            Err(halt) if is_due_to_stand_in(skill, halt) => {}
+            Err(_) if routes::is_rejected(&trace) => return None,
+            Err(halt) => note(halt.clone(), Some(route)),
+        }
+        Some(trace.outcome.is_ok())
+    });
+    for (halt, on) in halts.into_values() {
+        report_halt(subject, halt, &on, explored.found.len(), findings);
+    }
+    let working: Vec<&Route> =
+        explored.found.iter().filter(|(_, works)| *works).map(|(route, _)| route).collect();
+    for selector in selectors.iter().filter(|selector| is_choice(selector)) {
+        if findings.wants(Rule::UnguardedSelector) && !trial.is_guarded(selector, &working) {
+            report_unguarded(selector, &values, findings);
+        }
+    }
+    let saw_all =
+        !working.is_empty() && working.len() == explored.found.len() && !explored.is_pairwise;
+    steps.report(saw_all.then_some(&selectors), findings);
+}
+
+struct Trial<'a> {
+    renderer: Renderer,
+    values: &'a Customization,
+    renders: usize,
+    bytes: usize,
+}
+
+impl Trial<'_> {
+    /// `None` once the budget is spent.
+    fn render(&mut self, route: &Route) -> Option<Trace> {
+        if self.renders >= MOST_RENDERS || self.bytes >= MOST_BYTES {
+            return None;
+        }
+        let trace = self.renderer.trace(&route.apply(self.values).ok()?, SNAPSHOT_PLACEHOLDER);
+        let skill = self.renderer.skill();
+        self.renders += 1;
+        self.bytes += match &trace.outcome {
+            Ok(rendered) => rendered
+                .files()
+                .filter(|(name, _)| !skill.assets().contains_key(*name))
+                .map(|(_, bytes)| bytes.len())
+                .sum(),
+            Err(halt) if halt.code() == "limit" => MOST_BYTES,
+            Err(_) => skill.sources().values().map(|source| source.text.len()).sum(),
+        };
+        Some(trace)
+    }
+
+    /// Whether a value that no template expects is rejected. Trying one also sees through macros.
+    fn is_guarded(&mut self, selector: &Selector, working: &[&Route]) -> bool {
+        let mut was_tried = false;
+        for route in working.iter().take(32) {
+            let mut route = (*route).clone();
+            route.0.retain(|(path, _)| *path != selector.path);
+            route.0.push((selector.path.clone(), Choice::Text("?unexpected?".to_owned())));
+            match self.render(&route) {
+                Some(trace) if routes::is_rejected(&trace) => return true,
+                trace => was_tried = trace.is_some(),
+            }
+        }
+        let mut outlines = self.renderer.skill().analysis().outlines.values().flatten();
+        let guards = |call: &Call| call.function == "halt" && call.under.contains(&selector.path);
+        !was_tried && outlines.any(|outline| outline.calls.iter().any(guards))
+    }
+}
+
+/// A boolean has no wrong value, and text that is only compared with "" is free text.
+fn is_choice(selector: &Selector) -> bool {
+    let named = selector
+        .choices
+        .iter()
+        .filter(|c| matches!(c, Choice::Text(text) if !is_blank(text)))
+        .count();
+    named > 1 || (named == 1 && selector.choices.len() == 1)
+}
+
+/// Whether a halt may come from the text that stands in for config, and so says nothing of the skill.
+fn is_due_to_stand_in(skill: &Skill, halt: &Diagnostic) -> bool {
+    let is_config = |path: &Vec<String>| {
+        path.first().is_some_and(|name| name == "config" || name == "initiative_folder")
+    };
+    let Some((place, line)) = halt.place().and_then(|place| Some((place, place.line()?))) else {
+        return false;
+    };
+    let Some(Ok(outline)) = skill.analysis().outlines.get(place.file()) else { return false };
+    let mut config_lines =
+        outline.reads.iter().filter(|read| is_config(&read.path)).map(|read| read.line);
+    let call_here = |function: &str| {
+        outline
+            .calls
+            .iter()
+            .filter(|call| call.function == function)
+            .min_by_key(|call| call.line.abs_diff(line))
+    };
+    let is_under_config =
+        |function| call_here(function).is_some_and(|call| call.under.iter().any(is_config));
+    // It may have been assigned, or branched on, in any statement above.
+    let text = &skill.sources()[place.file()];
+    let is_statement =
+        |line| text.line_range(line).is_some_and(|range| text.text[range].contains("{%"));
+    match halt.code() {
+        "guard" => is_under_config("halt"),
+        "dead-link" => {
+            let target = call_here("rendered")
+                .and_then(|call| skill.analysis().outlines.get(call.argument.as_ref()?));
+            let mut conditions = target.into_iter().flatten().flat_map(|target| {
+                target
+                    .conditions
+                    .iter()
+                    .map(|read| &read.path)
+                    .chain(target.comparisons.iter().map(|test| &test.path))
+            });
+            config_lines.any(|at| at == line) || conditions.any(is_config)
+        }
+        "template" | "undefined" => {
+            config_lines.take(200).any(|at| at == line || (at < line && is_statement(at)))
+        }
+        _ => false,
+    }
+}
+
+fn report_halt(
+    subject: &Subject,
+    halt: Diagnostic,
+    on: &[String],
+    routes: usize,
+    findings: &mut Findings,
+) {
+    let halt = subject.placed(halt, ENTRY);
+    let causes = [Rule::UnresolvedName, Rule::MissingFile, Rule::BadEntryKey];
+    if halt.place().is_some_and(|place| findings.has_noted(&causes, place)) {
+        return;
+    }
+    let which = match on {
+        [only] if routes > 1 => format!("the route {only} halts"),
+        [first, rest @ ..] if on.len() < routes => {
+            format!("the route {first} and {} halt", counted(rest.len(), "other"))
+        }
+        _ => "the render halts".to_owned(),
+    };
+    let halt = match halt.code() {
+        "guard" => halt.with_help("ship a default that the guard accepts"),
+        _ => halt,
+    };
+    let message = format!("{which}: {}", halt.message());
+    findings.add(Rule::HaltingRoute, halt.reworded(message));
+}
+
+fn report_unguarded(selector: &Selector, values: &Customization, findings: &mut Findings) {
+    let Some(default) = node::get(values.defaults(), &selector.path) else { return };
+    let key = selector.path.join(".");
+    let choices: Vec<String> =
+        selector.choices.iter().map(|choice| format!("{:?}", choice.to_string())).collect();
+    let fix = format!(
+        "start workflow.md with {{% if {key} not in [{}] %}}{{{{ halt(\"unknown {key}\") }}}}{{% endif %}}",
+        choices.join(", ")
+    );
+    let detail = format!("no halt() rejects a mistyped `{key}`");
+    findings.at(Rule::UnguardedSelector, default.origin.place(), detail, fix);
+}

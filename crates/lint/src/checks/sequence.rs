@@ -1,0 +1,182 @@
+//! STEP-04, STEP-05 and SEQ-01: prose that lets the agent run ahead.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use render_skill_jinja::PieceKind;
+
+use crate::Rule;
+use crate::findings::Findings;
+use crate::page::Page;
+use crate::subject::Subject;
+use crate::words::{self, has, leading};
+
+/// Each has its surroundings read, and a real page has a few.
+const MOST_CANDIDATES: usize = 2000;
+
+pub fn check(subject: &Subject, findings: &mut Findings) {
+    for page in subject.markdown_pages().filter(|page| subject.is_bmad && !page.is_sample()) {
+        menus(page, findings);
+        early_loads(page, findings);
+        skips(page, findings);
+    }
+}
+
+fn menus(page: &Page, findings: &mut Findings) {
+    let mut by_section: BTreeMap<(usize, usize), Vec<MenuOption>> = BTreeMap::new();
+    let brackets = memchr::memchr_iter(b'[', page.prose.as_bytes());
+    for option in brackets.filter_map(|at| MenuOption::at(page, at)).take(MOST_CANDIDATES) {
+        let first_heading =
+            page.markdown.headings.first().map_or(page.prose.len(), |heading| heading.range.start);
+        let heading = page.markdown.heading_over(option.range.start);
+        let section = heading
+            .map_or((0, first_heading), |heading| (heading.range.start, heading.section_end));
+        by_section.entry(section).or_default().push(option);
+    }
+    for ((start, end), options) in by_section {
+        let section = words::after(&page.prose, start, end - start);
+        let is_menu = options.iter().any(|option| option.is_mnemonic)
+            || (options.len() > 1 && has(section, "menu|select|choose|option*"));
+        let halts = "halt*|wait*|await*|stop|stops|pause*|not proceed|only proceed|forbidden to proceed|not continue until";
+        // `[S] Stop` is a choice, and not an order.
+        let is_order = |found: Range<usize>| {
+            !section[..found.start].trim_end_matches([' ', '*']).ends_with(']')
+        };
+        if is_menu && !words::find(section, halts).any(is_order) {
+            let detail = "this section shows a menu, and never says to wait for the answer";
+            findings.on(
+                Rule::MenuWithoutHalt,
+                page,
+                options[0].range.clone(),
+                detail,
+                "add \"Stop and wait for the user's choice.\"",
+            );
+        }
+    }
+}
+
+/// `[C] Continue` or `[C]ontinue`.
+struct MenuOption {
+    range: Range<usize>,
+    /// Whether the letter is the label's first.
+    is_mnemonic: bool,
+}
+
+impl MenuOption {
+    fn at(page: &Page, at: usize) -> Option<Self> {
+        let text = words::after(page.text(), at, 60);
+        let [b'[', letter @ b'A'..=b'Z', b']', ..] = *text.as_bytes() else { return None };
+        let gap = leading(&text[3..], |c| " *`-–—:".contains(c));
+        let label = leading(&text[3 + gap.len()..], char::is_alphabetic);
+        let is_index =
+            words::before(page.text(), at, 1).ends_with(|c: char| c.is_alphanumeric() || c == ']');
+        // `[X]` is a ticked box, and `[A]: target` defines a link.
+        let is_other = is_index || letter == b'X' || gap.starts_with(':') || label.is_empty();
+        let is_mnemonic = gap.is_empty() || label.as_bytes().first() == Some(&letter);
+        (!is_other && !page.is_example(at))
+            .then_some(Self { range: at..at + 3 + gap.len() + label.len(), is_mnemonic })
+    }
+}
+
+/// The 3 of `step-03-plan.md` or of `step 3`.
+fn step_number(text: &str) -> Option<u32> {
+    let rest = text.strip_prefix("step").unwrap_or(text).trim_start_matches(['-', '_', ' ']);
+    leading(rest, |c| c.is_ascii_digit()).parse().ok()
+}
+
+fn early_loads(page: &Page, findings: &mut Findings) {
+    let Some(own) = step_number(page.file_name()).filter(|_| page.is_step()) else { return };
+    // The text and not the prose, so that the argument of `rendered()` is seen.
+    let text = page.text().to_ascii_lowercase();
+    let numbered = words::find(&text, "step*").filter_map(|found| {
+        Some((
+            step_number(words::after(&text, found.start, 20)).filter(|number| *number > own)?,
+            found,
+        ))
+    });
+    let all = words::find(
+        &text,
+        "all step files|all the step files|all remaining steps|all the remaining steps|all later steps|remaining step files",
+    );
+    let mut reported = None;
+    for (number, found) in numbered.chain(all.map(|found| (u32::MAX, found))).take(MOST_CANDIDATES)
+    {
+        let at = found.start;
+        let sentence = page.sentence(at);
+        let is_said = !page.in_fence(at)
+            && !matches!(page.piece_at(at), PieceKind::Comment | PieceKind::Statement);
+        if is_said
+            && reported != Some(sentence.start)
+            && is_loaded_early(page, at, number - own == 1)
+        {
+            reported = Some(sentence.start);
+            let end = found.end
+                + leading(&text[found.end..], |c| words::is_name_char(c) || c == '.').len();
+            let fix = "name the next step only at the end, under a \"Next\" heading";
+            findings.on(
+                Rule::EarlyLoad,
+                page,
+                at..end,
+                "a later step is loaded before this one is done",
+                fix,
+            );
+        }
+    }
+}
+
+fn is_loaded_early(page: &Page, at: usize, is_next: bool) -> bool {
+    let (lead, sentence) = (page.lead(at), &page.prose[page.sentence(at)]);
+    let Some(verb) = words::find(lead, "load|read|open|preload").map(|verb| verb.end).max() else {
+        return false;
+    };
+    // In "read the plan that step 3 will use", the step is not what is read.
+    let between = lead[verb..]
+        .split_whitespace()
+        .filter(|word| word.starts_with(char::is_alphabetic) && !word.contains('/'));
+    let is_object = between.map(|word| leading(word, char::is_alphabetic)).all(|word| {
+        words::is_one_of(word, "fully|completely|and|follow|execute|the|file|files|now|both|also|in|full|next|step|ahead|to|through|entire|then")
+    });
+    let heading = page.markdown.heading_over(at);
+    let is_closing = heading.is_some_and(|heading| {
+        has(&heading.topic(), "next|continue|proceed|handoff|hand off|transition")
+    });
+    if !is_object
+        || is_closing
+        || page.is_negated(at)
+        || page.is_conditional(at)
+        || has(sentence, "after|once|will|finally|on completion")
+        || has(lead, "next:")
+    {
+        return false;
+    }
+    let is_eager = has(
+        sentence,
+        "before|ahead|in advance|up front|preload|also|first|so that|so you|together|while",
+    );
+    let is_now = has(sentence, "now|immediately");
+    let is_last = page.prose[page.paragraph(at).end..].trim_start().is_empty();
+    let in_last_section = page.markdown.headings.last().is_none_or(|last| last.range.start <= at);
+    let hands_over = match has(lead, "follow|execute") {
+        true => is_last || (in_last_section && !is_now),
+        false => is_last && (is_next || !is_now),
+    };
+    is_eager || !hands_over
+}
+
+fn skips(page: &Page, findings: &mut Findings) {
+    let phrases = "skip to step*|jump to step*|skip ahead|jump ahead|you may skip|optimize the order|optimise the order";
+    for range in words::find(&page.prose, phrases).take(MOST_CANDIDATES) {
+        let at = range.start;
+        if !page.is_quoted(at) && !page.is_negated(at) && !page.is_conditional(at) {
+            let detail =
+                format!("\"{}\" lets the agent leave the order of the steps", page.written(&range));
+            findings.on(
+                Rule::SkipInstruction,
+                page,
+                range,
+                detail,
+                "remove it, or say under which condition it holds",
+            );
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! RENDER-01, -03 and -08 to -10: what a rendered skill's text shows without a render.
+
+use render_skill_core::Dialect;
+use render_skill_jinja::{Piece, PieceKind};
+use render_skill_review::subject::calls_renderer;
+
+use crate::Rule;
+use crate::findings::Findings;
+use crate::page::Page;
+use crate::page::tags::{self, Form};
+use crate::references::{PROJECT_ROOT, SKILL_ROOT};
+use crate::subject::Subject;
+use crate::words::{self, is_one_of};
+
+pub fn check(subject: &Subject, findings: &mut Findings) {
+    let Some(skill_page) = subject.skill_page().filter(|_| subject.rendered.is_some()) else {
+        return;
+    };
+    unquoted_roots(skill_page, findings);
+    let Some(skill) = subject.skill() else { return };
+    for fault in skill.analysis().syntax_errors() {
+        findings.add(Rule::TemplateSyntax, fault.clone());
+    }
+    stray_jinja(skill_page, skill.dialect(), findings);
+    for page in &subject.pages {
+        accidental_comments(page, findings);
+        joined_lines(page, findings);
+    }
+}
+
+fn stray_jinja(page: &Page, dialect: Dialect, findings: &mut Findings) {
+    let text = page.text();
+    let commands: Vec<_> = page
+        .markdown
+        .fences
+        .iter()
+        .filter(|fence| calls_renderer(page.written(fence)))
+        .take(10)
+        .collect();
+    let mut last = None;
+    for tag in tags::scan(text).filter(|tag| tag.form != Form::Single) {
+        let at = tag.range.start;
+        let is_jinja = match (page.in_fence(at), page.code_at(at)) {
+            (true, _) => {
+                commands.iter().any(|command| command.contains(&at))
+                    && (tag.needs_renderer() || tag.form == Form::Statement)
+            }
+            (_, Some(_)) => tag.needs_renderer(),
+            _ => tag.needs_renderer() || tag.form == Form::Statement || dialect == Dialect::Jinja,
+        };
+        if is_jinja
+            && findings.wants(Rule::JinjaInSkillFile)
+            && last.replace(page.paragraph(at).start) != Some(page.paragraph(at).start)
+        {
+            let detail = format!(
+                "SKILL.md is never rendered, so the agent sees `{}` as it is",
+                &text[tag.range.clone()]
+            );
+            findings.on(Rule::JinjaInSkillFile, page, tag.range, detail, "move it to workflow.md");
+        }
+    }
+}
+
+fn unquoted_roots(page: &Page, findings: &mut Findings) {
+    let text = page.text();
+    for program in words::find(text, "render_skill.py|render-skill").take(100) {
+        let path = words::trailing(words::before(text, program.start, 400), |c| {
+            !c.is_whitespace() && c != '`'
+        });
+        let start = program.start - path.len();
+        // Of the same length, so that offsets hold.
+        let joined = words::after(text, start, 2000).replace("\\\n", "  ");
+        let command = joined.split(['\n', '`']).next().unwrap_or_default();
+        if !command.contains(" -") || !calls_renderer(command) {
+            continue;
+        }
+        let mut quote = None;
+        for (offset, character) in command.char_indices() {
+            let root = [PROJECT_ROOT, SKILL_ROOT]
+                .into_iter()
+                .find(|root| command[offset..].starts_with(root));
+            match (quote, character, root) {
+                (None, '"' | '\'', _) => quote = Some(character),
+                (Some(open), _, _) if open == character => quote = None,
+                (None, _, Some(root)) => {
+                    let range = start + offset..start + offset + root.len();
+                    let detail = format!("the command breaks where `{root}` holds a space");
+                    findings.on(
+                        Rule::UnquotedRoot,
+                        page,
+                        range,
+                        detail,
+                        "put the argument in double quotes",
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn accidental_comments(page: &Page, findings: &mut Findings) {
+    for Piece { range, .. } in page.pieces.iter().filter(|piece| piece.kind == PieceKind::Comment) {
+        let comment = &page.text()[range.clone()];
+        let inside = words::leading(&comment[2..], |c| !"{}\n".contains(c));
+        let opening = 2 + inside.len() + 1;
+        let is_spaced = inside.trim_start_matches(['-', '+']).starts_with(char::is_whitespace);
+        if !is_spaced && opening < comment.len() && comment[opening - 1..].starts_with('}') {
+            let detail = format!(
+                "`{}` opens a comment, which swallows the text up to the next `#}}`",
+                &comment[..opening]
+            );
+            let fix = "wrap it in {% raw %} and {% endraw %}";
+            findings.on(
+                Rule::AccidentalComment,
+                page,
+                range.start..range.start + opening,
+                detail,
+                fix,
+            );
+        }
+    }
+}
+
+/// `trim_blocks` drops the newline after a tag, even one that ends a line of text.
+fn joined_lines(page: &Page, findings: &mut Findings) {
+    let text = page.text();
+    let mut line_has_text = false;
+    for (position, piece) in page.pieces.iter().enumerate() {
+        let written = &text[piece.range.clone()];
+        match piece.kind {
+            PieceKind::Text | PieceKind::Raw => {
+                let (above, line) = written
+                    .rsplit_once('\n')
+                    .map_or((line_has_text, written), |(_, line)| (false, line));
+                line_has_text = above || !line.trim().is_empty();
+            }
+            PieceKind::Expression => line_has_text |= prints(written),
+            // What these close or bring in is not this line's text.
+            _ if is_one_of(tags::keyword(written), "endset|endmacro|include") => {
+                line_has_text = false
+            }
+            PieceKind::Statement | PieceKind::Comment => {
+                let is_deliberate = written[..written.len() - 2].ends_with(['-', '+']);
+                if line_has_text
+                    && !is_deliberate
+                    && !is_one_of(tags::keyword(written), "raw|macro")
+                    && text[piece.range.end..].starts_with('\n')
+                    && text_follows(text, &page.pieces[position + 1..])
+                {
+                    let detail = "this tag eats the newline after it, which joins two lines";
+                    let fix = format!(
+                        "end the tag with `+{}`, or give it a line of its own",
+                        &written[written.len() - 2..]
+                    );
+                    findings.on(Rule::JoinedLines, page, piece.range.clone(), detail, fix);
+                }
+            }
+        }
+    }
+}
+
+fn prints(expression: &str) -> bool {
+    !expression.trim_start_matches(['{', '-', '+', ' ']).starts_with("halt(")
+}
+
+/// Whether these pieces, which come after a tag, print text before they print a newline.
+fn text_follows(text: &str, pieces: &[Piece]) -> bool {
+    for piece in pieces.iter().take(20) {
+        let written = &text[piece.range.clone()];
+        match piece.kind {
+            PieceKind::Text | PieceKind::Raw => {
+                let rest =
+                    written.strip_prefix('\n').unwrap_or(written).trim_start_matches([' ', '\t']);
+                if !rest.is_empty() {
+                    return !rest.starts_with('\n');
+                }
+            }
+            PieceKind::Expression => return prints(written) && !written.starts_with("{{-"),
+            PieceKind::Comment => {}
+            // After any other tag, what prints next is not what stands next.
+            PieceKind::Statement if is_one_of(tags::keyword(written), "if|endif|for|raw") => {}
+            PieceKind::Statement => return false,
+        }
+    }
+    false
+}

@@ -1,0 +1,84 @@
+//! Finds the skills to lint.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use render_skill_core::internal::{disk, walk};
+use render_skill_core::{Diagnostic, Project, Result, SkillFolder};
+use render_skill_review::subject;
+
+use crate::subject::SKILL_FILE;
+
+/// The project's installed skills; failing those, the skills below its root or below `here`.
+pub fn by_default(project: Option<&Project>, here: &Utf8Path) -> Result<Vec<SkillFolder>> {
+    let installed = project.map(|project| subject::select(project, &[], &[])).transpose()?;
+    let mut skills: Vec<_> = installed.into_iter().flatten().map(|skill| skill.folder).collect();
+    let start = project.map_or(here, Project::root);
+    if skills.is_empty() {
+        skills = below(SkillFolder::open(start)?);
+    }
+    if skills.is_empty() {
+        return Err(Diagnostic::new("no-skill", format!("there is no skill in or below {start}"))
+            .with_help("pass a skill's folder, or start one with `render-skill new`"));
+    }
+    Ok(skills)
+}
+
+/// The skills in or below a folder, or the skill that holds a file. A folder that has none is
+/// taken for a skill that lacks its `SKILL.md`.
+pub fn at(path: &Path) -> Result<Vec<SkillFolder>> {
+    let start = SkillFolder::open(path)?;
+    if path.is_dir() {
+        let found = below(start.clone());
+        return Ok(if found.is_empty() { vec![start] } else { found });
+    }
+    match start.root().ancestors().find(|folder| folder.join(SKILL_FILE).is_file()) {
+        Some(skill) => Ok(vec![SkillFolder::open(skill)?]),
+        None => Err(Diagnostic::new("no-skill", format!("{} is in no skill", path.display()))
+            .with_help("pass a skill's folder, or a folder of skills")),
+    }
+}
+
+/// Whether a `SKILL.md` in this folder of a skill is a sample, rather than a skill of its own.
+pub fn holds_samples(folder: &str) -> bool {
+    matches!(folder, "assets" | "templates" | "examples" | "references" | "fixtures")
+}
+
+fn below(start: SkillFolder) -> Vec<SkillFolder> {
+    let mut found = Vec::new();
+    let mut entered: HashSet<Utf8PathBuf> = HashSet::new();
+    // Each folder, and whether it is inside a skill.
+    let mut waiting = vec![(start.root().to_owned(), false)];
+    while let Some((folder, is_inside)) = waiting.pop() {
+        let entries = disk::entries(&folder);
+        // Among installed skills, a miscased or unlistable one is a skill at fault.
+        let is_installed = folder.parent().and_then(Utf8Path::file_name) == Some("skills");
+        let is_skill =
+            entries.iter().any(|(name, _)| {
+                name == SKILL_FILE || (is_installed && name.eq_ignore_ascii_case(SKILL_FILE))
+            }) || (entries.is_empty() && !is_inside && is_installed && folder.read_dir().is_err());
+        if is_skill && folder == start.root() {
+            found.push(start.clone());
+        } else if is_skill {
+            found.extend(SkillFolder::open(&folder));
+        }
+        let is_inside = is_inside || is_skill;
+        for (name, kind) in entries.iter().rev() {
+            if kind.is_file() || walk::is_litter(name) || (is_inside && holds_samples(name)) {
+                continue;
+            }
+            let path = disk::below(&folder, name);
+            // Other links may lead anywhere, and are not followed.
+            let mut links_to_skills = || {
+                !is_inside
+                    && (name == "skills" || path.join(SKILL_FILE).exists())
+                    && disk::resolve(path.as_std_path()).is_ok_and(|real| entered.insert(real))
+            };
+            if kind.is_dir() || links_to_skills() {
+                waiting.push((path, is_inside));
+            }
+        }
+    }
+    found
+}

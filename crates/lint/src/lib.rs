@@ -1,0 +1,65 @@
+//! Finds faults in skills: their frontmatter, prose, templates and `customize.toml`.
+//!
+//! `discover` finds the skills, `subject` reads and parses each one once, `checks` turn that into
+//! findings, and `report` prints them. A rule is a row in `rule`, a check, and an entry in `explain`.
+//!
+//! This crate is part of the `render-skill` program. It has no stable interface.
+
+#![doc(hidden)]
+
+mod checks;
+mod discover;
+pub mod explain;
+mod findings;
+mod page;
+mod references;
+mod report;
+mod rule;
+mod selection;
+mod subject;
+mod words;
+
+use std::path::PathBuf;
+
+use render_skill_core::internal::disk;
+use render_skill_core::{Project, Result, SkillFolder};
+use render_skill_review::parallel;
+
+pub use self::checks::frontmatter::is_valid_name;
+use self::findings::Findings;
+pub use self::report::Report;
+use self::report::SkillReport;
+pub use self::rule::{Profile, Rule, Severity};
+pub use self::selection::Request;
+use self::selection::Selection;
+use self::subject::Subject;
+
+/// Lints the skills in or below `paths`; without any, the project's or those below here.
+///
+/// Unless `project` is given, a path takes its settings from the project that it is in.
+pub fn lint(paths: &[PathBuf], project: Option<Project>, request: &Request) -> Result<Report> {
+    let here = disk::working_directory()?;
+    let nearest = project.clone().or_else(|| Project::find(&here).ok());
+    let mut targets: Vec<(SkillFolder, Selection)> = Vec::new();
+    let mut seen = std::collections::HashSet::new();
+    let mut add = |folders: Vec<SkillFolder>, selection: Selection| {
+        let new = folders.into_iter().filter(|folder| seen.insert(folder.root().to_owned()));
+        targets.extend(new.map(|folder| (folder, selection.clone())));
+    };
+    if paths.is_empty() {
+        let selection = Selection::new(request, nearest.as_ref())?;
+        add(discover::by_default(nearest.as_ref(), &here)?, selection);
+    }
+    for path in paths {
+        let owner = project.clone().or_else(|| Project::find(path).ok()).or(nearest.clone());
+        add(discover::at(path)?, Selection::new(request, owner.as_ref())?);
+    }
+    let skills = parallel::map(&targets, |(folder, selection)| {
+        let subject = Subject::read(folder, selection);
+        let mut findings = Findings::new(&subject, selection);
+        checks::run(&subject, &mut findings);
+        SkillReport::new(&subject, findings, &here)
+    });
+    let asked_for = targets.iter().flat_map(|(_, selection)| selection.asked_for()).collect();
+    Ok(Report::new(here, skills, asked_for))
+}

@@ -1,0 +1,160 @@
+//! One text file of a skill, parsed once for all rules.
+
+mod context;
+pub mod frontmatter;
+mod markdown;
+mod silence;
+pub mod tags;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use render_skill_core::Place;
+use render_skill_core::internal::text::Document;
+use render_skill_jinja::{Piece, PieceKind, pieces};
+
+use self::frontmatter::Frontmatter;
+pub use self::markdown::{Heading, Markdown};
+use self::silence::Silences;
+use crate::words;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// Markdown that the agent reads as it is.
+    Plain,
+    /// Markdown in a rendered skill of the token dialect.
+    Tokens,
+    /// Markdown that is rendered as Jinja.
+    Jinja,
+    Yaml,
+    Toml,
+}
+
+pub struct Page {
+    pub document: Arc<Document>,
+    pub kind: Kind,
+    /// Empty unless the page is Jinja.
+    pub pieces: Vec<Piece>,
+    pub frontmatter: Option<Frontmatter>,
+    pub markdown: Markdown,
+    /// What the page says, byte for byte in place: in lower case, with fences, statements and
+    /// comments as spaces, and each expression as `{___}`.
+    pub prose: String,
+    pub silences: Silences,
+}
+
+impl Page {
+    pub fn parse(document: Arc<Document>, kind: Kind) -> Self {
+        let text = &*document.text;
+        let pieces = if kind == Kind::Jinja { pieces(text) } else { Vec::new() };
+        let mut prose = text.to_ascii_lowercase().into_bytes();
+        for piece in &pieces {
+            match (piece.kind, &mut prose[piece.range.clone()]) {
+                (PieceKind::Expression, [_, inside @ .., _]) => inside.fill(b'_'),
+                (PieceKind::Statement | PieceKind::Comment, tag) => blank(tag),
+                _ => {}
+            }
+        }
+        let (mut frontmatter, mut markdown) = (None, Markdown::default());
+        if matches!(kind, Kind::Yaml | Kind::Toml) {
+            let lines = prose.split_mut(|byte| *byte == b'\n');
+            lines
+                .filter(|line| kind == Kind::Toml && line.trim_ascii().starts_with(b"#"))
+                .for_each(blank);
+        } else {
+            frontmatter = Frontmatter::parse(text);
+            let body = frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.end);
+            markdown = Markdown::parse(text, body, &pieces);
+            markdown.fences.iter().for_each(|fence| blank(&mut prose[fence.clone()]));
+        }
+        // Only whole characters were replaced, so nothing is lost.
+        let prose = String::from_utf8(prose).unwrap_or_default();
+        let silences = Silences::parse(text, &markdown);
+        Self { document, kind, pieces, frontmatter, markdown, prose, silences }
+    }
+
+    /// Its path from the skill's folder.
+    pub fn name(&self) -> &str {
+        &self.document.name
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.name().rsplit('/').next().unwrap_or_default()
+    }
+
+    /// The folder that holds it, which is empty at the skill's root.
+    pub fn folder(&self) -> &str {
+        self.name().rsplit_once('/').map_or("", |(folder, _)| folder)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.document.text
+    }
+
+    /// The text as written in a range that was found in the prose.
+    pub fn written(&self, range: &Range<usize>) -> &str {
+        words::after(self.text(), range.start, range.len())
+    }
+
+    /// Where the text after the frontmatter starts.
+    pub fn body(&self) -> usize {
+        self.frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.end)
+    }
+
+    pub fn is_markdown(&self) -> bool {
+        !matches!(self.kind, Kind::Yaml | Kind::Toml)
+    }
+
+    pub fn is_step(&self) -> bool {
+        let numbered = self.file_name().strip_prefix("step");
+        let is_named =
+            numbered.is_some_and(|rest| rest.starts_with(|c: char| "-_0123456789".contains(c)));
+        let is_filed =
+            self.folder() == "steps" && !self.file_name().eq_ignore_ascii_case("readme.md");
+        self.is_markdown() && (is_named || (is_filed && !self.is_sample()))
+    }
+
+    /// Whether its name says that documents are made from it.
+    pub fn is_template(&self) -> bool {
+        self.is_markdown() && self.file_name().to_ascii_lowercase().contains("template")
+    }
+
+    /// Whether it shows a document that will live elsewhere, rather than telling the agent anything.
+    pub fn is_sample(&self) -> bool {
+        let name = self.name().to_ascii_lowercase();
+        !self.file_name().starts_with("step")
+            && ["template", "example", "fixture"].iter().any(|word| name.contains(word))
+    }
+
+    pub fn in_fence(&self, at: usize) -> bool {
+        containing(&self.markdown.fences, at).is_some()
+    }
+
+    /// The code span around this byte, with its backticks.
+    pub fn code_at(&self, at: usize) -> Option<&Range<usize>> {
+        containing(&self.markdown.code, at)
+    }
+
+    /// The kind of Jinja piece around this byte; `Text` on other pages.
+    pub fn piece_at(&self, at: usize) -> PieceKind {
+        let position = self.pieces.partition_point(|piece| piece.range.end <= at);
+        self.pieces.get(position).map_or(PieceKind::Text, |piece| piece.kind)
+    }
+
+    pub fn on_line(&self, line: usize) -> Place {
+        Place::on_line(&self.document, line)
+    }
+
+    pub fn whole(&self) -> Place {
+        Place::whole(&self.document)
+    }
+}
+
+/// The one of some sorted, separate ranges that holds a byte.
+fn containing(ranges: &[Range<usize>], at: usize) -> Option<&Range<usize>> {
+    ranges.get(ranges.partition_point(|range| range.end <= at)).filter(|range| range.start <= at)
+}
+
+fn blank(bytes: &mut [u8]) {
+    bytes.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+}

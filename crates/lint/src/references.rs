@@ -1,0 +1,150 @@
+//! The paths that a page names, and where they lead.
+
+use std::ops::Range;
+
+use crate::page::Page;
+use crate::words::{self, leading, trailing};
+
+pub const SKILL_ROOT: &str = "{skill-root}";
+pub const PROJECT_ROOT: &str = "{project-root}";
+
+const LONGEST_PATH: usize = 400;
+
+pub struct Reference {
+    /// With forward slashes, and without a fragment or a line number.
+    pub path: String,
+    pub range: Range<usize>,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    Link,
+    /// All that a pair of backticks holds.
+    Code,
+    /// A word of a sentence, a command or a value.
+    Word,
+}
+
+/// Every link, every word with a slash and every Markdown file in backticks, outside fences.
+pub fn on(page: &Page) -> impl Iterator<Item = Reference> {
+    let links = page.markdown.links.iter().filter_map(|(range, target)| {
+        let path = unescaped(target.split(['#', '?']).next()?);
+        let is_path = !path.is_empty() && path.len() < LONGEST_PATH && !is_url(&path);
+        is_path.then(|| Reference { path, range: range.clone(), form: Form::Link })
+    });
+    let names = page.markdown.code.iter().filter_map(|code| {
+        let name = page.written(code).trim_matches('`');
+        let is_name =
+            name.ends_with(".md") && name.chars().all(|c| words::is_name_char(c) || c == '.');
+        is_name.then(|| Reference { path: name.to_owned(), range: code.clone(), form: Form::Code })
+    });
+    let slashed = paths_in(&page.prose).filter_map(|range| {
+        let code = page.code_at(range.start);
+        let is_all = code.is_some_and(|code| code.len() <= range.len() + 4);
+        let path = page.written(&range).replace('\\', "/");
+        Some(Reference { path, range, form: if is_all { Form::Code } else { Form::Word } })
+    });
+    let is_in_link = |reference: &Reference| {
+        let links = &page.markdown.links;
+        let earlier =
+            &links[..links.partition_point(|(link, _)| link.start <= reference.range.start)];
+        earlier.last().is_some_and(|(link, _)| link.contains(&reference.range.start))
+    };
+    links.chain(names.chain(slashed).filter(move |reference| !is_in_link(reference)))
+}
+
+/// The words of a text that have a slash and are not URLs.
+pub fn paths_in(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let in_path = |c: char| !c.is_whitespace() && !"`\"'()[],;|=“”‘’—".contains(c);
+    let mut resume = 0;
+    memchr::memchr2_iter(b'/', b'\\', text.as_bytes()).filter_map(move |slash| {
+        let head = (slash >= resume)
+            .then(|| trailing(words::before(text, slash, LONGEST_PATH), in_path))?;
+        resume = slash + leading(&text[slash..], in_path).len();
+        let start = slash - head.len();
+        let word = text[start..resume].trim_start_matches(['*', '@']);
+        let word =
+            word.strip_prefix("file:").filter(|rest| !rest.starts_with("//")).unwrap_or(word);
+        let path = word.split('#').next()?.trim_end_matches(['*', ':', '!', '?', '\\']);
+        let path = if path.ends_with("..") { path } else { path.trim_end_matches('.') };
+        let is_line = |end: &str| end.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+        let path =
+            path.rsplit_once(':').filter(|(_, end)| is_line(end)).map_or(path, |(path, _)| path);
+        let start = resume - word.len();
+        (path.len() > 1 && path.len() < LONGEST_PATH && !is_url(path))
+            .then_some(start..start + path.len())
+    })
+}
+
+fn is_url(path: &str) -> bool {
+    let scheme = leading(path, |c| c.is_ascii_alphanumeric() || "+-".contains(c));
+    path.starts_with("//")
+        || path.contains("://")
+        || (scheme.len() > 1 && path[scheme.len()..].starts_with(':'))
+}
+
+/// A link's target with its `%20` and the like decoded.
+fn unescaped(target: &str) -> String {
+    let mut parts = target.split('%');
+    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
+    for part in parts {
+        match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
+            Some(byte) => bytes.extend([byte].iter().chain(&part.as_bytes()[2..])),
+            None => bytes.extend(b"%".iter().chain(part.as_bytes())),
+        }
+    }
+    String::from_utf8_lossy(&bytes).replace('\\', "/")
+}
+
+/// Whether a path has a glob or a blank to fill in.
+pub fn is_pattern(path: &str) -> bool {
+    path.contains(['{', '}', '<', '>', '*', '$', '…'])
+        || path.contains("...")
+        || path.contains("NN")
+        || path.contains("XX")
+}
+
+pub fn is_absolute(path: &str) -> bool {
+    let has_drive =
+        matches!(path.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+    has_drive
+        || ["/", "~/", "$HOME/", "${HOME}/", "%USERPROFILE%/"]
+            .iter()
+            .any(|start| path.starts_with(start))
+}
+
+/// Whether it starts with `./` or `../`.
+pub fn is_dotted(path: &str) -> bool {
+    path.starts_with("./") || path.starts_with("../")
+}
+
+pub fn has_extension(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.rsplit_once('.').is_some_and(|(stem, end)| {
+        !stem.is_empty() && end.starts_with(|c: char| c.is_ascii_alphabetic()) && end.len() <= 5
+    })
+}
+
+/// The path from the skill's folder of what `path` names in `folder`; `None` if it leaves the skill.
+pub fn resolve(folder: &str, path: &str) -> Option<String> {
+    let (folder, path) = path.strip_prefix(SKILL_ROOT).map_or((folder, path), |rest| ("", rest));
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(path.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// How a page in `folder` should name a file of the skill.
+pub fn relative(folder: &str, file: &str) -> String {
+    let from: Vec<&str> = folder.split_terminator('/').collect();
+    let to: Vec<&str> = file.split('/').collect();
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    let up = if shared == from.len() { "./".to_owned() } else { "../".repeat(from.len() - shared) };
+    up + &to[shared..].join("/")
+}

@@ -1,0 +1,110 @@
+//! The findings of a run, and the ways to print them.
+
+mod machine;
+mod readable;
+
+use std::collections::BTreeSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use render_skill_core::internal::disk;
+use render_skill_core::internal::text::counted;
+use render_skill_review::report;
+
+use crate::checks::agent::Assessment;
+use crate::findings::{Finding, Findings};
+use crate::subject::Subject;
+use crate::{Rule, Severity};
+
+pub struct Report {
+    /// The working directory.
+    here: Utf8PathBuf,
+    skills: Vec<SkillReport>,
+    /// The rules that were selected by name.
+    asked_for: BTreeSet<Rule>,
+}
+
+pub struct SkillReport {
+    name: String,
+    /// From the working directory if it is below that, and otherwise absolute.
+    path: String,
+    /// The rules that ran.
+    rules: BTreeSet<Rule>,
+    /// The most severe first.
+    findings: Vec<Finding>,
+    assessment: Assessment,
+}
+
+impl SkillReport {
+    pub(crate) fn new(subject: &Subject, findings: Findings, here: &Utf8Path) -> Self {
+        let Findings { rules, mut found, .. } = findings;
+        found.sort_by(|a, b| {
+            (a.severity, a.file(), a.line(), a.rule).cmp(&(b.severity, b.file(), b.line(), b.rule))
+        });
+        let root = subject.root();
+        let path = if root == here { root.as_str() } else { disk::relative(root, here) };
+        let name = subject.folder.name().to_owned();
+        Self {
+            name,
+            path: path.to_owned(),
+            rules,
+            findings: found,
+            assessment: Assessment::of(subject),
+        }
+    }
+}
+
+impl Report {
+    pub(crate) fn new(
+        here: Utf8PathBuf,
+        skills: Vec<SkillReport>,
+        asked_for: BTreeSet<Rule>,
+    ) -> Self {
+        Self { here, skills, asked_for }
+    }
+
+    /// Whether some finding is at least this severe.
+    pub fn fails(&self, threshold: Severity) -> bool {
+        self.skills
+            .iter()
+            .flat_map(|skill| &skill.findings)
+            .any(|finding| finding.severity <= threshold)
+    }
+
+    /// Every finding with its skill, the most severe first.
+    fn findings(&self) -> Vec<(&SkillReport, &Finding)> {
+        let mut all: Vec<_> = self
+            .skills
+            .iter()
+            .flat_map(|skill| skill.findings.iter().map(move |finding| (skill, finding)))
+            .collect();
+        all.sort_by_key(|(_, finding)| finding.severity);
+        all
+    }
+}
+
+impl Severity {
+    fn level(self) -> report::Severity {
+        match self {
+            Self::Critical | Self::High => report::Severity::Error,
+            Self::Medium => report::Severity::Warning,
+            Self::Low => report::Severity::Note,
+        }
+    }
+}
+
+/// How many findings there are of each severity.
+fn tally<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) -> [(Severity, usize); 4] {
+    Severity::ALL
+        .map(|severity| (severity, findings.clone().filter(|f| f.severity == severity).count()))
+}
+
+/// `3 findings (1 high, 2 low)`.
+fn verdict<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) -> String {
+    let counts = tally(findings.clone()).into_iter().filter(|(_, count)| *count > 0);
+    let counts: Vec<String> =
+        counts.map(|(severity, count)| format!("{count} {}", severity.name())).collect();
+    match findings.count() {
+        0 => "no findings".to_owned(),
+        total => format!("{} ({})", counted(total, "finding"), counts.join(", ")),
+    }
+}

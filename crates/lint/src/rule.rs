@@ -1,0 +1,196 @@
+//! The table of rules.
+
+use render_skill_core::internal::suggest::{closest, did_you_mean};
+use render_skill_core::{Diagnostic, Result};
+
+/// How much a finding matters, the most first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Critical,
+    High,
+    Medium,
+    Low,
+}
+
+impl Severity {
+    pub const ALL: [Self; 4] = [Self::Critical, Self::High, Self::Medium, Self::Low];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Critical => "critical",
+            Self::High => "high",
+            Self::Medium => "medium",
+            Self::Low => "low",
+        }
+    }
+}
+
+/// A set of rules. Those of `Spec` always apply, and each of the others adds its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Profile {
+    Spec,
+    Bmad,
+    Procedure,
+}
+
+impl Profile {
+    pub const ALL: [Self; 3] = [Self::Spec, Self::Bmad, Self::Procedure];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Spec => "spec",
+            Self::Bmad => "bmad",
+            Self::Procedure => "procedure",
+        }
+    }
+}
+
+/// What BMAD's quality scans file a finding under.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Category {
+    Frontmatter,
+    Sections,
+    Artifacts,
+    Capabilities,
+    Identity,
+    CommunicationStyle,
+    Principles,
+    Consistency,
+    Memory,
+    Activation,
+}
+
+impl Category {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Frontmatter => "frontmatter",
+            Self::Sections => "sections",
+            Self::Artifacts => "artifacts",
+            Self::Capabilities => "capabilities",
+            Self::Identity => "identity",
+            Self::CommunicationStyle => "communication-style",
+            Self::Principles => "principles",
+            Self::Consistency => "consistency",
+            Self::Memory => "memory-setup",
+            Self::Activation => "activation-sequence",
+        }
+    }
+}
+
+// Functions rather than an array of rows, whose pointers every start of the program would relocate.
+macro_rules! rules {
+    ($($rule:ident $id:literal $severity:ident $profile:ident $category:ident $title:literal,)*) => {
+        /// A kind of fault.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Rule { $($rule,)* }
+
+        impl Rule {
+            pub fn all() -> impl Iterator<Item = Self> + Clone {
+                [$(Self::$rule,)*].into_iter()
+            }
+
+            pub fn id(self) -> &'static str {
+                match self { $(Self::$rule => $id,)* }
+            }
+
+            pub fn title(self) -> &'static str {
+                match self { $(Self::$rule => $title,)* }
+            }
+
+            /// That of most of its findings.
+            pub fn severity(self) -> Severity {
+                match self { $(Self::$rule => Severity::$severity,)* }
+            }
+
+            pub fn profile(self) -> Profile {
+                match self { $(Self::$rule => Profile::$profile,)* }
+            }
+
+            pub(crate) fn category(self) -> Category {
+                match self { $(Self::$rule => Category::$category,)* }
+            }
+        }
+    };
+}
+
+rules! {
+    NoSkillFile "SKILL-01" Critical Spec Frontmatter "No SKILL.md",
+    NoName "SKILL-02" Critical Spec Frontmatter "No name",
+    NoDescription "SKILL-03" Critical Spec Frontmatter "No description",
+    MalformedName "SKILL-04" High Spec Frontmatter "Malformed name",
+    NameUnlikeFolder "SKILL-05" High Spec Frontmatter "Name differs from the folder",
+    WeakDescription "SKILL-06" Medium Spec Frontmatter "Description too long, or no trigger",
+    NoBody "SKILL-07" High Spec Sections "No instructions",
+    BrokenFrontmatter "SKILL-08" Critical Spec Frontmatter "Broken frontmatter",
+    MalformedField "SKILL-09" Medium Spec Frontmatter "Malformed optional field",
+    AngleBrackets "SKILL-10" Medium Bmad Frontmatter "Angle brackets in the description",
+    UnknownField "SKILL-11" Low Spec Frontmatter "Unknown field",
+    MisplacedPath "PATH-01" Critical Bmad Consistency "Own file by the wrong path",
+    InstalledPath "PATH-02" High Bmad Artifacts "Obsolete installed_path",
+    UnanchoredPath "PATH-03" High Bmad Consistency "Unanchored path out of the skill",
+    PathVariable "PATH-04" Medium Bmad Consistency "Variable for an own file",
+    ForeignPath "PATH-05" High Bmad Consistency "Path into another skill",
+    MenuWithoutHalt "STEP-04" High Bmad Activation "Menu that does not wait",
+    EarlyLoad "STEP-05" High Bmad Activation "Later step loaded early",
+    SkipInstruction "SEQ-01" High Bmad Activation "Leave to skip steps",
+    TimeEstimate "SEQ-02" Low Bmad Consistency "Time estimate",
+    BakedTemplate "TPL-01" High Spec Artifacts "Value baked into a document template",
+    UnresolvedName "REF-01" High Spec Consistency "Name that nothing resolves",
+    MissingFile "REF-02" High Spec Consistency "Reference to a missing file",
+    SkillNotInvoked "REF-03" High Bmad Capabilities "Skill treated as a file",
+    TemplateSyntax "RENDER-01" High Spec Artifacts "Template syntax error",
+    HaltingRoute "RENDER-02" High Spec Activation "Route that halts",
+    JinjaInSkillFile "RENDER-03" High Spec Artifacts "Jinja in SKILL.md",
+    UnguardedSelector "RENDER-04" Medium Spec Activation "Selector without a guard",
+    UnreadKey "RENDER-05" Medium Spec Consistency "Key that nothing reads",
+    UnlinkedStep "RENDER-06" Medium Spec Activation "Step that nothing links to",
+    DeadEndStep "RENDER-07" Medium Spec Activation "Step without an ending",
+    AccidentalComment "RENDER-08" Medium Spec Artifacts "Accidental comment",
+    JoinedLines "RENDER-09" Medium Spec Artifacts "Tag that joins two lines",
+    UnquotedRoot "RENDER-10" Low Spec Activation "Unquoted path in the render command",
+    BrokenCustomize "CUSTOM-01" High Spec Consistency "Broken customize.toml",
+    NoStandardKeys "CUSTOM-02" Low Spec Activation "Standard key missing",
+    BadEntryKey "CUSTOM-03" High Spec Consistency "Missing or repeated entry key",
+    BadMenuItem "AGENT-01" High Spec Capabilities "Malformed menu item",
+    UnknownAgentType "AGENT-02" Medium Spec Identity "Unknown agent type",
+    NoAgentMetadata "AGENT-03" Low Spec Identity "Agent metadata missing",
+    NoAgentSection "AGENT-04" Medium Spec Sections "Part of the persona missing",
+    ExitSection "AGENT-05" Medium Spec Sections "Exit section",
+    GeneratorLeftover "AGENT-06" Medium Spec Artifacts "Generator leftover",
+    MissingCapability "AGENT-07" High Spec Capabilities "Capability without its file",
+    SplitMemory "AGENT-08" Medium Spec Memory "Memory paths disagree",
+    NoProcedureField "PROC-01" Medium Procedure Frontmatter "Procedure field missing",
+    TooFewPhases "PROC-02" Medium Procedure Sections "Fewer than two phases",
+    NoVerdict "PROC-03" Medium Procedure Sections "No verdict",
+    UnboundedWrites "PROC-04" Medium Procedure Capabilities "Writes without scope or approval",
+    NoNextStep "PROC-05" Medium Procedure Sections "No closing next step",
+    NeedlessFork "PROC-06" Medium Procedure Frontmatter "Fork for a short procedure",
+    NoStopCondition "PROC-07" Low Procedure Sections "No condition for stopping",
+    RepeatedBlock "PROC-08" Low Procedure Consistency "Repeated block",
+    Unreadable "READ-ERR" Medium Spec Consistency "Unreadable file",
+}
+
+impl Rule {
+    /// `PATH` for `PATH-01`.
+    pub fn group(self) -> &'static str {
+        self.id().split('-').next().unwrap_or_default()
+    }
+
+    /// Whether `name` is its id or its group, in any case.
+    pub(crate) fn is_called(self, name: &str) -> bool {
+        name.eq_ignore_ascii_case(self.id()) || name.eq_ignore_ascii_case(self.group())
+    }
+
+    /// The rule with this id, or the rules of this group.
+    pub fn named(name: &str) -> Result<Vec<Self>> {
+        let rules: Vec<Self> = Self::all().filter(|rule| rule.is_called(name.trim())).collect();
+        if !rules.is_empty() {
+            return Ok(rules);
+        }
+        let mut groups: Vec<&str> = Self::all().map(Self::group).collect();
+        groups.dedup();
+        let help = closest(name, Self::all().map(Self::id).chain(groups.iter().copied()))
+            .map_or_else(|| format!("name a rule or a group: {}", groups.join(", ")), did_you_mean);
+        Err(Diagnostic::new("usage", format!("there is no rule `{name}`")).with_help(help))
+    }
+}

@@ -1,0 +1,204 @@
+//! A skill as the rules see it: every file read and parsed once.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use camino::Utf8Path;
+use render_skill_core::internal::node::{self, Node, Table};
+use render_skill_core::internal::text::{Document, Syntax};
+use render_skill_core::internal::{ENTRY, disk, walk};
+use render_skill_core::{Diagnostic, Dialect, Layer, LayerKind, Place, Result, Skill, SkillFolder};
+use render_skill_review::subject::calls_renderer;
+
+use crate::discover::holds_samples;
+use crate::page::frontmatter::{Field, Fields};
+use crate::page::{Kind, Page};
+use crate::selection::Selection;
+
+pub const SKILL_FILE: &str = "SKILL.md";
+pub const CUSTOMIZE: &str = "customize.toml";
+
+/// Real skills have about 100 KB of text, and parsed Markdown takes many times its size.
+const MOST_TEXT_BYTES: usize = 8 << 20;
+
+pub struct Subject<'a> {
+    pub folder: &'a SkillFolder,
+    pub is_bmad: bool,
+    /// Every file, by its path from the skill's folder.
+    pub files: BTreeSet<String>,
+    /// The Markdown and YAML files and `customize.toml`, with `SKILL.md` first.
+    pub pages: Vec<Page>,
+    pub unreadable: Vec<Diagnostic>,
+    /// `None` if there is no `customize.toml`.
+    pub defaults: Option<Result<Layer>>,
+    /// `None` if it is not a rendered skill.
+    pub rendered: Option<Result<Skill>>,
+    /// How much more text will be parsed.
+    room: usize,
+}
+
+impl<'a> Subject<'a> {
+    pub fn read(folder: &'a SkillFolder, selection: &Selection) -> Self {
+        let mut subject = Self {
+            folder,
+            is_bmad: false,
+            files: BTreeSet::new(),
+            pages: Vec::new(),
+            unreadable: Vec::new(),
+            defaults: None,
+            rendered: None,
+            room: MOST_TEXT_BYTES,
+        };
+        match walk::files(folder.root(), |_| true) {
+            Ok(files) => subject.files.extend(files.into_iter().map(|file| file.name)),
+            Err(fault) => subject.unreadable.push(fault.at(subject.place_of(SKILL_FILE))),
+        }
+        if subject.files.contains(SKILL_FILE) {
+            subject.add_page(SKILL_FILE, subject.decode(SKILL_FILE), Kind::Plain);
+            subject.read_other_files();
+        }
+        let declared = subject.field("name").and_then(|name| name.value.as_str());
+        subject.is_bmad = selection.is_bmad(declared.into_iter().chain([folder.name()]));
+        subject
+    }
+
+    fn read_other_files(&mut self) {
+        if self.files.contains(ENTRY) && self.skill_page().is_some_and(|p| calls_renderer(p.text()))
+        {
+            self.rendered = Some(Skill::load(self.folder));
+        }
+        let skill = self.skill().cloned();
+        let source_kind = match (&self.rendered, skill.as_ref().map(Skill::dialect)) {
+            (None, _) => Kind::Plain,
+            (_, Some(Dialect::Tokens)) => Kind::Tokens,
+            _ => Kind::Jinja,
+        };
+        let files = self.files.clone();
+        // A skill inside this one is linted by itself.
+        let nested = files.iter().filter_map(|name| name.strip_suffix(SKILL_FILE));
+        let nested: BTreeSet<&str> = nested
+            .filter(|inner| inner.ends_with('/') && !inner.split('/').any(holds_samples))
+            .collect();
+        for name in files.iter().filter(|name| *name != SKILL_FILE) {
+            let source = skill.as_ref().and_then(|skill| skill.sources().get(name));
+            let is_nested = name.match_indices('/').any(|(end, _)| nested.contains(&name[..=end]));
+            match (source, Utf8Path::new(name).extension()) {
+                (Some(source), _) => self.add_page(name, Ok(source.clone()), source_kind),
+                _ if is_nested || name.ends_with("/SKILL.md") => {}
+                (_, Some("md")) => self.add_page(name, self.decode(name), source_kind),
+                (_, Some("yaml" | "yml")) => self.add_page(name, self.decode(name), Kind::Yaml),
+                _ => {}
+            }
+        }
+        let path = disk::below(self.root(), CUSTOMIZE);
+        self.defaults = Layer::load_optional(LayerKind::Default, &path, CUSTOMIZE).transpose();
+        if let Some(Ok(layer)) = &self.defaults {
+            self.add_page(CUSTOMIZE, Ok(layer.document().clone()), Kind::Toml);
+        }
+    }
+
+    pub fn decode(&self, name: &str) -> Result<Arc<Document>> {
+        let path = disk::below(self.root(), name);
+        let bytes = disk::read(&path, name)?;
+        Document::decode(name, Some(path), &bytes, Syntax::Markdown)
+    }
+
+    fn add_page(&mut self, name: &str, document: Result<Arc<Document>>, kind: Kind) {
+        let fault = match document {
+            Ok(document) if document.text.len() <= self.room => {
+                self.room -= document.text.len();
+                return self.pages.push(Page::parse(document, kind));
+            }
+            Ok(_) => Diagnostic::new("limit", format!("{name} takes the skill over 8 MiB of text"))
+                .with_help("it was not linted: shorten it, or move it out of the skill"),
+            Err(fault) => fault,
+        };
+        self.unreadable.push(self.placed(fault, name));
+    }
+
+    /// The fault, in this file unless it has a place of its own.
+    pub fn placed(&self, fault: Diagnostic, name: &str) -> Diagnostic {
+        if fault.place().is_some() { fault } else { fault.at(self.place_of(name)) }
+    }
+
+    pub fn place_of(&self, name: &str) -> Place {
+        Place::whole(&Document::named(name, Some(disk::below(self.root(), name))))
+    }
+
+    pub fn root(&self) -> &Utf8Path {
+        self.folder.root()
+    }
+
+    pub fn page(&self, name: &str) -> Option<&Page> {
+        self.pages.iter().find(|page| page.name() == name)
+    }
+
+    pub fn skill_page(&self) -> Option<&Page> {
+        self.pages.first().filter(|page| page.name() == SKILL_FILE)
+    }
+
+    pub fn markdown_pages(&self) -> impl Iterator<Item = &Page> + Clone {
+        self.pages.iter().filter(|page| page.is_markdown())
+    }
+
+    /// What the agent reads first: `SKILL.md`, and `workflow.md` if there is one.
+    pub fn entry_pages(&self) -> impl Iterator<Item = &Page> + Clone {
+        self.skill_page().into_iter().chain(self.page(ENTRY))
+    }
+
+    /// The frontmatter of `SKILL.md`, if it has any that parses.
+    pub fn fields(&self) -> Option<&Fields> {
+        self.skill_page()?.frontmatter.as_ref()?.fields.as_ref().ok()
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields()?.get(name)
+    }
+
+    /// Whether this is the skill's own name.
+    pub fn is_called(&self, name: &str) -> bool {
+        name == self.folder.name() || Some(name) == self.folder.link_name()
+    }
+
+    /// The templates, if it is a rendered skill that loads.
+    pub fn skill(&self) -> Option<&Skill> {
+        self.rendered.as_ref()?.as_ref().ok()
+    }
+
+    /// What `customize.toml` holds, if there is one that parses.
+    pub fn table(&self) -> Option<&Table> {
+        Some(self.defaults.as_ref()?.as_ref().ok()?.table())
+    }
+
+    /// Every string in `customize.toml`, however deep.
+    pub fn strings(&self) -> Vec<(&Node, &str)> {
+        let mut waiting: Vec<&Node> = self.table().into_iter().flat_map(Table::values).collect();
+        let mut found = Vec::new();
+        while let Some(node) = waiting.pop() {
+            match &node.value {
+                node::Value::String(text) => found.push((node, text.as_str())),
+                node::Value::List(items) => waiting.extend(items),
+                node::Value::Table(table) => waiting.extend(table.values()),
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// Whether a path from the skill's folder names a file or a folder, in exactly this case.
+    pub fn holds(&self, path: &str) -> bool {
+        let inside = format!("{path}/");
+        // Linked folders and litter are not listed, so the disk is asked about those.
+        let is_unlisted = || {
+            self.root().join(path).exists()
+                && !self.files.iter().any(|f| f.eq_ignore_ascii_case(path))
+        };
+        self.files.contains(path)
+            || self
+                .files
+                .range(inside.clone()..)
+                .next()
+                .is_some_and(|file| file.starts_with(&inside))
+            || is_unlisted()
+    }
+}
