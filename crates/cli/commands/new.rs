@@ -41,7 +41,7 @@ impl Args {
             .read_dir()
             .map_or(folder.symlink_metadata().is_err(), |mut entries| entries.next().is_none());
         if !is_free {
-            return Err(Diagnostic::new("usage", format!("{} already exists", shown(&folder)))
+            return Err(Diagnostic::new("usage", format!("`{}` already exists", shown(&folder)))
                 .with_help("nothing is overwritten: choose another name, or move it away"));
         }
         let root = self.project_root(&folder, &here)?;

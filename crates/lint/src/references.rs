@@ -39,11 +39,11 @@ pub fn on(page: &Page) -> impl Iterator<Item = Reference> {
             name.ends_with(".md") && name.chars().all(|c| words::is_name_char(c) || c == '.');
         is_name.then(|| Reference { path: name.to_owned(), range: code.clone(), form: Form::Code })
     });
-    let slashed = paths_in(&page.prose).filter_map(|range| {
+    let slashed = paths_in(&page.prose).map(|range| {
         let code = page.code_at(range.start);
         let is_all = code.is_some_and(|code| code.len() <= range.len() + 4);
         let path = page.written(&range).replace('\\', "/");
-        Some(Reference { path, range, form: if is_all { Form::Code } else { Form::Word } })
+        Reference { path, range, form: if is_all { Form::Code } else { Form::Word } }
     });
     let is_in_link = |reference: &Reference| {
         let links = &page.markdown.links;

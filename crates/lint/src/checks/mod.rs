@@ -8,13 +8,18 @@ mod paths;
 mod procedure;
 mod routes;
 mod sequence;
+mod snapshot;
 mod steps;
 mod templates;
+mod variables;
 mod wording;
 
 use crate::findings::Findings;
 use crate::subject::{SKILL_FILE, Subject};
 use crate::{Rule, Severity};
+
+/// How many places on one page a rule reads the surroundings of. A real page has a few.
+const MOST_CANDIDATES: usize = 2000;
 
 pub fn run(subject: &Subject, findings: &mut Findings) {
     for fault in &subject.unreadable {
@@ -31,6 +36,8 @@ pub fn run(subject: &Subject, findings: &mut Findings) {
         return;
     }
     paths::check(subject, findings);
+    variables::check(subject, findings);
+    snapshot::check(subject, findings);
     wording::check(subject, findings);
     sequence::check(subject, findings);
     names::check(subject, findings);

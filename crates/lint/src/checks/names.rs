@@ -82,12 +82,14 @@ fn mentions(subject: &Subject, skill: &Skill, declared: Option<&Table>, findings
         if let Some(declared) = declared.filter(|declared| is_undeclared(declared, path)) {
             report_undeclared(declared, path, place.clone(), findings);
         }
-        if NAMES.contains(&name) || looked_up.contains(&(place.file(), name)) {
+        let is_told = placeholder_lines.contains(&(place.file(), place.line()));
+        if is_told || NAMES.contains(&name) || looked_up.contains(&(place.file(), name)) {
             continue;
         }
         if looked_up.len() < 1000 && may_be_undefined(subject, skill, place.file(), name) {
             looked_up.insert((place.file(), name));
-        } else if placeholder_lines.insert((place.file(), place.line())) {
+        } else {
+            placeholder_lines.insert((place.file(), place.line()));
             let fix = closest(name, NAMES).map_or(
                 "if it is for the agent to fill in, wrap it in {% raw %} and {% endraw %}"
                     .to_owned(),

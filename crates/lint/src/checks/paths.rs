@@ -1,24 +1,22 @@
-//! PATH-01, PATH-03 to PATH-05 and REF-02: where a skill's paths lead.
+//! PATH-01, PATH-03, PATH-05 and REF-02: where the paths in a skill's text lead.
 
-use render_skill_core::Skill;
 use render_skill_core::internal::suggest::{closest, did_you_mean};
-use render_skill_core::internal::tokens::{self, Token};
 
+use crate::Rule;
 use crate::findings::Findings;
-use crate::page::{Kind, Page};
+use crate::page::Page;
 use crate::references::{
     self, Form, PROJECT_ROOT, Reference, SKILL_ROOT, has_extension, is_absolute, is_dotted,
     is_pattern, relative, resolve,
 };
 use crate::subject::{SKILL_FILE, Subject};
 use crate::words::{self, has, is_one_of};
-use crate::{Rule, Severity};
 
 /// The top folders of a machine, as opposed to the first part of a URL's path or a slash command.
 const SYSTEM_FOLDERS: &str = "Users|home|root|etc|opt|var|usr|tmp|mnt|srv|private|Volumes|Library";
 
 /// Each takes a look at the disk, and a real page has tens.
-const MOST_REFERENCES: usize = 20_000;
+const MOST_REFERENCES: usize = 5000;
 
 pub fn check(subject: &Subject, findings: &mut Findings) {
     let paths = Paths { subject, starts_at_root: subject.entry_pages().any(declares_root) };
@@ -29,13 +27,6 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
         if let Some((rule, detail, fix)) = paths.fault(page, &reference) {
             findings.on(rule, page, reference.range, detail, fix);
         }
-    }
-    if findings.wants(Rule::PathVariable) {
-        subject.markdown_pages().for_each(|page| paths.variables(page, findings));
-    }
-    if let Some(skill) = subject.skill() {
-        rendered_links(subject, skill, findings);
-        snapshot_paths(subject, skill, findings);
     }
 }
 
@@ -174,6 +165,10 @@ impl Paths<'_> {
         if subject.holds(&here) {
             return None;
         }
+        // A prompt may carry a file's text with it, as in `<reference path="a/b.md">`.
+        if !is_link && page.text().contains(&format!("path=\"{path}\">")) {
+            return None;
+        }
         let lead = page.lead(reference.range.start);
         let verb = words::backwards(lead).next().unwrap_or_default();
         let is_name = !is_link && !path.contains('/');
@@ -219,54 +214,6 @@ impl Paths<'_> {
             )
         })
     }
-
-    fn variables(&self, page: &Page, findings: &mut Findings) {
-        let fields =
-            page.frontmatter.iter().flat_map(|frontmatter| frontmatter.fields.iter().flatten());
-        let declared =
-            fields.filter(|(key, _)| !is_one_of(key, "name|description|license|argument-hint"));
-        let declared =
-            declared.filter_map(|(key, field)| Some((field.line, &**key, field.value.as_str()?)));
-        let lines = (1..).zip(page.text().split('\n').zip(page.prose.split('\n')));
-        let assigned = lines.filter(|(_, (_, prose))| prose.contains('=')).filter_map(
-            |(number, (line, _))| {
-                let (name, value) = line.split_once('=')?;
-                let name = name.trim_matches(|c: char| c.is_whitespace() || "-*`{}".contains(c));
-                let value = value.split_whitespace().next()?.trim_matches(['`', '"', '\'']);
-                (!name.is_empty() && name.chars().all(words::is_name_char))
-                    .then_some((number, name, value))
-            },
-        );
-        for (line, name, path) in declared.chain(assigned).take(MOST_REFERENCES) {
-            if page.is_sample()
-                || !findings.wants(Rule::PathVariable)
-                || !self.is_own_file(page, name, path)
-            {
-                continue;
-            }
-            let used = format!("{{{name}}}");
-            let uses = self.subject.pages.iter().map(|page| page.text().matches(&used).count());
-            let uses: Vec<usize> = uses.filter(|count| *count > 0).collect();
-            let detail = format!("`{name}` only stands for the skill's own `{path}`");
-            let fix = "write the path where it is used, and remove the variable";
-            if let Some(finding) = findings.at(Rule::PathVariable, page.on_line(line), detail, fix)
-                && uses.len() > 1
-                && uses.iter().sum::<usize>() >= 4
-            {
-                finding.severity = Severity::Low;
-            }
-        }
-    }
-
-    fn is_own_file(&self, page: &Page, variable: &str, path: &str) -> bool {
-        let Some(here) = resolve(page.folder(), path).filter(|_| !is_absolute(path)) else {
-            return false;
-        };
-        let is_anchored = is_dotted(path) || path.starts_with(SKILL_ROOT);
-        (is_anchored && !here.is_empty() && !variable.to_lowercase().contains("out"))
-            || (has_extension(path)
-                && [here.as_str(), path].iter().any(|file| self.subject.files.contains(*file)))
-    }
 }
 
 /// Whether folders named after skills are kept here, which are not the skills' own.
@@ -304,69 +251,4 @@ pub fn likely_file(subject: &Subject, folder: &str, wanted: &str) -> String {
     likely.map_or("add the file, or correct the path".to_owned(), |file| {
         did_you_mean(relative(folder, file))
     })
-}
-
-fn rendered_links(subject: &Subject, skill: &Skill, findings: &mut Findings) {
-    let fault = |target: &str| {
-        let names = skill.sources().keys().map(String::as_str).take(500);
-        (!skill.sources().contains_key(target)).then(|| {
-            let help = "name a .md file other than SKILL.md, by its path from the skill's folder";
-            let fix = closest(target, names).map_or(help.to_owned(), did_you_mean);
-            (format!("the link to `{target}` names no source of this skill"), fix)
-        })
-    };
-    for page in &subject.pages {
-        let outline =
-            skill.analysis().outlines.get(page.name()).and_then(|outline| outline.as_ref().ok());
-        for call in outline
-            .iter()
-            .flat_map(|outline| &outline.calls)
-            .filter(|call| call.function == "rendered")
-        {
-            let target = call.argument.as_deref().filter(|_| findings.wants(Rule::MissingFile));
-            if let Some((detail, fix)) = target.and_then(fault) {
-                findings.at(Rule::MissingFile, page.on_line(call.line), detail, fix);
-            }
-        }
-        for (range, token) in tokens::scan(if page.kind == Kind::Tokens { page.text() } else { "" })
-        {
-            if let Token::Link(target) = token
-                && findings.wants(Rule::MissingFile)
-                && let Some((detail, fix)) = fault(target)
-            {
-                findings.on(Rule::MissingFile, page, range, detail, fix);
-            }
-        }
-    }
-}
-
-/// In a value, `{skill-root}` is the snapshot, which holds less than the skill's folder does.
-fn snapshot_paths(subject: &Subject, skill: &Skill, findings: &mut Findings) {
-    let values = subject.strings().into_iter();
-    let paths = values
-        .flat_map(|(node, text)| references::paths_in(text).map(move |range| (node, &text[range])));
-    for (node, path) in paths.filter(|(_, path)| path.starts_with(SKILL_ROOT)).take(MOST_REFERENCES)
-    {
-        let Some(file) = resolve("", path).filter(|file| !file.is_empty() && !is_pattern(file))
-        else {
-            continue;
-        };
-        let mut held = skill.sources().keys().chain(skill.assets().keys());
-        let holds = |name: &String| {
-            name.strip_prefix(&file).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        if !findings.wants(Rule::MissingFile) || held.any(holds) {
-            continue;
-        }
-        let fix = match subject.holds(&file) {
-            true => "a snapshot holds only the .md sources and assets/: move the file there, or name it in a source".to_owned(),
-            false => likely_file(subject, "", &file).replace("`./", "`{skill-root}/"),
-        };
-        findings.at(
-            Rule::MissingFile,
-            node.origin.place(),
-            format!("the snapshot will not hold `{path}`"),
-            fix,
-        );
-    }
 }

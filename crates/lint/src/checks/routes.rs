@@ -123,12 +123,7 @@ impl Trial<'_> {
 
 /// A boolean has no wrong value, and text that is only compared with "" is free text.
 fn is_choice(selector: &Selector) -> bool {
-    let named = selector
-        .choices
-        .iter()
-        .filter(|c| matches!(c, Choice::Text(text) if !is_blank(text)))
-        .count();
-    named > 1 || (named == 1 && selector.choices.len() == 1)
+    selector.choices.iter().any(|choice| matches!(choice, Choice::Text(text) if !is_blank(text)))
 }
 
 /// Whether a halt may come from the text that stands in for config, and so says nothing of the skill.
@@ -189,9 +184,9 @@ fn report_halt(
         return;
     }
     let which = match on {
-        [only] if routes > 1 => format!("the route {only} halts"),
+        [only] if routes > 1 => format!("the render halts with {only}"),
         [first, rest @ ..] if on.len() < routes => {
-            format!("the route {first} and {} halt", counted(rest.len(), "other"))
+            format!("the render halts with {first} and {}", counted(rest.len(), "other route"))
         }
         _ => "the render halts".to_owned(),
     };

@@ -5,14 +5,12 @@ use std::ops::Range;
 
 use render_skill_jinja::PieceKind;
 
+use super::MOST_CANDIDATES;
 use crate::Rule;
 use crate::findings::Findings;
 use crate::page::Page;
 use crate::subject::Subject;
 use crate::words::{self, has, leading};
-
-/// Each has its surroundings read, and a real page has a few.
-const MOST_CANDIDATES: usize = 2000;
 
 pub fn check(subject: &Subject, findings: &mut Findings) {
     for page in subject.markdown_pages().filter(|page| subject.is_bmad && !page.is_sample()) {
@@ -25,7 +23,8 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
 fn menus(page: &Page, findings: &mut Findings) {
     let mut by_section: BTreeMap<(usize, usize), Vec<MenuOption>> = BTreeMap::new();
     let brackets = memchr::memchr_iter(b'[', page.prose.as_bytes());
-    for option in brackets.filter_map(|at| MenuOption::at(page, at)).take(MOST_CANDIDATES) {
+    let options = brackets.filter_map(|at| MenuOption::at(page, at)).take(MOST_CANDIDATES);
+    for option in options.filter(|option| !page.is_example(option.range.start)) {
         let first_heading =
             page.markdown.headings.first().map_or(page.prose.len(), |heading| heading.range.start);
         let heading = page.markdown.heading_over(option.range.start);
@@ -73,8 +72,7 @@ impl MenuOption {
         // `[X]` is a ticked box, and `[A]: target` defines a link.
         let is_other = is_index || letter == b'X' || gap.starts_with(':') || label.is_empty();
         let is_mnemonic = gap.is_empty() || label.as_bytes().first() == Some(&letter);
-        (!is_other && !page.is_example(at))
-            .then_some(Self { range: at..at + 3 + gap.len() + label.len(), is_mnemonic })
+        (!is_other).then_some(Self { range: at..at + 3 + gap.len() + label.len(), is_mnemonic })
     }
 }
 

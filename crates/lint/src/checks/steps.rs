@@ -73,7 +73,7 @@ impl<'a> Steps<'a> {
                 && has(line, "follow|next|continue|proceed|return|go")
         };
         let says_done = |sentence: &str| {
-            has(sentence, "workflow|run|skill|process|session|procedure")
+            has(sentence, "workflow|the run|this run|skill|process|session|procedure")
                 && has(
                     sentence,
                     "complete|completed|done|finished|ends|ended|is over|end of|end the",
@@ -106,7 +106,7 @@ impl<'a> Steps<'a> {
             }
             let on = match self.endings.get(step.name()) {
                 Some((_, false)) => String::new(),
-                Some((Some(route), true)) => format!(" on the route {route}"),
+                Some((Some(route), true)) => format!(" (with {route})"),
                 _ => continue,
             };
             let detail = format!(

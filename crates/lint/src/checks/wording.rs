@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::MOST_CANDIDATES;
 use crate::Rule;
 use crate::findings::Findings;
 use crate::page::{Kind, Page};
@@ -78,11 +79,9 @@ fn minutes(text: &str) -> Option<usize> {
 
 fn skills_as_files(subject: &Subject, page: &Page, findings: &mut Findings) {
     let prose = page.prose.as_str();
-    for verb in words::find(prose, "read|follow|load|run|open|execute") {
-        let Some(name) = skill_after(subject, prose, verb.end) else { continue };
-        if !findings.wants(Rule::SkillNotInvoked) {
-            return;
-        }
+    let verbs = words::find(prose, "read|follow|load|run|open|execute");
+    let orders = verbs.filter_map(|verb| Some((skill_after(subject, prose, verb.end)?, verb)));
+    for (name, verb) in orders.take(MOST_CANDIDATES) {
         let lead = page.lead(verb.start);
         // What the user is told to run is a command to type, and "a run" is no order.
         let is_for_user = has(

@@ -22,6 +22,7 @@ impl Page {
             !self.is_markdown()
                 || line.trim().is_empty()
                 || line.trim_start().starts_with(['#', '|'])
+                || line.starts_with("---")
         };
         let mut above = words::before(&self.prose, at, REACH).rsplit('\n');
         let mut below = words::after(&self.prose, at, REACH).split('\n');
@@ -138,7 +139,7 @@ impl Page {
         has(self.lead(at), "e.g|example*|for instance|such as|like")
     }
 
-    /// Whether the words in a range are talked about, rather than said.
+    /// Whether the words at a byte are talked about, rather than said.
     pub fn is_quoted(&self, at: usize) -> bool {
         let lead = words::before(&self.prose, at, 3);
         self.code_at(at).is_some() || (self.is_markdown() && lead.ends_with(['"', '“', '\'', '‘']))

@@ -22,6 +22,9 @@ pub struct Frontmatter {
 
 pub type Fields = IndexMap<Rc<str>, Field>;
 
+/// The values in a collection, each with its line.
+type Items = Vec<(usize, Yaml)>;
+
 pub struct Field {
     /// The line of its key.
     pub line: usize,
@@ -101,8 +104,8 @@ fn fields(yaml: &str, above: usize) -> Result<Fields, (usize, String)> {
         return Err((above, "is over 1 MiB".into()));
     }
     let mut anchors: HashMap<usize, Yaml> = HashMap::new();
-    // Each collection that is not yet closed: its anchor, its line, and its items with theirs.
-    let mut open: Vec<(usize, usize, Vec<(usize, Yaml)>)> = Vec::new();
+    // Each collection that is not yet closed: its anchor, its line and its items.
+    let mut open: Vec<(usize, usize, Items)> = Vec::new();
     for event in Parser::new_from_str(yaml) {
         let (event, span) = event.map_err(|error| {
             let line = error.marker().line().min(yaml.lines().count());
@@ -148,7 +151,7 @@ fn fields(yaml: &str, above: usize) -> Result<Fields, (usize, String)> {
     Ok(Fields::new())
 }
 
-fn paired(items: Vec<(usize, Yaml)>) -> Result<Fields, (usize, String)> {
+fn paired(items: Items) -> Result<Fields, (usize, String)> {
     let mut fields = Fields::new();
     let mut items = items.into_iter();
     while let (Some((line, key)), Some((_, value))) = (items.next(), items.next()) {

@@ -122,8 +122,10 @@ impl Page {
     /// Whether it shows a document that will live elsewhere, rather than telling the agent anything.
     pub fn is_sample(&self) -> bool {
         let name = self.name().to_ascii_lowercase();
-        !self.file_name().starts_with("step")
-            && ["template", "example", "fixture"].iter().any(|word| name.contains(word))
+        let is_example = name.contains("examples/")
+            || name.contains("fixtures/")
+            || (name.starts_with("assets/") && name.contains("example"));
+        !self.file_name().starts_with("step") && (is_example || name.contains("template"))
     }
 
     pub fn in_fence(&self, at: usize) -> bool {
