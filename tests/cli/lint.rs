@@ -1,0 +1,341 @@
+//! `lint`: which skills and rules it takes, its exit codes and its reports.
+
+use serde_json::{Value as Json, json};
+use snapbox::str;
+
+use crate::support::{Project, pinned};
+
+fn skill(name: &str, body: &str) -> String {
+    format!("---\nname: {name}\ndescription: Takes notes. Use when asked.\n---\n{body}\n")
+}
+
+/// No `_bmad/`, and one skill with a low finding on line 5 and a high one on line 6.
+fn flawed() -> Project {
+    let project = Project::empty("project");
+    project.write("skills/bmad-a/SKILL.md", skill("bmad-a", "It takes 5 min.\nSee [it](gone.md)."));
+    project
+}
+
+fn rules(project: &Project, arguments: &str) -> Vec<String> {
+    let run = project.run(&format!("lint --json {arguments}"));
+    let findings: Vec<Json> = serde_json::from_str(&run.stdout).expect(&run.stderr);
+    findings.iter().map(|finding| finding["rule"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn the_examples_have_no_finding() {
+    pinned!(
+        Project::copy_of("examples").run("lint --fail-on low").ok(),
+        "Linted 2 skills: no findings.\n"
+    );
+}
+
+#[test]
+fn text_shows_each_finding_at_its_line() {
+    pinned!(
+        flawed().run("lint").exits(1),
+        str![[r#"
+error[REF-02]: `gone.md` does not exist (high)
+ --> skills/bmad-a/SKILL.md:6:5
+  |
+6 | See [it](gone.md).
+  |     ^^^^^^^^^^^^^
+  |
+  = help: add the file, or correct the path
+
+note[SEQ-02]: "takes 5 min" is a time estimate (low)
+ --> skills/bmad-a/SKILL.md:5:4
+  |
+5 | It takes 5 min.
+  |    ^^^^^^^^^^^
+  |
+  = help: remove it: agents work at very different speeds
+
+Linted 1 skill: 2 findings (1 high, 1 low).
+
+"#]]
+    );
+}
+
+#[test]
+fn the_exit_code_follows_the_threshold() {
+    let project = flawed();
+    let code = |arguments: &str| project.run(&format!("lint {arguments}")).code;
+    assert_eq!([code("--strict"), code("--fail-on critical")], [1, 0]);
+    assert_eq!([code("--ignore REF-02 --strict"), code("--ignore ref --fail-on LOW")], [0, 1]);
+}
+
+#[test]
+fn what_cannot_run_exits_2() {
+    let project = Project::empty("project");
+    let errors = ["", ". --select SKIL-01", "--explain X"]
+        .map(|arguments| project.run(&format!("lint {arguments}")).error(2));
+    pinned!(
+        errors.concat(),
+        str![[r#"
+error: there is no skill in or below <PROJECT>; pass a skill's folder, or start one with `render-skill new`
+error: there is no rule `SKIL-01`; did you mean `SKILL-01`?
+error: there is no rule `X`; name a rule or a group: SKILL, PATH, STEP, SEQ, TPL, REF, RENDER, CUSTOM, AGENT, PROC, READ
+
+"#]]
+    );
+    assert!(project.run("lint gone").error(2).starts_with("error: cannot open gone"));
+    assert_eq!(rules(&project, "."), ["SKILL-01"]);
+}
+
+#[test]
+fn a_project_lints_its_installed_skills_and_a_file_its_own() {
+    let project = flawed();
+    project.write("_bmad/config.toml", "").write(".agents/skills/b/SKILL.md", skill("c", "x"));
+    assert_eq!(rules(&project, ""), ["SKILL-05"]);
+    assert_eq!(rules(&project, "skills/bmad-a/SKILL.md skills"), ["REF-02", "SEQ-02"]);
+}
+
+#[test]
+fn the_name_chooses_the_profile_unless_one_is_given() {
+    let project = flawed();
+    project.write("b/SKILL.md", skill("b", "It takes 5 min."));
+    assert_eq!(rules(&project, "b skills --profile spec"), ["REF-02"]);
+    assert_eq!(rules(&project, "b --profile bmad"), ["SKILL-04", "SEQ-02"]);
+    pinned!(
+        project.run("lint b --select SEQ-02").ok(),
+        str![[r#"
+Not run without --profile bmad: SEQ-02.
+Linted 1 skill: no findings.
+
+"#]]
+    );
+}
+
+#[test]
+fn the_command_line_is_laid_over_the_settings() {
+    let project = flawed();
+    project.write("_bmad/render-skill.toml", "[lint]\nignore = [\"SEQ\"]\n");
+    assert_eq!(rules(&project, ""), ["REF-02"]);
+    assert_eq!(rules(&project, "--select SEQ-02"), ["SEQ-02"]);
+    project.write(
+        "_bmad/render-skill.toml",
+        "[lint]\nprofile = \"procedure\"\nselect = [\"PROC-03\"]\n",
+    );
+    assert_eq!(rules(&project, ""), ["PROC-03"]);
+    project.write("_bmad/render-skill.toml", "[lint]\nprofile = \"strict\"\n");
+    pinned!(
+        project.run("lint").error(2),
+        str![[r#"
+error: _bmad/render-skill.toml:2: there is no profile `strict`; the profiles are spec, bmad and procedure
+
+"#]]
+    );
+}
+
+#[test]
+fn a_comment_silences_a_line_or_a_file() {
+    let project = Project::empty("project");
+    let lines = |body: &str| {
+        project.write("bmad-a/SKILL.md", skill("bmad-a", body));
+        let findings = project.run("lint --json").json(0);
+        findings
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|finding| finding["line"].clone())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(lines("ETA <!-- lint-ignore SEQ-02 -->\nETA"), [6]);
+    assert_eq!(lines("<!-- lint-ignore REF-01, seq: it is the subject -->\n\nETA\nETA"), [8]);
+    assert_eq!(lines("ETA `<!-- lint-ignore SEQ-02 -->`\nETA <!-- lint-ignore SEQ-01 -->"), [5, 6]);
+    assert!(lines("ETA\n\n<!-- lint-ignore-file SEQ-02 -->").is_empty());
+}
+
+#[test]
+fn json_has_the_validators_form() {
+    pinned!(
+        flawed().run("lint --format json").exits(1),
+        str![[r#"
+[
+  {
+    "skill": "skills/bmad-a",
+    "rule": "REF-02",
+    "title": "Reference to a missing file",
+    "severity": "HIGH",
+    "file": "SKILL.md",
+    "line": 6,
+    "detail": "`gone.md` does not exist",
+    "fix": "add the file, or correct the path"
+  },
+  {
+    "skill": "skills/bmad-a",
+    "rule": "SEQ-02",
+    "title": "Time estimate",
+    "severity": "LOW",
+    "file": "SKILL.md",
+    "line": 5,
+    "detail": "\"takes 5 min\" is a time estimate",
+    "fix": "remove it: agents work at very different speeds"
+  }
+]
+
+"#]]
+    );
+}
+
+#[test]
+fn markdown_keeps_the_skills_text_as_text() {
+    let project = flawed();
+    project.write("skills/bmad-a/SKILL.md", skill("a`<b>|c", "x"));
+    pinned!(
+        project.run("lint --format markdown --select SKILL-05,REF").exits(1),
+        str![[r#"
+# Lint report: bmad-a
+
+Folder: `skills/bmad-a`
+
+## Summary
+
+| Severity | Count |
+| --- | --- |
+| CRITICAL | 0 |
+| HIGH | 1 |
+| MEDIUM | 0 |
+| LOW | 0 |
+
+## Findings
+
+### SKILL-05: Name differs from the folder
+
+- **Severity:** HIGH
+- **File:** `SKILL.md`
+- **Line:** 2
+- **Detail:** the name is &#96;a&#96;&lt;b&gt;&#124;c&#96;, but the folder is &#96;bmad-a&#96;
+- **Fix:** rename one to match the other
+
+## Passed rules
+
+REF-01, REF-02, REF-03
+
+"#]]
+    );
+}
+
+#[test]
+fn a_scan_is_one_object_for_each_skill() {
+    let project = flawed();
+    let body =
+        "## Capabilities\n\n- Sort\n- File\n\nRun headless from `{project-root}/_bmad/memory/b/`.";
+    project.write("skills/b/SKILL.md", skill("b", body));
+    pinned!(
+        project.run("lint --format scan --ignore SEQ").exits(1),
+        str![[r#"
+{"scanner":"structure","skill_path":"skills/b","findings":[],"assessments":{"sections_found":["Capabilities"],"capabilities_count":2,"has_memory":true,"has_headless":true},"summary":{"total_findings":0,"by_severity":{"critical":0,"high":0,"medium":0,"low":0},"by_category":{},"assessment":"b has no findings."}}
+{"scanner":"structure","skill_path":"skills/bmad-a","findings":[{"file":"SKILL.md","line":6,"severity":"high","category":"consistency","title":"REF-02: Reference to a missing file","detail":"`gone.md` does not exist","action":"add the file, or correct the path"}],"assessments":{"sections_found":[],"capabilities_count":0,"has_memory":false,"has_headless":false},"summary":{"total_findings":1,"by_severity":{"critical":0,"high":1,"medium":0,"low":0},"by_category":{"consistency":1},"assessment":"bmad-a has 1 finding (1 high)."}}
+
+"#]]
+    );
+}
+
+#[test]
+fn annotations_and_sarif_name_files_from_the_repository() {
+    let project = flawed();
+    pinned!(
+        project.run("lint --format github").exits(1),
+        str![[r#"
+::error file=skills/bmad-a/SKILL.md,line=6,title=REF-02::`gone.md` does not exist; add the file, or correct the path
+::notice file=skills/bmad-a/SKILL.md,line=5,title=SEQ-02::"takes 5 min" is a time estimate; remove it: agents work at very different speeds
+
+"#]]
+    );
+    project.write("skills/bmad-a/a b.md", "ETA");
+    let sarif = project.run("lint --format sarif").json(1);
+    let (run, last) = (&sarif["runs"][0], &sarif["runs"][0]["results"][2]);
+    assert_eq!([&sarif["version"], &last["level"]], ["2.1.0", "note"]);
+    assert_eq!(
+        run["tool"]["driver"]["rules"][last["ruleIndex"].as_u64().unwrap() as usize]["id"],
+        "SEQ-02"
+    );
+    let location = json!({ "artifactLocation": { "uri": "skills/bmad-a/a%20b.md" }, "region": { "startLine": 1 } });
+    assert_eq!(last["locations"][0]["physicalLocation"], location);
+}
+
+#[test]
+fn explain_prints_a_rule() {
+    pinned!(
+        Project::empty("project").run("lint --explain seq-02").ok(),
+        str![[r###"
+## SEQ-02
+
+**Time estimate** (low, profile `bmad`)
+
+Finds: "takes 5 min", "~5 min", "estimated time" and "ETA" in a Markdown or YAML file, outside code fences.
+
+Why: How long a step takes depends on the model and the host.
+
+Bad, `SKILL.md`:
+
+```markdown
+Sort the notes. This takes 5 minutes.
+```
+
+Good, `SKILL.md`:
+
+```markdown
+Sort the notes. This takes 5 passes.
+```
+
+"###]]
+    );
+}
+
+#[test]
+fn a_halt_names_its_route_unless_a_rule_names_its_cause() {
+    let project = Project::routed();
+    project
+        .source("review.md", "{% if workflow.route == \"quick\" %}{{ workflow.nope }}{% endif %}");
+    let findings = project.run("lint --json --select RENDER-02,REF-01").json(1);
+    let details =
+        findings.as_array().unwrap().iter().map(|finding| format!("{}\n", finding["detail"]));
+    pinned!(
+        details.collect::<String>(),
+        str![[r#"
+"`workflow.nope` is not declared in customize.toml"
+"the render halts with route=full: the link to `review.md` is dead: it renders to nothing here"
+
+"#]]
+    );
+}
+
+#[test]
+fn files_as_other_editors_save_them_are_fine() {
+    let project = Project::empty("project");
+    project.write("a/SKILL.md", format!("\u{FEFF}{}", skill("a", "x").replace('\n', "\r\n")));
+    let wide = format!("\u{FEFF}{}", skill("b", "x"));
+    project.write("b/SKILL.md", wide.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    pinned!(project.run("lint").ok(), "Linted 2 skills: no findings.\n");
+}
+
+#[test]
+fn an_odd_skill_is_a_finding_and_the_rest_are_linted() {
+    let project = flawed();
+    let aliases: String =
+        (1..60).map(|n| format!("  a{n}: &a{n} [*a{0}, *a{0}]\n", n - 1)).collect();
+    project.write(
+        "bomb/SKILL.md",
+        skill(&format!("bomb\nhooks:\n  a0: &a0 x\n{aliases}license: *a59"), "x"),
+    );
+    project.write("deep/SKILL.md", skill(&"[".repeat(50_000), &">".repeat(50_000)));
+    project.write("huge/SKILL.md", skill("huge", "x")).write("huge/a.md", "x".repeat(9 << 20));
+    project.write("latin/SKILL.md", b"caf\xE9");
+    assert_eq!(rules(&project, ""), ["SKILL-08", "READ-ERR", "REF-02", "READ-ERR", "SEQ-02"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_to_skills_and_nowhere_else() {
+    let project = flawed();
+    project
+        .link("skills/bmad-a/loop", "..")
+        .link("other/skills", "../skills")
+        .link("skills/skills", ".");
+    project.link("skills/bmad-a/lost.md", "nowhere");
+    assert_eq!(rules(&project, "other"), ["REF-02", "READ-ERR", "SEQ-02"]);
+    assert_eq!(rules(&project, "."), rules(&project, "other"));
+}

@@ -1,0 +1,455 @@
+//! What each lint rule finds, beside a look-alike that it must leave alone.
+
+use render_skill_lint::{Rule, explain};
+
+use crate::support::Project;
+
+const FOLDER: &str = "skills/bmad-notes";
+const HEAD: &str = "---\nname: bmad-notes\ndescription: Takes notes. Use when asked.\n---\n";
+
+/// The findings of one rule in a skill of these files, to which a `SKILL.md` is added if need be.
+fn findings(rule: &str, files: &[(&str, &str)]) -> Vec<serde_json::Value> {
+    let project = Project::empty("project");
+    let has = |wanted: &str| files.iter().any(|(name, _)| name.eq_ignore_ascii_case(wanted));
+    if !has("SKILL.md") {
+        let body = if has("workflow.md") {
+            "Run `render-skill --skill \"{skill-root}\"`."
+        } else {
+            "Take notes."
+        };
+        project.write(&format!("{FOLDER}/SKILL.md"), [HEAD, body].concat());
+    }
+    for (name, text) in files {
+        let head = if *name == "SKILL.md" && !text.starts_with("---") { HEAD } else { "" };
+        project.write(&format!("{FOLDER}/{name}"), [head, text].concat());
+    }
+    let run = project
+        .run(&format!("lint {FOLDER} --json --profile procedure --fail-on low --select {rule}"));
+    let code = i32::from(run.stdout.trim() != "[]");
+    run.json(code).as_array().unwrap().clone()
+}
+
+/// Tries each text as `file`, beside the `others`.
+#[track_caller]
+fn tells_apart(
+    rule: &str,
+    file: &str,
+    others: &[(&str, &str)],
+    guilty: &[&str],
+    innocent: &[&str],
+) {
+    let is_found = |text: &str| !findings(rule, &[others, &[(file, text)]].concat()).is_empty();
+    let missed: Vec<_> = guilty.iter().filter(|text| !is_found(text)).collect();
+    let accused: Vec<_> = innocent.iter().filter(|text| is_found(text)).collect();
+    assert!(
+        missed.is_empty() && accused.is_empty(),
+        "{rule} missed {missed:#?}\nand accused {accused:#?}"
+    );
+}
+
+#[test]
+fn every_rule_finds_its_bad_example_and_not_its_good_one() {
+    for explanation in explain::of(Rule::all()).unwrap() {
+        let id = explanation.rule.id();
+        let count = |own: &[(String, String)]| {
+            let files = explanation.shared.iter().chain(own);
+            findings(id, &files.map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>()).len()
+        };
+        assert!(
+            !explanation.good.is_empty() && count(&explanation.good) == 0,
+            "{id} accuses its good example"
+        );
+        assert!(count(&explanation.bad) > 0, "{id} misses its bad example");
+    }
+}
+
+#[test]
+fn the_rules_page_is_current() {
+    let page = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/lint-rules.md");
+    let expected = snapbox::Data::read_from(page.as_ref(), None).raw();
+    snapbox::assert_data_eq!(explain::page().unwrap(), expected);
+}
+
+#[test]
+fn frontmatter_is_read_as_yaml() {
+    tells_apart(
+        "SKILL-08",
+        "SKILL.md",
+        &[],
+        &[
+            "---\n- a\n---\nx",
+            "---\nname: 12\n---\nx",
+            "---\ndescription: [a]\n---\nx",
+            "---\nname: a\nname: b\n---\nx",
+            "---\nname: a\n",
+        ],
+        &[
+            "---\nname: '12'\n---\nx",
+            "---\ndescription: >-\n  a: b\n---\nx",
+            "---\n---\nx",
+            "---\nx: &a b\nname: *a\n---\nx",
+        ],
+    );
+    let described =
+        |length: usize| format!("---\ndescription: Use if {}\n---\nx", "é".repeat(length - 7));
+    tells_apart(
+        "SKILL-06",
+        "SKILL.md",
+        &[],
+        &[&described(1025)],
+        &[&described(1024), "---\ndescription: Deprecated.\n---\nx"],
+    );
+}
+
+#[test]
+fn paths_are_resolved_from_their_file() {
+    let files = [("steps/b.md", "x"), ("form.md", "x")];
+    tells_apart(
+        "PATH-01",
+        "steps/a.md",
+        &files,
+        &[
+            "Read steps/b.md.",
+            "[b](./steps/b.md)",
+            "Read `form.md`.",
+            "Use `/Users/a/.claude/skills/bmad-notes/form.md`",
+            "Use {project-root}/.agents/skills/bmad-notes/form.md",
+        ],
+        &[
+            "Read `../form.md`.",
+            "Read `{skill-root}/steps/b.md`.",
+            "[b](b.md#top)",
+            "```\n./steps/b.md\n```",
+            "The `form.md` is short.",
+            "Save to `{project-root}/_bmad/memory/bmad-notes/form.md`",
+        ],
+    );
+    let declared = [files[0], ("SKILL.md", "Bare paths resolve from the skill root.")];
+    tells_apart(
+        "PATH-01",
+        "steps/a.md",
+        &declared,
+        &["Read `./steps/b.md`."],
+        &["Read `steps/b.md`."],
+    );
+    tells_apart(
+        "PATH-03",
+        "steps/a.md",
+        &files,
+        &["Read /home/a/notes.txt", "[x](../../x.md)", "Open `C:\\Users\\a\\x.md`."],
+        &[
+            "Call `/api/v1/users.json`.",
+            "Type `/bmad-help`.",
+            "See https://example.com/home/a.md",
+            "Send it to /dev/null.",
+            "Never use `~/x.md`.",
+            "Read `{output_folder}/a.md`.",
+        ],
+    );
+    tells_apart(
+        "PATH-05",
+        "SKILL.md",
+        &[("../other/SKILL.md", "x")],
+        &["Read `../other/a.md`.", "Read `{project-root}/_bmad/core/bmad-help/steps/a.md`."],
+        &[
+            "Read `{project-root}/_bmad/custom/bmad-help.toml`.",
+            "Read `{project-root}/docs/other/a.md`.",
+            "Write `{output_folder}/bmad-help/a.md`.",
+        ],
+    );
+    tells_apart(
+        "REF-02",
+        "SKILL.md",
+        &[("a b.md", "x"), ("references/a.md", "x")],
+        &[
+            "![x](img/a.png)",
+            "[x](References/a.md)",
+            "[x][r]\n\n[r]: gone.md",
+            "Read `references/b.md`.",
+            "Read `./b.md`.",
+        ],
+        &[
+            "[x](a%20b.md#top)",
+            "[x](#top) [y](mailto:a@example.com) [z](url)",
+            "[x](references/)",
+            "Read `package.json` and `src/a.ts`.",
+            "Write it to `./out.md`.",
+            "Read `references/{name}.md`.",
+            "`[x](gone.md)`",
+        ],
+    );
+}
+
+#[test]
+fn a_path_variable_in_wide_use_is_low() {
+    let severity = |uses| {
+        findings("PATH-04", &[("a.md", "---\nform: ./b.md\n---\n{form} {form}"), ("b.md", uses)])[0]
+            ["severity"]
+            .clone()
+    };
+    assert_eq!([severity("{form}"), severity("{form} {form}")], ["MEDIUM", "LOW"]);
+}
+
+#[test]
+fn orders_are_told_from_conditions_and_bans() {
+    tells_apart(
+        "SEQ-01",
+        "SKILL.md",
+        &[],
+        &["You may skip the review.", "Jump to\nstep 3.", "- If late, hurry.\n- Skip ahead."],
+        &[
+            "Do NOT skip ahead.",
+            "Never:\n\n- skip to step 3",
+            "- If it exists:\n  - Load it. Skip to step 5.",
+            "Words like \"skip ahead\" are vague.",
+        ],
+    );
+    tells_apart(
+        "STEP-04",
+        "SKILL.md",
+        &[],
+        &["## A\n\n**[C]** Continue\n\n## B\n\nHALT.", "[A] Approve [S] Stop"],
+        &[
+            "## A\n\n[C] Continue\n\n### Then\n\nWait for input.",
+            "- [X] Done\n- [ ] Open",
+            "See [A](a.md) and x[I] in it.",
+        ],
+    );
+    tells_apart(
+        "STEP-05",
+        "step-02-b.md",
+        &[],
+        &[
+            "Before you start, read step-03-c.md.",
+            "Load `step-04-d.md` now.",
+            "Read all step files.\n\nWork.",
+        ],
+        &[
+            "Work.\n\nRead and follow `step-03-c.md`.",
+            "If it fails, load step-04-d.md now.\n\nWork.",
+            "Read step-01-a.md now.\n\nWork.",
+            "Do not load step-03-c.md yet.\n\nWork.",
+            "Read the plan that step 3 uses.\n\nWork.",
+        ],
+    );
+    tells_apart(
+        "REF-03",
+        "SKILL.md",
+        &[],
+        &[
+            "Read fully and follow `bmad-help`.",
+            "Execute bmad-help now.",
+            "Load the `other` skill.",
+        ],
+        &[
+            "Tell the user to run `bmad-help`.",
+            "Read `bmad-help.csv`.",
+            "Run `bmad-method install`.",
+            "Run `bmad-notes` again.",
+            "Read the `bmad-help` output.",
+            "Do not load `bmad-help`.",
+        ],
+    );
+    tells_apart(
+        "SEQ-02",
+        "a.yaml",
+        &[],
+        &["a: ~10 min", "a: ETA soon", "a: Estimated time"],
+        &["a: beta eta", "a: take 5 minor items"],
+    );
+}
+
+#[test]
+fn names_are_checked_in_every_brace_form() {
+    let values = ("customize.toml", "[workflow]\ntone = \"plain\"");
+    tells_apart(
+        "REF-01",
+        "workflow.md",
+        &[values],
+        &[
+            "{% if false %}{{ workflow.x }}{% endif %}",
+            "{{ workflow.tone }} {agent.x}",
+            "```\n{{name}}\n```",
+            "{{.user}} {workflow.x}",
+        ],
+        &[
+            "{{ workflow.tone.upper() }}",
+            "{% set a = 1 %}{{ a }}",
+            "{{ a | default('') }}",
+            "{{.user}} {{name}}",
+            "{{ workflow.tone }}{# {workflow.x} #}",
+        ],
+    );
+    tells_apart(
+        "REF-01",
+        "SKILL.md",
+        &[values],
+        &[
+            "Use `{workflow.x}`.",
+            "Use {{ workflow.tone }}.",
+            "Greet {{.user}}.",
+            "Read [[bmad-snapshot:a.md]]",
+        ],
+        &[
+            "Use {workflow.tone} for {{name}}.",
+            "```\n{{ workflow.x }}\n```",
+            "Use `${{ workflow.x }}`.",
+            "`{workflow.<key>}`",
+        ],
+    );
+    tells_apart(
+        "REF-02",
+        "customize.toml",
+        &[("workflow.md", "x"), ("tool.py", "x"), ("assets/a.csv", "x")],
+        &["workflow.a = ['Run {skill-root}/tool.py.']"],
+        &["workflow.a = ['Read {skill-root}/assets/a.csv.']"],
+    );
+}
+
+#[test]
+fn a_stand_in_for_config_causes_no_finding() {
+    tells_apart(
+        "RENDER-02",
+        "workflow.md",
+        &[],
+        &[
+            "{{ config.a }}\n{{ 1 + 'x' }}",
+            "{{ config.a }}\n{{ halt('no') }}",
+            "{% include 'gone.md' %}",
+        ],
+        &[
+            "{{ config.a + 1 }}",
+            "x{% if config.a != 'b' %}{{ halt('no') }}{% endif %}",
+            "{% set n = config.a %}\n{{ n * 2 - 1 }}",
+        ],
+    );
+}
+
+#[test]
+fn routes_show_which_steps_are_reached_and_end() {
+    let values = ("customize.toml", "[workflow]\npace = \"quick\"\nextra = \"\"");
+    tells_apart(
+        "RENDER-06",
+        "workflow.md",
+        &[values, ("step-01-a.md", "{{ rendered('step-01-a.md') }}")],
+        &["x", "x{# step-01-a.md #}", "x{% if false %}{{ rendered('step-01-a.md') }}{% endif %}"],
+        &[
+            "x{% if workflow.extra %}{{ rendered('step-01-a.md') }}{% endif %}",
+            "{{ rendered('step-01-' ~ 'a.md') }}",
+            "{% include 'step-01-a.md' %}",
+        ],
+    );
+    tells_apart(
+        "RENDER-07",
+        "step-01-a.md",
+        &[values, ("workflow.md", "{{ rendered('step-01-a.md') }}"), ("step-02-b.md", "Done.")],
+        &[
+            "# Step 1\nComplete the form.",
+            "x{% if workflow.pace == 'slow' %}{{ rendered('step-02-b.md') }}{% endif %}",
+        ],
+        &["Then {{ rendered('step-02-b.md') }}", "Workflow complete."],
+    );
+    let macros = (
+        "lib.md",
+        "{% macro check(v) %}{% if v not in ['quick'] %}{{ halt('no') }}{% endif %}{% endmacro %}",
+    );
+    tells_apart(
+        "RENDER-04",
+        "workflow.md",
+        &[values, macros],
+        &["x{% if workflow.pace == 'slow' %}{{ halt('not yet') }}{% endif %}"],
+        &[
+            "{% import 'lib.md' as lib %}{{ lib.check(workflow.pace) }}{{ workflow.pace == 'quick' }}",
+            "{{ workflow.extra != '' }}",
+        ],
+    );
+}
+
+#[test]
+fn tags_that_lose_text_are_told_from_those_that_do_not() {
+    tells_apart(
+        "RENDER-09",
+        "workflow.md",
+        &[],
+        &["a{% if true %}b{% endif %}\nc", "a {# note #}\nb"],
+        &[
+            "a\n{% if true %}\nb\n{% endif %}\nc",
+            "a{% if true %}b{% endif %}\n\nc",
+            "{% if false %}{{ halt('x') }}{% endif %}\nc",
+            "{% set a %}b{% endset %}\nc",
+        ],
+    );
+    tells_apart(
+        "RENDER-08",
+        "workflow.md",
+        &[],
+        &["${#a[@]} {# b #}"],
+        &["a{#b#}", "a{# {b} #}", "a{#- b} -#}"],
+    );
+}
+
+#[test]
+fn a_persona_makes_an_agent_and_a_stray_heading_does_not() {
+    tells_apart(
+        "AGENT",
+        "SKILL.md",
+        &[],
+        &[
+            "## Identity\n\nYou are a scribe.",
+            "## Communication Style\n\nTerse.\n\n## Principles\n\nBe right.",
+        ],
+        &["## Persona\n\nDescribe the buyer.\n\n## On Exit\n\nSave.", "## Principles\n\nBe right."],
+    );
+    let agent = [("customize.toml", "[agent]"), ("references/a.md", "x")];
+    tells_apart(
+        "AGENT-07",
+        "SKILL.md",
+        &agent,
+        &[
+            "## Capabilities\n\n| Code | Route |\n| - | - |\n| A | Load `b.md` |",
+            "## Capabilities\n\n- [B](b.md)",
+        ],
+        &["## Capabilities\n\n- Load `references/a.md`, which writes `notes.md`"],
+    );
+    tells_apart(
+        "AGENT-01",
+        "customize.toml",
+        &[],
+        &[
+            "agent.menu = [{ code = 'A', description = 'a' }]",
+            "agent.menu = [{ code = 'A', skill = 'a' }]",
+            "agent.menu = [{ description = 'a', skill = 'a' }]",
+        ],
+        &["agent.menu = [{ code = 'A', description = 'a', skill = 'a' }]"],
+    );
+}
+
+#[test]
+fn a_key_is_read_by_a_template_by_prose_or_by_a_script() {
+    let files =
+        [("customize.toml", "[workflow]\ntone = 'a'\nsize = 1"), ("a.md", "{workflow.size}")];
+    tells_apart(
+        "RENDER-05",
+        "SKILL.md",
+        &files,
+        &["Mind the tone.", "{workflow.tones}"],
+        &["{workflow.tone}", "Apply `tone`."],
+    );
+    tells_apart("RENDER-05", "scripts/a.py", &files, &["tone = 1"], &["values['tone']"]);
+}
+
+#[test]
+fn writes_are_bounded_by_a_place_a_pattern_or_a_question() {
+    let skill = |tools, body| format!("---\nallowed-tools: {tools}\n---\n{body}");
+    tells_apart(
+        "PROC-04",
+        "SKILL.md",
+        &[],
+        &[&skill("[Read, Edit]", "Edit it, and report APPROVED.")],
+        &[
+            &skill("Edit(docs/**)", "Edit it."),
+            &skill("Edit", "Edit `docs/a.md`."),
+            &skill("Edit", "Get approval."),
+        ],
+    );
+}
