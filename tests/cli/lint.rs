@@ -304,6 +304,17 @@ fn a_halt_names_its_route_unless_a_rule_names_its_cause() {
 }
 
 #[test]
+fn endless_routes_are_cut_short_with_a_finding() {
+    let choices: Vec<String> = (0..5000).map(|number| format!("'{number}'")).collect();
+    let project = Project::new(&format!(
+        "x{{% if false %}}{{{{ workflow.route in [{}] }}}}{{% endif %}}",
+        choices.join(",")
+    ));
+    let findings = project.run("lint --json --select RENDER-02").json(0);
+    assert!(findings[0]["detail"].as_str().unwrap().starts_with("the routes are too many"));
+}
+
+#[test]
 fn files_as_other_editors_save_them_are_fine() {
     let project = Project::empty("project");
     project.write("a/SKILL.md", format!("\u{FEFF}{}", skill("a", "x").replace('\n', "\r\n")));

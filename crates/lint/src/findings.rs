@@ -54,7 +54,12 @@ impl<'a> Findings<'a> {
 
     /// Whether the rule is on and has room for more.
     pub fn wants(&self, rule: Rule) -> bool {
-        self.rules.contains(&rule) && self.attempts.get(&rule).is_none_or(|n| *n < MOST_OF_A_RULE)
+        self.rules.contains(&rule) && self.attempts(rule) < MOST_OF_A_RULE
+    }
+
+    /// How many findings the rule has had, silenced and repeated ones included.
+    pub fn attempts(&self, rule: Rule) -> usize {
+        self.attempts.get(&rule).copied().unwrap_or(0)
     }
 
     /// Adds a fault that has its place. The finding is handed back to have its severity changed.

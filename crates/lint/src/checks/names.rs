@@ -52,6 +52,9 @@ fn report_undeclared(
     place: Place,
     findings: &mut Findings,
 ) {
+    // Looking for a near miss goes through every key, so only the first findings get one.
+    let none = Table::new();
+    let declared = if findings.attempts(Rule::UnresolvedName) < 50 { declared } else { &none };
     let fault = undeclared(declared, path).at(place);
     let fault = match node::likely_key_anywhere(declared, path) {
         Some(_) => fault,

@@ -1,5 +1,7 @@
 //! RENDER-02 and RENDER-04: renders a skill's defaults on every route.
 
+use std::time::{Duration, Instant};
+
 use indexmap::IndexMap;
 use render_skill_core::internal::text::{counted, is_blank};
 use render_skill_core::internal::{ENTRY, SNAPSHOT_PLACEHOLDER, Tolerance, Trace, node};
@@ -8,13 +10,13 @@ use render_skill_jinja::Call;
 use render_skill_review::routes::{self, Choice, Route, Selector};
 
 use super::steps::Steps;
-use crate::Rule;
 use crate::findings::Findings;
 use crate::subject::Subject;
+use crate::{Rule, Severity};
 
-/// What all the renders of one skill may come to. Real skills have a few routes of 100 KB.
-const MOST_RENDERS: usize = 1024;
-const MOST_BYTES: usize = 256 << 20;
+/// What all the renders of one skill may come to. A real skill has tens, of a millisecond each.
+const MOST_RENDERS: usize = 4096;
+const MOST_TIME: Duration = Duration::from_secs(5);
 
 pub fn check(subject: &Subject, findings: &mut Findings) {
     let skill = match &subject.rendered {
@@ -31,7 +33,13 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
         return;
     }
     let renderer = Renderer::portable(skill, &Config::default(), Tolerance::BadValues);
-    let mut trial = Trial { renderer, values: &values, renders: 0, bytes: 0 };
+    let mut trial = Trial {
+        renderer,
+        values: &values,
+        renders: 0,
+        start: Instant::now(),
+        was_cut_short: false,
+    };
     let selectors = routes::selectors(skill, &values);
     let mut steps = Steps::new(subject, skill);
     // By their text, so that a halt which many routes meet is one finding.
@@ -70,6 +78,17 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
             report_unguarded(selector, &values, findings);
         }
     }
+    if trial.was_cut_short {
+        let detail = format!(
+            "the routes are too many or too slow, and only {} were rendered",
+            trial.renders
+        );
+        let fix = "simplify the templates, or run `render-skill check`, which has no such limit";
+        if let Some(finding) = findings.at(Rule::HaltingRoute, subject.place_of(ENTRY), detail, fix)
+        {
+            finding.severity = Severity::Medium;
+        }
+    }
     let saw_all =
         !working.is_empty() && working.len() == explored.found.len() && !explored.is_pairwise;
     steps.report(saw_all.then_some(&selectors), findings);
@@ -79,28 +98,19 @@ struct Trial<'a> {
     renderer: Renderer,
     values: &'a Customization,
     renders: usize,
-    bytes: usize,
+    start: Instant,
+    was_cut_short: bool,
 }
 
 impl Trial<'_> {
     /// `None` once the budget is spent.
     fn render(&mut self, route: &Route) -> Option<Trace> {
-        if self.renders >= MOST_RENDERS || self.bytes >= MOST_BYTES {
+        self.was_cut_short |= self.renders >= MOST_RENDERS || self.start.elapsed() > MOST_TIME;
+        if self.was_cut_short {
             return None;
         }
-        let trace = self.renderer.trace(&route.apply(self.values).ok()?, SNAPSHOT_PLACEHOLDER);
-        let skill = self.renderer.skill();
         self.renders += 1;
-        self.bytes += match &trace.outcome {
-            Ok(rendered) => rendered
-                .files()
-                .filter(|(name, _)| !skill.assets().contains_key(*name))
-                .map(|(_, bytes)| bytes.len())
-                .sum(),
-            Err(halt) if halt.code() == "limit" => MOST_BYTES,
-            Err(_) => skill.sources().values().map(|source| source.text.len()).sum(),
-        };
-        Some(trace)
+        Some(self.renderer.trace(&route.apply(self.values).ok()?, SNAPSHOT_PLACEHOLDER))
     }
 
     /// Whether a value that no template expects is rejected. Trying one also sees through macros.
