@@ -9,9 +9,14 @@ fn main() {
     let setting = |name: &str| env::var(name).unwrap_or_default();
     let is_native = setting("HOST") == setting("TARGET");
     match (setting("CARGO_CFG_TARGET_OS").as_str(), setting("CARGO_CFG_TARGET_ENV").as_str()) {
-        // Loading libgcc_s is a tenth of an activation; its static twin makes it unneeded.
-        ("linux", "gnu") if is_native && has_static_unwinder() => {
-            println!("cargo::rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
+        ("linux", "gnu") if is_native => {
+            // Relocating the linter's tables would cost every activation about 5%. The price is a
+            // fixed address for the program itself; libraries, heap and stack stay randomized.
+            println!("cargo::rustc-link-arg-bins=-no-pie");
+            // Loading libgcc_s costs as much again, and its static twin makes it unneeded.
+            if has_static_unwinder() {
+                println!("cargo::rustc-link-lib=static:-bundle,+whole-archive=gcc_eh");
+            }
         }
         // The nesting limits assume the 8 MiB stack that other systems give a main thread.
         ("windows", "msvc") => println!("cargo::rustc-link-arg-bins=/STACK:8388608"),
