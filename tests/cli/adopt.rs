@@ -92,3 +92,28 @@ Nothing to change: no skill calls the Python scripts.
     project.run("adopt --undo").ok();
     assert_eq!(content(), BEFORE);
 }
+
+#[test]
+fn undo_says_when_an_earlier_switch_was_edited_over() {
+    let project = installed();
+    project.run("adopt").ok();
+    let edited = [AFTER, b"python _bmad/scripts/resolve_config.py"].concat();
+    project.write(FILE, &edited).run("adopt").ok();
+    pinned!(
+        project.run("adopt --undo").exits(1),
+        str![[r#"
+restored .agents/skills/demo/SKILL.md
+restored .claude/skills/demo/SKILL.md
+left alone the calls that .claude/skills/demo/SKILL.md had switched before it was edited
+Restored 2 files; 1 left alone.
+
+"#]]
+    );
+    assert_eq!(files(&project.root)[FILE], edited);
+}
+
+#[test]
+fn a_name_switches_all_its_copies() {
+    let project = installed();
+    assert!(project.run("adopt --skill demo").ok().contains("Switched 2 files"));
+}

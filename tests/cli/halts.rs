@@ -158,7 +158,7 @@ fn faults_in_config() {
     let config =
         "[a]\nout = 'left'\nblank = ''\nlist = []\nmid = 'see {project-root}'\n[b]\nout = 'right'";
     project.write("_bmad/custom/config.toml", config);
-    let names = ["user_name", "project_nam", "core.nope", "out", "blank", "a.list", "mid"];
+    let names = ["user_name", "project_nam", "core.nope", "out", "blank", "a.list", "list", "mid"];
     let halt = |name| project.source("workflow.md", format!("{{{{ config.{name} }}}}")).halt("");
     pinned!(
         names.map(halt).concat(),
@@ -168,7 +168,8 @@ HALT: workflow.md:1: `config.project_nam` is not set; did you mean `config.proje
 HALT: workflow.md:1: `config.core.nope` is not set; set it under [core] in _bmad/custom/config.toml (for the team) or _bmad/custom/config.user.toml (for you)
 HALT: workflow.md:1: `config.out` is ambiguous: a.out = "left", b.out = "right" (set at _bmad/custom/config.toml:7); make them equal in _bmad/custom/config.toml, or name the whole path in the template
 HALT: workflow.md:1: `config.a.blank` must not be blank (set at _bmad/custom/config.toml:3); give it text in quotes
-HALT: workflow.md:1: `config.a.list` must be one value, not a list (set at _bmad/custom/config.toml:4); give it text in quotes
+HALT: workflow.md:1: `config.a.list` must be one value, not a list (set at _bmad/custom/config.toml:4); remove the brackets
+HALT: workflow.md:1: `config.a.list` must be one value, not a list (set at _bmad/custom/config.toml:4); remove the brackets
 HALT: workflow.md:1: `config.a.mid` must be an absolute path (set at _bmad/custom/config.toml:5); {project-root} can only start the value
 
 "#]]

@@ -221,3 +221,31 @@ fn help_completions_and_the_manual_cover_the_commands() {
         format!("render-skill {}\n", env!("CARGO_PKG_VERSION"))
     );
 }
+
+#[test]
+fn snapshots_never_become_sources() {
+    let project = Project::new("{% raw %}{{placeholder}}{% endraw %}");
+    pinned!(
+        project.halt(&format!("--render-dir {SKILL}/out")),
+        str![[r#"
+HALT: <PROJECT>/.claude/skills/demo/out is inside the skill; choose another render folder, or snapshots would become its sources
+
+"#]]
+    );
+    project.source("_bmad/config.toml", "");
+    let own_project = format!("--skill {SKILL} --project-root {SKILL} --print path");
+    assert_eq!(project.run(&own_project).ok(), project.run(&own_project).ok());
+}
+
+#[test]
+fn an_unrelated_folder_does_not_hide_a_skill_of_its_name() {
+    let project = Project::new("x");
+    assert_eq!(project.write("demo/notes.txt", "").render(""), "x");
+    pinned!(
+        project.run("check --skill _bmad").error(2),
+        str![[r#"
+error: <PROJECT>/_bmad is not a skill; pass a folder that has a SKILL.md, or a folder of skills as --root
+
+"#]]
+    );
+}

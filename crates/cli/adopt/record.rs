@@ -24,6 +24,9 @@ pub struct Change {
     original_sha256: String,
     adopted_sha256: String,
     undo: Vec<Undo>,
+    /// The original was itself adopted and then edited, so undoing does not switch every call back.
+    #[serde(default, rename = "partial")]
+    pub is_partial: bool,
 }
 
 /// A range of the adopted file, and what stood there.
@@ -84,7 +87,15 @@ impl Change {
             original_sha256: sha256(original),
             adopted_sha256: sha256(adopted),
             undo: undo.collect(),
+            is_partial: false,
         }
+    }
+
+    /// Whether a file that has new calls still has the switched ones, which an update would not.
+    pub fn survives_in(&self, current: &[u8]) -> bool {
+        let has_our_call = ["render-skill resolve", "render-skill -"]
+            .map(|call| String::from_utf8_lossy(current).contains(call));
+        has_our_call.contains(&true) && (self.is_partial || !self.is_undone(current))
     }
 
     pub fn is_undone(&self, current: &[u8]) -> bool {

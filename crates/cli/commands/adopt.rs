@@ -34,8 +34,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let project = self.lookup.project.open()?;
-        let named = self.skills.iter().map(|skill| self.lookup.skill(skill, &project));
-        let named = named.collect::<Result<Vec<_>>>()?;
+        // Switching only one of a name's equal copies would make them differ, and the name halt.
+        let copies = |skill: &PathBuf| locate::copies(skill, Some(&project), &self.lookup.roots);
+        let named = self.skills.iter().map(copies).collect::<Result<Vec<_>>>()?.concat();
         let record = Record::load(&project)?;
         if self.undo {
             self.undo(&project, &named, record)
@@ -60,7 +61,10 @@ impl Args {
                 continue;
             }
             let adopted = calls::apply(&original, &edits);
-            record.files.insert(name.clone(), Change::new(&original, &edits, &adopted));
+            let mut change = Change::new(&original, &edits, &adopted);
+            let earlier = record.files.get(&name);
+            change.is_partial = earlier.is_some_and(|earlier| earlier.survives_in(&original));
+            record.files.insert(name.clone(), change);
             switched.push((path, name, adopted));
         }
         if switched.is_empty() {
@@ -147,6 +151,12 @@ impl Args {
                     if self.dry_run { "would restore" } else { "restored" }
                 ))?;
                 restored += 1;
+                if change.is_partial {
+                    say(&format!(
+                        "left alone the calls that {name} had switched before it was edited"
+                    ))?;
+                    left_alone += 1;
+                }
             } else if !change.is_undone(&current) {
                 say(&format!("left alone {name}: it was changed since"))?;
                 remaining.insert(name, change);

@@ -86,6 +86,11 @@ impl Config {
         let by_name = path.len() == 1 && naming != Naming::Exact;
         let leaves = node::leaves(&self.merged);
         let names = leaves.iter().filter_map(|(path, _)| path.last().copied());
+        let list =
+            leaves.iter().find(|(leaf, _)| by_name && leaf.last() == Some(&path[0].as_str()));
+        if let Some((leaf, node)) = list {
+            return must_be_one_value(&format!("config.{}", leaf.join(".")), node);
+        }
         let likely = match by_name.then(|| closest(&path[0], names)).flatten() {
             Some(name) => Some(name.to_owned()),
             None => node::likely_key_anywhere(&self.merged, path),
@@ -106,6 +111,12 @@ impl Config {
         let key = shorten(&path.join("."), 120);
         Diagnostic::new("missing-config", format!("`config.{key}` is not set")).with_help(help)
     }
+}
+
+pub(crate) fn must_be_one_value(key: &str, node: &Node) -> Diagnostic {
+    Diagnostic::new("wrong-shape", format!("`{key}` must be one value, not a list"))
+        .caused_at(node.origin.place())
+        .with_help("remove the brackets")
 }
 
 fn index_scalars(

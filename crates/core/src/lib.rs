@@ -105,7 +105,9 @@ pub mod internal {
         pub use crate::disk::*;
     }
     pub mod locate {
-        pub use crate::locate::{distinct, scopes, skills_in, tool_folders};
+        pub use crate::locate::{
+            copies, distinct, has_skill_files, scopes, skills_in, tool_folders,
+        };
     }
     pub mod shape {
         pub use crate::shape::*;

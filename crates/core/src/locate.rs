@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::disk::{self, below};
-use crate::skill::walk;
+use crate::skill::{ENTRY, walk};
 use crate::suggest::{closest, did_you_mean};
 use crate::{Diagnostic, Project, Result};
 
@@ -34,21 +34,10 @@ impl SkillFolder {
         roots: &[PathBuf],
     ) -> Result<Self> {
         let skill = skill.as_ref();
-        if skill.is_dir() {
-            return Self::open(skill);
+        match distinct(copies(skill, project, roots)?).as_slice() {
+            [only] => Ok(only.clone()),
+            several => Err(several_copies(skill, several)),
         }
-        let name = skill.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        let mut searched = Vec::new();
-        for scope in scopes(project, roots) {
-            let copies = scope.iter().map(|folder| below(folder, name));
-            let copies = copies.filter(|folder| !name.is_empty() && is_skill(folder));
-            match distinct(copies.map(Self::open).collect::<Result<_>>()?).as_slice() {
-                [] => searched.extend(scope),
-                [only] => return Ok(only.clone()),
-                several => return Err(several_copies(name, several)),
-            }
-        }
-        Err(not_found(skill, name, &searched))
     }
 
     /// The absolute folder, with links resolved and forward slashes.
@@ -61,11 +50,53 @@ impl SkillFolder {
         self.root.file_name().unwrap_or("skill")
     }
 
+    /// The same skill in another checkout, or in another version of this one.
+    #[doc(hidden)]
+    pub fn moved_to(&self, root: Utf8PathBuf) -> Self {
+        Self { root, link_name: self.link_name.clone() }
+    }
+
     /// The name of the link that it was reached through, if that is another name.
     #[doc(hidden)]
     pub fn link_name(&self) -> Option<&str> {
         self.link_name.as_deref()
     }
+}
+
+/// Every copy of `skill` in the first scope that has one.
+pub fn copies(
+    skill: &Path,
+    project: Option<&Project>,
+    roots: &[PathBuf],
+) -> Result<Vec<SkillFolder>> {
+    // A bare name may also be that of an unrelated folder in the working directory.
+    let is_a_path = skill.components().count() > 1;
+    if skill.is_dir() && (is_a_path || has_skill_files(skill)) {
+        return Ok(vec![SkillFolder::open(skill)?]);
+    }
+    let name = skill.file_name().and_then(|name| name.to_str()).unwrap_or_default();
+    let mut searched = Vec::new();
+    for scope in scopes(project, roots) {
+        let folders = scope.iter().map(|folder| below(folder, name));
+        let folders = folders.filter(|folder| !name.is_empty() && is_skill(folder));
+        let found = folders.map(SkillFolder::open).collect::<Result<Vec<_>>>()?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        searched.extend(scope);
+    }
+    if skill.is_dir() {
+        Ok(vec![SkillFolder::open(skill)?])
+    } else {
+        Err(not_found(skill, name, &searched))
+    }
+}
+
+/// Whether a folder has any of the files that make a skill.
+pub fn has_skill_files(folder: &Path) -> bool {
+    ["SKILL.md", ENTRY, "customize.toml"]
+        .iter()
+        .any(|name| folder.join(name).symlink_metadata().is_ok())
 }
 
 /// Groups of folders that hold skills, in the order searched. Each is listed only when reached.
@@ -109,7 +140,8 @@ pub fn distinct(copies: Vec<SkillFolder>) -> Vec<SkillFolder> {
     distinct
 }
 
-fn several_copies(name: &str, copies: &[SkillFolder]) -> Diagnostic {
+fn several_copies(given: &Path, copies: &[SkillFolder]) -> Diagnostic {
+    let name = given.file_name().unwrap_or_default().display();
     let places: Vec<&str> = copies.iter().map(|copy| copy.root.as_str()).collect();
     Diagnostic::new("no-skill", format!("`{name}` has different copies: {}", places.join(", ")))
         .with_help("pass the folder of one as --skill, or the folder above it as --root")

@@ -39,6 +39,7 @@ impl Host for Pass {
     ) -> std::result::Result<String, Refusal> {
         self.or_refuse(match function {
             "rendered" => self.link(argument, site.template, site.line),
+            _ if self.guards_a_stand_in(site) => Ok(String::new()),
             _ if is_blank(argument) => Err(Diagnostic::new("guard", "the skill called halt()")),
             _ => Err(Diagnostic::new("guard", shorten(argument, 4000))),
         })
@@ -46,6 +47,17 @@ impl Host for Pass {
 }
 
 impl Pass {
+    /// `{config.key}` stands for a value that a guard would accept, so it must not trip one.
+    fn guards_a_stand_in(&self, site: Site<'_>) -> bool {
+        let stood_in = &self.state().record.tolerated;
+        if stood_in.is_empty() {
+            return false;
+        }
+        let tested = self.skill.analysis().tested_by_guard(site.template, site.line);
+        tested.iter().all(|path| path[0] == "config")
+            && tested.iter().any(|path| stood_in.contains_key(&path.join(".")))
+    }
+
     fn or_refuse<T>(&self, result: Result<T>) -> std::result::Result<T, Refusal> {
         result.map_err(|fault| {
             let refusal = Refusal(fault.message().to_owned());

@@ -198,10 +198,8 @@ impl Renderer {
     fn blame_override(&self, halt: Diagnostic, values: &Customization) -> Diagnostic {
         let culprit = || {
             let place = halt.place().filter(|_| halt.code() == "guard")?;
-            let outline = self.skill.analysis().outlines.get(place.file())?.as_ref().ok()?;
-            let calls = outline.calls.iter().filter(|call| call.function == "halt");
-            let call = calls.min_by_key(|call| call.line.abs_diff(place.line().unwrap_or(0)))?;
-            let tested = call.under.iter().filter_map(|path| match path.split_first()? {
+            let paths = self.skill.analysis().tested_by_guard(place.file(), place.line()?);
+            let tested = paths.iter().filter_map(|path| match path.split_first()? {
                 (name, keys) if name == "config" => {
                     Some(self.config.find(keys, crate::config::Naming::ExactOrAnywhere).ok()?.1)
                 }

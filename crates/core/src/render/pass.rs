@@ -10,7 +10,7 @@ use render_skill_jinja as jinja;
 use serde_json::Value as Json;
 
 use super::{Tolerance, markdown};
-use crate::config::Naming;
+use crate::config::{Naming, must_be_one_value};
 use crate::customization::undeclared;
 use crate::layers::json::to_json;
 use crate::layers::node::{self, Node, Value};
@@ -185,7 +185,7 @@ impl Pass {
         let key = format!("config.{found}");
         match &node.value {
             Value::Table(_) => Ok(Read::Table),
-            Value::List(_) => Err(bad_config(&key, "must be one value, not a list", node)),
+            Value::List(_) => Err(must_be_one_value(&key, node)),
             Value::String(_) => {
                 let text = config_text(&key, node)?;
                 let starts_at_root = text.starts_with(PROJECT_ROOT) || text.starts_with('/');

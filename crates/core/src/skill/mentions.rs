@@ -59,6 +59,16 @@ impl Analysis {
         analysis
     }
 
+    /// The paths that the conditions around a `halt()` read.
+    pub fn tested_by_guard(&self, source: &str, line: usize) -> &[Vec<String>] {
+        let calls =
+            self.outlines.get(source).into_iter().flatten().flat_map(|outline| &outline.calls);
+        let guard = calls
+            .filter(|call| call.function == "halt")
+            .min_by_key(|call| call.line.abs_diff(line));
+        guard.map_or(&[], |guard| &guard.under)
+    }
+
     /// The sources that do not parse.
     pub fn syntax_errors(&self) -> impl Iterator<Item = &Diagnostic> {
         self.outlines.values().filter_map(|outline| outline.as_ref().err())

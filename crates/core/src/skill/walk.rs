@@ -7,6 +7,7 @@ use walkdir::WalkDir;
 
 use crate::disk::{self, below};
 use crate::limits::{self, FILES};
+use crate::store::USUAL_FOLDER;
 use crate::{Diagnostic, Result};
 
 /// A file or a link below a skill.
@@ -32,7 +33,12 @@ pub fn files(root: &Utf8Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Found
     let mut starts = vec![(root.to_owned(), false)];
     while let Some((start, in_link)) = starts.pop() {
         let walker = WalkDir::new(&start).min_depth(1).into_iter();
-        for entry in walker.filter_entry(|e| !e.file_name().to_str().is_some_and(is_litter)) {
+        // A skill that is developed as its own project holds its snapshots.
+        let is_skipped = |entry: &walkdir::DirEntry| {
+            entry.file_name().to_str().is_some_and(is_litter)
+                || entry.path().ends_with(USUAL_FOLDER)
+        };
+        for entry in walker.filter_entry(|entry| !is_skipped(entry)) {
             let entry = entry.map_err(|error| unlistable(&start, error))?;
             let is_link = entry.path_is_symlink();
             if entry.file_type().is_dir() {

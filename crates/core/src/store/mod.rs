@@ -14,6 +14,8 @@ use self::snapshot::Snapshot;
 use crate::skill::ENTRY;
 use crate::{Customization, Diagnostic, Project, Rendered, Renderer, Result, disk};
 
+pub(crate) const USUAL_FOLDER: &str = "_bmad/render";
+
 /// A folder of snapshots. Any number of processes may publish to it at once.
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -48,7 +50,7 @@ impl Published {
 impl Store {
     /// The project's own store, `_bmad/render`.
     pub fn of(project: &Project) -> Self {
-        Self { root: disk::below(project.root(), "_bmad/render") }
+        Self { root: disk::below(project.root(), USUAL_FOLDER) }
     }
 
     /// A store in any folder, which is created when first needed.
@@ -65,6 +67,10 @@ impl Store {
     ///
     /// Nothing is published if the render halts.
     pub fn publish(&self, renderer: &Renderer, values: &Customization) -> Result<Published> {
+        if self.root.starts_with(renderer.skill().root()) && !self.root.ends_with(USUAL_FOLDER) {
+            return Err(Diagnostic::new("usage", format!("{} is inside the skill", self.root))
+                .with_help("choose another render folder, or snapshots would become its sources"));
+        }
         let snapshot = Snapshot::build(renderer, values, &self.root)?;
         let outcome = if verify::is_whole(&snapshot) {
             write::Outcome::Reused
