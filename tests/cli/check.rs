@@ -55,6 +55,7 @@ fn routes_come_from_comparisons_aliases_and_booleans_less_what_guards_reject() {
         routes("{% set r = workflow.route %}{{ 'quick' == r }}"),
         ["route=full", "route=quick"]
     );
+    assert_eq!(routes("{{ 'yes' if workflow.extra != '' }}x"), ["extra=", "extra=other"]);
     let guarded =
         "{% if workflow.route == 'quick' and workflow.strict %}{{ halt('no') }}{% endif %}x";
     assert_eq!(
@@ -150,6 +151,11 @@ fn overrides_of_lists_that_do_not_do_what_was_meant() {
         (lens("id = 'edges'; instruction = 'Look.'"), lens(whole)),
         (lens(&format!("{whole}; enabled = false")), lens(whole)),
         (lens("id = 'a'; instruction = 'x'; ").repeat(2), lens("id = 'a'; instruction = 'x'")),
+        (
+            "[[workflow.none]]\nid = 'a'\ninstructions = 'x'".into(),
+            "[[workflow.none]]\nid = 'a'\ninstruction = 'x'".into(),
+        ),
+        ("[[workflow.lenses]]\ninstruction = 'x'".into(), lens("id = 'new'; instruction = 'x'")),
         ("workflow.facts = []".into(), "workflow.none = []".into()),
         (
             "workflow.facts = ['Tests run offline.']".into(),
@@ -170,6 +176,9 @@ warning lost-field _bmad/custom/demo.toml:1: `edges` in `workflow.lenses` loses 
 warning lost-field _bmad/custom/demo.toml:1: `edges` in `workflow.lenses` loses its `name`; an entry is replaced whole: add `name = "Edge cases"` to keep it
 warning dropped-field _bmad/custom/demo.toml:6: `enabled` has no effect in `workflow.lenses`; to switch a lens off, give it `instruction = ""`
 warning repeated-id _bmad/custom/demo.toml:5: id `a` is given twice for `workflow.lenses` in this file; only the last one counts: keep one
+warning missing-field _bmad/custom/demo.toml:1: this entry of `workflow.none` has no `instruction`, so the list prints as plain tables, not as lenses; add `instruction`
+error wrong-shape _bmad/custom/demo.toml:1: an entry of `workflow.lenses` has no `id`; add it: an entry is given whole, even one that replaces another
+warning missing-field _bmad/custom/demo.toml:1: this entry of `workflow.lenses` has no `id`, so every entry is appended and none replaces another; add `id`
 warning clears-nothing _bmad/custom/demo.toml:1: `[]` does not clear `workflow.facts`; lists append, so remove this line; a lens is switched off by its id and `instruction = ""`
 warning repeated-item _bmad/custom/demo.toml:1: "Tests run offline." is now in `workflow.facts` twice; lists append, and .claude/skills/demo/customize.toml:6 already has it
 warning windows-path _bmad/custom/demo.toml:1: `\n` in this path became a line break; a backslash in double quotes is an escape: use forward slashes or 'single quotes'
@@ -187,6 +196,7 @@ fn other_skills_and_the_config_get_warnings() {
     ];
     let config = [
         ("core.ouput_folder = 'x'", "core.output_folder = 'x'"),
+        ("modules.core.project_name = 'x'", "modules.extra.project_name = 'x'"),
         ("project_name = 'x'", "core.brand_new = 'x'"),
         (r#"core.output_folder = "C:\temp""#, r#"core.output_folder = "C:\\temp""#),
     ];
@@ -200,6 +210,7 @@ warning undeclared-key _bmad/custom/plain.toml:1: `workflow.greting` is not decl
 warning wrong-shape _bmad/custom/plain.toml:1: `workflow.facts` must be a list, not a string; put it in brackets: ["like this"]
 warning undeclared-key _bmad/custom/demo.toml:1: `workflow.nte` is not declared in customize.toml; did you mean `workflow.note`?
 warning near-config-key _bmad/custom/config.toml:1: `core.ouput_folder` overrides nothing; did you mean `core.output_folder`?
+warning near-config-key _bmad/custom/config.toml:1: `modules.core.project_name` overrides nothing; did you mean `core.project_name`?
 warning near-config-key _bmad/custom/config.toml:1: `project_name` overrides nothing; did you mean `core.project_name`?
 warning windows-path _bmad/custom/config.toml:1: `\t` in this path became a tab; a backslash in double quotes is an escape: use forward slashes or 'single quotes'
 
@@ -215,7 +226,8 @@ fn files_that_belong_to_no_skill() {
         project.write(&format!("_bmad/custom/{innocent}"), "");
     }
     assert_eq!(findings(&project), "");
-    for guilty in ["Mine.toml", "demo.usr.toml", "bmad-demo.toml", "demo.toml.txt", "retired.toml"]
+    for guilty in
+        ["Mine.toml", "demo.usr.toml", "bmad-demo.toml", "demo.toml.txt", "demo", "retired.toml"]
     {
         project.write(&format!("_bmad/custom/{guilty}"), "");
     }
@@ -224,6 +236,7 @@ fn files_that_belong_to_no_skill() {
         str![[r#"
 warning orphaned-file _bmad/custom/Mine.toml:null: Mine.toml belongs to no installed skill; did you mean `mine.toml`?
 warning orphaned-file _bmad/custom/bmad-demo.toml:null: bmad-demo.toml belongs to no installed skill; did you mean `demo.toml`?
+warning orphaned-file _bmad/custom/demo:null: demo belongs to no installed skill; did you mean `demo.toml`?
 warning orphaned-file _bmad/custom/demo.toml.txt:null: demo.toml.txt belongs to no installed skill; did you mean `demo.toml`?
 warning orphaned-file _bmad/custom/demo.usr.toml:null: demo.usr.toml belongs to no installed skill; did you mean `demo.user.toml`?
 warning orphaned-file _bmad/custom/retired.toml:null: retired.toml belongs to no installed skill; rename it after its skill, or remove it
@@ -355,4 +368,52 @@ Checked 1 skill and 2 routes: 2 errors, 0 warnings.
 
 "#]]
     );
+}
+
+#[test]
+fn one_fault_does_not_hide_the_next() {
+    let guard = |key| {
+        format!("{{% if workflow.{key} == 'bad' %}}{{{{ halt('bad {key}') }}}}{{% endif %}}\n")
+    };
+    let project = Project::new(&(guard("route") + &guard("note") + "x"));
+    let guards = findings(project.write(TEAM, "[workflow]\nroute = 'bad'\nnote = 'bad'"));
+    let by_user = findings(project.write(USER, "[workflow]\nroute = 'full'\nnote = 'fine'"));
+    let sums = findings(&Project::new("{{ config.one + 1 }}\n{{ config.two }}"));
+    pinned!(
+        guards + &by_user + &sums,
+        str![[r#"
+error guard _bmad/custom/demo.toml:2: bad route; 
+error guard _bmad/custom/demo.toml:3: bad note; 
+warning guard _bmad/custom/demo.toml:2: without your personal overrides, bad route; 
+warning guard _bmad/custom/demo.toml:3: without your personal overrides, bad note; 
+error missing-config .claude/skills/demo/workflow.md:1: `config.one` is not set; set it under [core] in _bmad/custom/config.toml (for the team) or _bmad/custom/config.user.toml (for you)
+error missing-config .claude/skills/demo/workflow.md:2: `config.two` is not set; set it under [core] in _bmad/custom/config.toml (for the team) or _bmad/custom/config.user.toml (for you)
+
+"#]]
+    );
+}
+
+#[test]
+fn a_rendered_skill_that_lost_its_workflow() {
+    let project = Project::routed().with_plain_skill();
+    assert_eq!(findings(&project), "");
+    std::fs::remove_file(project.path(".claude/skills/demo/workflow.md")).unwrap();
+    pinned!(
+        findings(&project),
+        str![[r#"
+warning no-workflow :null: its SKILL.md calls the renderer, but it has no workflow.md; restore the file, or reinstall the skill
+
+"#]]
+    );
+}
+
+#[test]
+fn a_personal_override_cannot_make_a_case_hold() {
+    let project = Project::routed();
+    project.write(
+        SETTINGS,
+        "[[case]]\nskill = 'demo'\nname = 'pin'\ncontains.workflow.md = 'Pinned.'",
+    );
+    project.write(USER, "workflow.facts = ['Pinned.']").run("check").exits(1);
+    project.write(TEAM, "workflow.note = 'Pinned.'").run("check").ok();
 }

@@ -93,6 +93,7 @@ fn json_has_the_history_of_values_and_items() {
       "full",
       "quick"
     ],
+    "guarded": true,
     "comment": "Which way to go.",
     "declared": true
   }
@@ -158,4 +159,12 @@ warning: an activation would halt: workflow.md:1: no route x (set by --set workf
 
 "#]]
     );
+}
+
+#[test]
+fn a_selector_without_a_guard_is_not_said_to_be_limited() {
+    let text = Project::new("{{ workflow.route == 'quick' }}")
+        .run("explain --skill demo workflow.route")
+        .ok();
+    assert!(text.contains("One of: full, quick (no guard rejects others)\n"), "{text}");
 }

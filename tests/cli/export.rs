@@ -136,6 +136,7 @@ demo/review.md    added, +5
 demo/workflow.md  +1 -1
 
 Note: To update the export, run: render-skill export --out out --skill demo
+Note: demo/default/old.md was not written by an export; remove it.
 From exported to current: 1 skill, 3 files, 6 lines added, 2 removed.
 
 "#]]
@@ -154,4 +155,38 @@ fn a_checkout_with_crlf_is_no_difference() {
     project.run("export --out out --check").ok();
     project.run("export --out out").ok();
     assert_eq!(files(&project.root), before);
+}
+
+#[test]
+fn naming_a_skill_leaves_the_others_as_they_are() {
+    let project = Project::routed().with_plain_skill();
+    project.run("export --out out").ok();
+    project
+        .write(crate::support::TEAM, "workflow.note = 'New.'")
+        .run("export --out out --check --skill plain")
+        .ok();
+    project.run("export --out out --skill demo").ok();
+    project.run("export --out out --check").ok();
+}
+
+#[test]
+fn a_guard_on_personal_config_does_not_stop_an_export() {
+    let project = Project::new(
+        "{% if config.level not in ('low', 'high') %}{{ halt('bad') }}{% endif %}Go.\n",
+    );
+    project.write("_bmad/config.user.toml", "core.level = 'low'");
+    pinned!(
+        project.run("export --out out").ok(),
+        str![[r#"
+Note: No layer in use supplies these, so they print as placeholders: {config.level}
+Note: Templates branch on {config.level}. Only the branch that the placeholder takes is shown; a team value would show the real one.
+Exported 1 skill to out: 2 files written, 0 removed.
+
+"#]]
+    );
+    assert_eq!(project.read("out/demo/default/workflow.md"), "Go.\n");
+    project
+        .write("_bmad/custom/config.toml", "core.level = 'odd'")
+        .run("export --out out")
+        .error(2);
 }

@@ -142,3 +142,18 @@ No difference between shipped defaults and proposed.
 "#]]
     );
 }
+
+#[test]
+fn an_override_that_only_another_route_reads_is_named() {
+    let project = Project::routed();
+    project.edit(".claude/skills/demo/customize.toml", "\"full\"", "\"quick\"");
+    project.write(TEAM, "[[workflow.lenses]]\nid = 'edges'\ninstruction = ''");
+    pinned!(
+        project.run("preview --skill demo").ok(),
+        str![[r#"
+Note: These differ too, but this route does not read them: workflow.lenses
+No difference between shipped defaults and current overrides.
+
+"#]]
+    );
+}

@@ -113,3 +113,68 @@ error: `--output=x` is not a revision of this repository; check the name; a shal
 "#]]
     );
 }
+
+#[test]
+fn a_skill_that_halts_on_both_sides_is_not_passed_over_in_silence() {
+    let project = Project::routed();
+    project.write(TEAM, "workflow.note = 1").commit().edit(WORKFLOW, "# Work", "# Play");
+    pinned!(
+        project.run("diff --base HEAD").ok(),
+        str![[r#"
+Note: demo halts on both sides (on default), so its text there was not compared: workflow.md: `workflow.note` must be a string, not an integer
+No difference between HEAD and working tree.
+
+"#]]
+    );
+}
+
+#[test]
+fn copies_are_matched_by_their_place() {
+    let project = Project::routed();
+    for (name, bytes) in files(&project.path(".claude/skills/demo")) {
+        project.write(&format!(".agents/skills/demo/{name}"), bytes);
+    }
+    project.commit().edit(WORKFLOW, "# Work", "# Play");
+    let one_line = |old: &str, new: &str| {
+        let diff = project.run("diff --base HEAD").exits(1).replace("demo@claude/", "demo/");
+        assert_eq!(changed_lines(&diff), [format!("-{old}"), format!("+{new}")]);
+    };
+    one_line("# Work", "# Play");
+    project.commit().run("diff --base HEAD --skill .claude/skills/demo").ok();
+    project.edit(WORKFLOW, "# Play", "# Work");
+    one_line("# Play", "# Work");
+}
+
+#[test]
+fn ignored_files_and_submodules_are_no_difference() {
+    let project = Project::routed().with_plain_skill();
+    project
+        .write(".gitignore", "notes.md")
+        .source("notes.md", "Mine.")
+        .write(TEAM, "workflow.note = 'Ours.'");
+    for folder in [".claude/skills/plain", "_bmad/custom"] {
+        for step in ["init --quiet", "add --all", "commit --quiet --message=state"] {
+            project.git(&format!("-C {folder} {step}"));
+        }
+    }
+    pinned!(
+        project.commit().run("diff --base HEAD").ok(),
+        str![[r#"
+Note: These skills are not tracked by git, so both sides take them from the working tree: plain
+Note: These files are not tracked by git, so both sides take them from the working tree: _bmad/custom/demo.toml, .claude/skills/demo/notes.md
+No difference between HEAD and working tree.
+
+"#]]
+    );
+}
+
+#[test]
+fn the_git_dir_that_a_hook_inherits_does_not_move_the_root() {
+    let project = Project::routed();
+    for step in ["init --quiet ..", "-C .. add --all", "-C .. commit --quiet --message=state"] {
+        project.git(step);
+    }
+    let mut command = project.edit(WORKFLOW, "# Work", "# Play").command("diff --base HEAD");
+    command.env_remove("GIT_CEILING_DIRECTORIES").env("GIT_DIR", project.outside.join(".git"));
+    assert_eq!(changed_lines(&project.finish(&mut command).exits(1)), ["-# Work", "+# Play"]);
+}

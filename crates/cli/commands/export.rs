@@ -7,7 +7,7 @@ use render_skill_core::internal::disk;
 use render_skill_core::internal::text::{counted, one_line};
 use render_skill_core::{Diagnostic, Result};
 use render_skill_review::diff::Comparison;
-use render_skill_review::export::{self, Export};
+use render_skill_review::export::Export;
 use render_skill_review::report::{Severity, shell_word};
 use render_skill_review::subject;
 
@@ -52,16 +52,16 @@ impl Args {
             )
             .with_help("choose another folder, or the export would become the skill's sources"));
         }
-        let export = Export::render(&project, &subjects, self.all_routes)?;
+        let export = Export::render(&project, &subjects, !skills.is_empty(), self.all_routes)?;
         if self.check { self.check(&export, &out) } else { self.write(&export, &out) }
     }
 
     fn check(&self, export: &Export, out: &Utf8Path) -> Result<Status> {
         let mut comparison = Comparison::new(
             ["exported", "current"],
-            &export::read(out)?,
+            &export.stored(out)?,
             &export.views,
-            export.notes.clone(),
+            export.notes(out)?,
         );
         if comparison.differs() {
             comparison
@@ -80,15 +80,9 @@ impl Args {
                 halt.message()
             )));
         }
-        let before = self.format.is_asked_for().then(|| export::read(out)).transpose()?;
+        let before = self.format.is_asked_for().then(|| export.stored(out)).transpose()?;
         let written = export.write(out)?;
-        let mut notes = export.notes.clone();
-        notes.extend(
-            written
-                .strays
-                .iter()
-                .map(|file| format!("{file} was not written by an export; remove it.")),
-        );
+        let notes = export.notes(out)?;
         if let Some(before) = before {
             self.format.print(
                 &Comparison::new(["exported", "current"], &before, &export.views, notes),

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use render_skill_core::internal::node::{self, Node, Origin, Value};
-use render_skill_core::internal::text::{Document, Syntax, one_line, shorten};
+use render_skill_core::internal::text::{Document, Syntax, counted, one_line, shorten};
 use render_skill_core::internal::{
     Naming, SNAPSHOT_PLACEHOLDER, Tolerance, json, undeclared, walk,
 };
-use render_skill_core::{Config, Customization, Diagnostic, Renderer, Result, Skill};
+use render_skill_core::{Config, Customization, Diagnostic, LayerKind, Renderer, Result, Skill};
 use serde_json::{Value as Json, json};
 
 use crate::report::{BOLD, table, visible};
-use crate::routes::{self, Choice};
+use crate::routes::{self, Choice, Route, Selector};
 use crate::subject::Subject;
 
 /// All that is known about one key.
@@ -21,7 +21,7 @@ pub struct Explanation {
     node: Node,
     read_by: BTreeSet<String>,
     /// For a selector, the values that are on some route.
-    allowed: Option<Vec<Choice>>,
+    allowed: Option<Allowed>,
     comment: Option<String>,
     is_declared: bool,
 }
@@ -35,7 +35,12 @@ pub fn customization(
 ) -> Result<(Vec<Explanation>, Option<Diagnostic>)> {
     let wanted = key.map(node::split).unwrap_or_default();
     if key.is_some() && node::get(values.merged(), &wanted).is_none() {
-        return Err(undeclared(values.defaults(), &wanted));
+        let fault = undeclared(values.defaults(), &wanted);
+        return Err(match node::likely_key_anywhere(values.defaults(), &wanted) {
+            Some(_) => fault,
+            None => fault
+                .with_help("leave the key out to list them all; config keys start with `config.`"),
+        });
     }
     let skill = subject.is_rendered.then(|| Skill::load(&subject.folder)).transpose()?;
     let prose = if skill.is_some() { Vec::new() } else { prose(subject)? };
@@ -51,8 +56,7 @@ pub fn customization(
         read_by.extend(
             prose.iter().filter(|file| names_key(&file.text, &key)).map(|file| file.name.clone()),
         );
-        let allowed =
-            allowed.iter().find(|(selector, _)| *selector == path).map(|(_, all)| all.clone());
+        let allowed = allowed.iter().find(|allowed| allowed.path == path).cloned();
         let default = node::get(values.defaults(), &path);
         let comment = default.and_then(|default| comment_above(&default.origin));
         Explanation {
@@ -118,28 +122,40 @@ fn starts_with(path: &[impl AsRef<str>], start: &[impl AsRef<str>]) -> bool {
     path.len() >= start.len() && path.iter().zip(start).all(|(a, b)| a.as_ref() == b.as_ref())
 }
 
-type Allowed = Vec<(Vec<String>, Vec<Choice>)>;
+#[derive(Clone)]
+struct Allowed {
+    path: Vec<String>,
+    choices: Vec<Choice>,
+    /// Whether any other value halts.
+    is_guarded: bool,
+}
 
 /// Each selector with its values that no guard rejects, and the halt of the values in force.
 fn try_out(
     skill: &Skill,
     config: &Config,
     values: &Customization,
-) -> (Allowed, Option<Diagnostic>) {
+) -> (Vec<Allowed>, Option<Diagnostic>) {
     let renderer = Renderer::portable(skill, config, Tolerance::MissingConfig);
     let selectors = routes::selectors(skill, values);
-    let shipped =
-        values.only(|kind| kind == render_skill_core::LayerKind::Default).unwrap_or_default();
-    let routes = routes::explore(&selectors, |route| {
-        let trace = renderer.trace(&route.apply(&shipped).ok()?, SNAPSHOT_PLACEHOLDER);
-        (!routes::is_rejected(&trace)).then_some(())
-    });
-    let allowed = selectors.into_iter().enumerate().map(|(at, mut selector)| {
-        selector
-            .choices
-            .retain(|choice| routes.found.iter().any(|(route, ())| route.0[at].1 == *choice));
-        (selector.path, selector.choices)
-    });
+    let shipped = values.only(|kind| kind == LayerKind::Default).unwrap_or_default();
+    let is_accepted = |route: &Route| {
+        route.apply(&shipped).is_ok_and(|values| {
+            !routes::is_rejected(&renderer.trace(&values, SNAPSHOT_PLACEHOLDER))
+        })
+    };
+    let routes = routes::explore(&selectors, |route| is_accepted(route).then_some(()));
+    let allowed = selectors.into_iter().enumerate().map(
+        |(at, Selector { path, mut choices, made_up, .. })| {
+            let other = Choice::other_than(&choices);
+            let is_guarded = matches!(choices[0], Choice::Flag(_))
+                || !is_accepted(&Route(vec![(path.clone(), other)]));
+            choices.retain(|choice| Some(choice) != made_up.as_ref());
+            choices
+                .retain(|choice| routes.found.iter().any(|(route, ())| route.0[at].1 == *choice));
+            Allowed { path, choices, is_guarded }
+        },
+    );
     (allowed.collect(), renderer.render(values, SNAPSHOT_PLACEHOLDER).err())
 }
 
@@ -182,9 +198,10 @@ pub fn to_json(explanations: &[Explanation]) -> Json {
         let mut object = Json::from(fields);
         object["items"] = items.iter().map(history).collect();
         object["read_by"] = json!(explanation.read_by);
-        object["allowed"] = json!(
-            allowed.map(|all| all.iter().map(|c| json::to_json(&c.value())).collect::<Json>())
-        );
+        object["allowed"] = json!(allowed.map(|all| {
+            all.choices.iter().map(|c| json::to_json(&c.value())).collect::<Json>()
+        }));
+        object["guarded"] = json!(allowed.map(|all| all.is_guarded));
         object["comment"] = json!(explanation.comment);
         object["declared"] = json!(explanation.is_declared);
         object
@@ -243,7 +260,7 @@ fn history_rows(label: &str, node: &Node) -> Vec<Vec<String>> {
     let row = |label: &str, node: &Node| {
         let place = node.origin.place();
         // The defaults' folder is the same on every row, and is long.
-        let is_default = node.origin.layer == render_skill_core::LayerKind::Default;
+        let is_default = node.origin.layer == LayerKind::Default;
         let place = match place.to_string().rsplit_once('/') {
             Some((_, file)) if is_default && file.starts_with("customize.toml") => file.to_owned(),
             _ => place.to_string(),
@@ -264,9 +281,7 @@ fn summary(node: &Node) -> String {
     let is_off =
         node.field("instruction").and_then(Node::as_str).is_some_and(|text| text.trim().is_empty());
     let text = match (&node.value, keyed) {
-        (Value::List(items), _) if !items.is_empty() => {
-            render_skill_core::internal::text::counted(items.len(), "item")
-        }
+        (Value::List(items), _) if !items.is_empty() => counted(items.len(), "item"),
         (_, Some((field, key))) => {
             format!("{field} = {}{}", key.value.brief(), if is_off { " (off)" } else { "" })
         }
@@ -275,8 +290,10 @@ fn summary(node: &Node) -> String {
     shorten(&text, 44)
 }
 
-fn choices(all: &[Choice]) -> String {
-    all.iter().map(|choice| one_line(&choice.to_string())).collect::<Vec<_>>().join(", ")
+fn choices(allowed: &Allowed) -> String {
+    let listed: Vec<String> =
+        allowed.choices.iter().map(|choice| one_line(&choice.to_string())).collect();
+    listed.join(", ") + if allowed.is_guarded { "" } else { " (no guard rejects others)" }
 }
 
 fn details(explanation: &Explanation) -> String {

@@ -17,7 +17,7 @@ use crate::parallel;
 use crate::routes::{self, MOST_COMBINATIONS};
 use crate::settings::{Case, Settings};
 use crate::subject::Subject;
-use crate::view::{DEFAULT, MERGED_VALUES, Variants, View, Viewer, Views, stand_in_note, with_lf};
+use crate::view::{DEFAULT, MERGED_VALUES, StandIns, Variants, View, Viewer, Views, with_lf};
 
 pub const INDEX: &str = "render-skill-export.json";
 const VALUES: &str = "values.json";
@@ -34,26 +34,33 @@ struct Index {
 #[derive(Default)]
 pub struct Export {
     pub views: Views,
-    pub notes: Vec<String>,
+    notes: Vec<String>,
     /// Halts that no case asks for, each with its skill.
     pub halts: Vec<(String, Diagnostic)>,
-    stood_in: BTreeSet<String>,
+    stood_in: StandIns,
+    /// If skills were named, their folders: the rest of the export is left as it is.
+    only: Option<BTreeSet<String>>,
 }
 
 /// What writing an export did.
 pub struct Written {
     pub changed: Vec<String>,
     pub removed: Vec<String>,
-    /// Files in the skills' folders that no export wrote, and that were therefore left.
-    pub strays: Vec<String>,
 }
 
 impl Export {
-    pub fn render(project: &Project, subjects: &[Subject], all_routes: bool) -> Result<Self> {
+    pub fn render(
+        project: &Project,
+        subjects: &[Subject],
+        were_named: bool,
+        all_routes: bool,
+    ) -> Result<Self> {
+        let only =
+            were_named.then(|| subjects.iter().map(|subject| subject.label.clone()).collect());
         let (config, cases) = (project.config(), Settings::load(project)?.cases);
         let subjects: Vec<&Subject> =
             subjects.iter().filter(|subject| subject.is_customizable()).collect();
-        let mut export = Self::default();
+        let mut export = Self { only, ..Self::default() };
         for part in parallel::map(&subjects, |subject| {
             Self::of_skill(project, &config, subject, &cases, all_routes)
         }) {
@@ -61,9 +68,9 @@ impl Export {
             export.views.append(&mut part.views);
             export.notes.append(&mut part.notes);
             export.halts.append(&mut part.halts);
-            export.stood_in.append(&mut part.stood_in);
+            export.stood_in.add(part.stood_in);
         }
-        export.notes.extend(stand_in_note(&export.stood_in));
+        export.notes.extend(export.stood_in.notes());
         Ok(export)
     }
 
@@ -78,8 +85,14 @@ impl Export {
         let mut export = Self::default();
         let mut results = vec![(DEFAULT.to_owned(), viewer.view(&values), false)];
         for case in cases.iter().filter(|case| subject.is_called(&case.skill.text)) {
-            let result = case.apply(&values).and_then(|values| viewer.view(&values));
-            results.push((case.variant(), result, case.halts.is_some()));
+            let chosen = case.apply(&values);
+            // A key that no longer exists is not the halt that a case asks for.
+            let may_halt = case.halts.is_some() && chosen.is_ok();
+            results.push((
+                case.variant(),
+                chosen.and_then(|values| viewer.view(&values)),
+                may_halt,
+            ));
         }
         let selectors = if all_routes { viewer.selectors(&values) } else { Vec::new() };
         if !selectors.is_empty() {
@@ -134,7 +147,8 @@ impl Export {
     pub fn write(&self, out: &Utf8Path) -> Result<Written> {
         let earlier = index(out)?.unwrap_or_default();
         let files = self.files();
-        let wanted: BTreeSet<String> = files.keys().cloned().collect();
+        let others = earlier.iter().filter(|name| !self.covers(name));
+        let wanted: BTreeSet<String> = files.keys().chain(others).cloned().collect();
         wanted.union(&earlier).try_for_each(|name| refuse_links(out, name))?;
         // Listed before they are written, so that an interrupted export leaves no file unowned.
         write_index(out, wanted.union(&earlier).cloned().collect())?;
@@ -156,9 +170,31 @@ impl Export {
                 changed.push(name);
             }
         }
-        let strays = stored_files(out).into_iter().filter(|name| !wanted.contains(name)).collect();
         write_index(out, wanted)?;
-        Ok(Written { changed, removed, strays })
+        Ok(Written { changed, removed })
+    }
+
+    /// Whether a path in the export is of a skill that this run is about.
+    fn covers(&self, path: &str) -> bool {
+        self.only
+            .as_ref()
+            .is_none_or(|skills| skills.contains(path.split('/').next().unwrap_or(path)))
+    }
+
+    /// What the folder holds of the skills that this run is about.
+    pub fn stored(&self, out: &Utf8Path) -> Result<Views> {
+        Ok(read(out)?.into_iter().filter(|(skill, _)| self.covers(skill)).collect())
+    }
+
+    /// The notes, with one for each file in the skills' folders that no export will remove.
+    pub fn notes(&self, out: &Utf8Path) -> Result<Vec<String>> {
+        let (listed, wanted) = (index(out)?.unwrap_or_default(), self.files());
+        let is_stray = |name: &String| {
+            self.covers(name) && !listed.contains(name) && !wanted.contains_key(name)
+        };
+        let strays = stored_files(out).into_iter().filter(is_stray);
+        let strays = strays.map(|file| format!("{file} was not written by an export; remove it."));
+        Ok(self.notes.iter().cloned().chain(strays).collect())
     }
 }
 

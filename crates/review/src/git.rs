@@ -23,6 +23,10 @@ pub struct Blob {
 fn command(folder: &Utf8Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
     command.current_dir(folder).args(arguments).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
+    // A hook in a linked worktree gets GIT_DIR alone, which makes any working directory the root.
+    if std::env::var_os("GIT_WORK_TREE").is_none() {
+        command.env_remove("GIT_DIR");
+    }
     command
 }
 
@@ -89,12 +93,14 @@ impl Git {
         Ok(listing.split('\0').filter_map(blob).collect())
     }
 
-    /// The paths in the index, from the repository's root.
-    pub fn tracked(&self) -> Result<Vec<String>> {
-        Ok(answer(&self.root, &["ls-files", "-z"])?
-            .split_terminator('\0')
-            .map(str::to_owned)
-            .collect())
+    /// The files and the submodules in the index, from the repository's root.
+    pub fn index(&self) -> Result<(Vec<String>, Vec<String>)> {
+        let (mut files, mut submodules) = (Vec::new(), Vec::new());
+        for line in answer(&self.root, &["ls-files", "--stage", "-z"])?.split('\0') {
+            let paths = if line.starts_with("160000") { &mut submodules } else { &mut files };
+            paths.extend(line.split_once('\t').map(|(_, path)| path.to_owned()));
+        }
+        Ok((files, submodules))
     }
 
     /// Hands each blob's content to `take` as a stream, in order.

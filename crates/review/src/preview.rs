@@ -1,12 +1,12 @@
 //! What overrides, current or proposed, change in what an agent is told.
 
-use render_skill_core::internal::Tolerance;
 use render_skill_core::internal::suggest::{closest, did_you_mean};
+use render_skill_core::internal::{Tolerance, node};
 use render_skill_core::{Customization, Diagnostic, Layer, LayerKind, Project, Result};
 
 use crate::diff::Comparison;
 use crate::subject::Subject;
-use crate::view::{DEFAULT, Variants, View, Viewer, Views, stand_in_note};
+use crate::view::{DEFAULT, Variants, View, Viewer, Views};
 
 const SHIPPED: &str = "shipped defaults";
 
@@ -35,26 +35,51 @@ pub fn compare(
 ) -> Result<Comparison> {
     let mut viewer = viewer(project, subject)?;
     let new = viewer.view(values)?;
-    let current = is_proposal.then(|| viewer.view(&project.customization(&subject.folder)?));
+    let current = is_proposal.then(|| {
+        let current = project.customization(&subject.folder)?;
+        Ok::<_, Diagnostic>((viewer.view(&current)?, current))
+    });
     let shipped = values.only(|kind| kind == LayerKind::Default)?;
     let mut notes = Vec::new();
-    let (labels, old) = match current {
-        None => ([SHIPPED, "current overrides"], viewer.view(&shipped)),
-        Some(Ok(current)) => (["current", "proposed"], Ok(current)),
+    let (labels, old, before) = match current {
+        None => ([SHIPPED, "current overrides"], viewer.view(&shipped), shipped),
+        Some(Ok((view, current))) => (["current", "proposed"], Ok(view), current),
         // The proposal may be the very fix.
         Some(Err(halt)) => {
             notes.push(format!(
                 "The current overrides halt, so this starts from the {SHIPPED}: {halt}"
             ));
-            ([SHIPPED, "proposed"], viewer.view(&shipped))
+            ([SHIPPED, "proposed"], viewer.view(&shipped), shipped)
         }
     };
     // A skill may ship a default that its guard rejects, so that every team must choose.
     let old = old.unwrap_or_else(|halt| View::halted(&halt));
-    notes.extend(stand_in_note(&viewer.stood_in));
+    notes.extend(viewer.stood_in.notes());
+    if subject.is_rendered {
+        notes.extend(unread_changes(&before, values, [&old, &new]));
+    }
     let views =
         |view| Views::from([(subject.label.clone(), Variants::from([(DEFAULT.to_owned(), view)]))]);
     Ok(Comparison::new(labels, &views(old), &views(new), notes))
+}
+
+/// Without this note, an override that matters on another route would look as if it did not apply.
+fn unread_changes(
+    before: &Customization,
+    after: &Customization,
+    views: [&View; 2],
+) -> Option<String> {
+    let changed = node::leaves(after.merged())
+        .into_iter()
+        .filter(|(path, node)| node::get(before.merged(), path) != Some(node));
+    let is_read = |key: &String| {
+        views.iter().any(|view| view.values.contains_key(&format!("customization.{key}")))
+    };
+    let unread: Vec<String> =
+        changed.map(|(path, _)| path.join(".")).filter(|key| !is_read(key)).collect();
+    (!unread.is_empty()).then(|| {
+        format!("These differ too, but this route does not read them: {}", unread.join(", "))
+    })
 }
 
 /// One file as it would be rendered.

@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use indexmap::IndexMap;
 use render_skill_core::internal::text::{Document, Syntax};
 use render_skill_core::internal::{ENTRY, disk, locate, tokens};
-use render_skill_core::{Project, Result, Skill, SkillFolder};
+use render_skill_core::{Diagnostic, Project, Result, Skill, SkillFolder};
 
 /// An installed skill.
 #[derive(Clone, Debug)]
@@ -15,32 +15,55 @@ pub struct Subject {
     pub label: String,
     pub folder: SkillFolder,
     pub is_rendered: bool,
+    was_named: bool,
 }
 
 impl Subject {
-    fn new(folder: SkillFolder) -> Self {
-        let has_entry = folder.root().join(ENTRY).symlink_metadata().is_ok();
-        // A SKILL.md that is there but cannot be decoded must not hide the skill's faults.
-        let is_rendered = has_entry
+    fn new(folder: SkillFolder, was_named: bool) -> Self {
+        let shows_jinja =
+            |skill: Skill| skill.sources().values().any(|source| tokens::shows_jinja(&source.text));
+        let is_unannounced = |text: &str| {
+            let resolves =
+                text.contains("resolve_customization.py") || text.contains("render-skill resolve");
+            was_named && !resolves && Skill::load(&folder).is_ok_and(shows_jinja)
+        };
+        // A SKILL.md that cannot be read must not hide the skill's faults.
+        let is_rendered = folder.root().join(ENTRY).symlink_metadata().is_ok()
             && instructions(&folder)
-                .map_or(folder.root().join("SKILL.md").exists(), |text| calls_renderer(&text));
-        Self { label: folder.name().to_owned(), folder, is_rendered }
+                .is_none_or(|text| calls_renderer(&text) || is_unannounced(&text));
+        Self { label: folder.name().to_owned(), folder, is_rendered, was_named }
     }
 
     /// A skill that was asked for. Its Jinja counts even before its `SKILL.md` calls the renderer.
     pub fn named(skill: &Path, project: &Project, roots: &[PathBuf]) -> Result<Self> {
-        let mut subject = Self::new(SkillFolder::find(skill, Some(project), roots)?);
-        if !subject.is_rendered && subject.folder.root().join(ENTRY).is_file() {
-            let shows_jinja = |skill: Skill| {
-                skill.sources().values().any(|source| tokens::shows_jinja(&source.text))
-            };
-            subject.is_rendered = instructions(&subject.folder).is_none_or(|text| {
-                !text.contains("resolve_customization.py")
-                    && !text.contains("render-skill resolve")
-                    && Skill::load(&subject.folder).is_ok_and(shows_jinja)
-            });
+        let folder = SkillFolder::find(skill, Some(project), roots)?;
+        if !locate::has_skill_files(folder.root().as_std_path()) {
+            return Err(Diagnostic::new("usage", format!("{} is not a skill", folder.root()))
+                .with_help("pass a folder that has a SKILL.md, or a folder of skills as --root"));
         }
-        Ok(subject)
+        Ok(Self::new(folder, true))
+    }
+
+    /// The same skill in another version of the project.
+    pub fn moved_to(&self, root: Utf8PathBuf) -> Self {
+        Self::new(self.folder.moved_to(root), self.was_named)
+    }
+
+    /// Its label, with `@tool` added for as long as that is taken.
+    pub fn label_among(&self, is_taken: impl Fn(&str) -> bool) -> String {
+        let mut label = self.label.clone();
+        while is_taken(&label) {
+            label = format!("{label}@{}", tool(&self.folder));
+        }
+        label
+    }
+
+    /// Whether its `SKILL.md` asks for a render that cannot work, for want of a `workflow.md`.
+    pub fn lacks_its_workflow(&self) -> bool {
+        let renders_itself = |text: &str| {
+            text.lines().any(|line| line.contains("{skill-root}") && calls_renderer(line))
+        };
+        !self.is_rendered && instructions(&self.folder).is_some_and(|text| renders_itself(&text))
     }
 
     /// Whether `name` is one of the names that this skill goes by.
@@ -66,7 +89,12 @@ pub fn select(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result
             let name = path.file_name().unwrap_or_default().to_owned();
             by_name.entry(name).or_default().push(SkillFolder::open(&path)?);
         }
-        subjects.extend(by_name.into_values().flat_map(locate::distinct).map(Subject::new));
+        subjects.extend(
+            by_name
+                .into_values()
+                .flat_map(locate::distinct)
+                .map(|folder| Subject::new(folder, false)),
+        );
     }
     for skill in named {
         let subject = Subject::named(skill, project, roots)?;
@@ -76,11 +104,8 @@ pub fn select(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result
     }
     subjects.sort_by(|a, b| a.label.cmp(&b.label));
     for position in 1..subjects.len() {
-        let (earlier, rest) = subjects.split_at_mut(position);
-        let subject = &mut rest[0];
-        while earlier.iter().any(|other| other.label == subject.label) {
-            subject.label = format!("{}@{}", subject.label, tool(&subject.folder));
-        }
+        let is_taken = |label: &str| subjects[..position].iter().any(|other| other.label == label);
+        subjects[position].label = subjects[position].label_among(is_taken);
     }
     Ok(subjects)
 }

@@ -50,8 +50,7 @@ impl View {
 pub struct Viewer {
     /// `None` for a skill that is not rendered.
     pub renderer: Option<Renderer>,
-    /// The config keys that have been printed as `{config.key}`.
-    pub stood_in: BTreeSet<String>,
+    pub stood_in: StandIns,
 }
 
 impl Viewer {
@@ -63,7 +62,7 @@ impl Viewer {
         };
         Ok(Self {
             renderer: subject.is_rendered.then(load).transpose()?,
-            stood_in: BTreeSet::new(),
+            stood_in: StandIns::default(),
         })
     }
 
@@ -91,23 +90,51 @@ impl Viewer {
             return Ok(View::of_merged_values(values.merged()));
         };
         let Trace { outcome, record } = renderer.trace(values, SNAPSHOT_PLACEHOLDER);
+        for key in record.tolerated.into_keys() {
+            let mut outlines = renderer.skill().analysis().outlines.values().flatten();
+            let is_tested = outlines.any(|outline| {
+                let conditions = outline.conditions.iter().map(|read| &read.path);
+                conditions
+                    .chain(outline.comparisons.iter().map(|test| &test.path))
+                    .any(|path| path.join(".") == key)
+            });
+            self.stood_in.tested.extend(is_tested.then(|| key.clone()));
+            self.stood_in.keys.insert(key);
+        }
         let rendered = outcome?;
-        self.stood_in.extend(record.tolerated.into_keys());
         let files =
             rendered.files().map(|(name, bytes)| (name.to_owned(), with_lf(bytes))).collect();
         Ok(View { files, values: record.values, halt: None })
     }
 }
 
-/// The note that lists the config keys which were stood in for.
-pub fn stand_in_note(keys: &BTreeSet<String>) -> Option<String> {
-    let placeholders: Vec<String> = keys.iter().map(|key| format!("{{{key}}}")).collect();
-    (!keys.is_empty()).then(|| {
-        format!(
-            "No layer in use supplies these, so they print as placeholders: {}",
-            placeholders.join(", ")
-        )
-    })
+/// The config keys that have been printed as `{config.key}`.
+#[derive(Default)]
+pub struct StandIns {
+    keys: BTreeSet<String>,
+    /// Those that a template also branches on.
+    tested: BTreeSet<String>,
+}
+
+impl StandIns {
+    pub fn add(&mut self, other: Self) {
+        self.keys.extend(other.keys);
+        self.tested.extend(other.tested);
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        let listed = |keys: &BTreeSet<String>| {
+            let placeholders: Vec<String> = keys.iter().map(|key| format!("{{{key}}}")).collect();
+            (!keys.is_empty()).then(|| placeholders.join(", "))
+        };
+        let printed = listed(&self.keys).map(|keys| {
+            format!("No layer in use supplies these, so they print as placeholders: {keys}")
+        });
+        let tested = listed(&self.tested).map(|keys| {
+            format!("Templates branch on {keys}. Only the branch that the placeholder takes is shown; a team value would show the real one.")
+        });
+        printed.into_iter().chain(tested).collect()
+    }
 }
 
 /// The content as text, unless it is binary.

@@ -133,7 +133,9 @@ impl Trial<'_> {
 
 /// A boolean has no wrong value, and text that is only compared with "" is free text.
 fn is_choice(selector: &Selector) -> bool {
-    selector.choices.iter().any(|choice| matches!(choice, Choice::Text(text) if !is_blank(text)))
+    let mut written =
+        selector.choices.iter().filter(|choice| Some(*choice) != selector.made_up.as_ref());
+    written.any(|choice| matches!(choice, Choice::Text(text) if !is_blank(text)))
 }
 
 /// Whether a halt may come from the text that stands in for config, and so says nothing of the skill.

@@ -31,6 +31,10 @@ pub fn find(document: &Arc<Document>) -> Vec<Diagnostic> {
     found
 }
 
+/// Usual folder names, which tell `src\tests` from `one\ttwo`.
+const FOLDERS: &str = "_bmad app assets config docs lib new node_modules notes scripts src target tasks \
+    team temp template templates test testing tests themes tickets tmp today todo tools types";
+
 fn meaning(letter: char) -> Option<&'static str> {
     Some(match letter {
         't' => "a tab",
@@ -67,17 +71,22 @@ fn garbled(written: &str, key: &str) -> Option<(usize, char)> {
             continue;
         }
         let start = before.trim_start_matches("file:");
-        let is_drive =
-            matches!(start.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
+        let is_drive = matches!(start.as_bytes(), [b'C'..=b'Z' | b'c'..=b'z', b':', ..]);
         let is_rooted = is_drive || matches!(start, "." | ".." | "~") || start.ends_with("-root}");
         let has_extension = after.rsplit_once('.').is_some_and(|(_, end)| {
             (2..=4).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_lowercase())
         });
+        let is_folder = |name: &str| FOLDERS.split_whitespace().any(|folder| folder == name);
+        let next = format!("{letter}{}", after.split('\\').next().unwrap_or_default());
+        // Prose may well end a line with "docs", but it has few tabs.
+        let follows_a_folder = is_folder(start) && (is_one_word || letter == 't');
         let looks_like_a_path = has_extension
+            || is_folder(&next)
+            || follows_a_folder
             || before.starts_with("file:")
             || before.contains("\\\\")
             || after.contains("\\\\")
-            || (is_one_word && (names_a_path || (letter == 't' && after.len() >= 3)));
+            || (is_one_word && names_a_path);
         let follows_a_name =
             before.ends_with(|c: char| c.is_alphanumeric() || c == '}' || c == '_');
         let is_never_meant = matches!(letter, 'b' | 'f' | 'r');
@@ -100,12 +109,22 @@ mod tests {
             r"Read docs\rules first",
             r"{project-root}\new",
             r"docs\templates",
+            r"Put tests in src\tests",
+            r"Write to docs\notes\today",
+            r"src\nested",
         ] {
             assert!(garbled(&format!("\"{path}\""), "note").is_some(), "{path}");
         }
-        for meant in
-            [r"one\ntwo", r"a\tb", r"Read:\nnotes.md", r"One.\r\nTwo.", r"C:\\temp\\new", r"end\n"]
-        {
+        for meant in [
+            r"one\ntwo",
+            r"name\tvalue",
+            r"Option A:\nrun tests",
+            r"Read the docs\nthen build",
+            r"Read:\nnotes.md",
+            r"One.\r\nTwo.",
+            r"C:\\temp\\new",
+            r"end\n",
+        ] {
             assert_eq!(garbled(&format!("\"{meant}\""), "note"), None, "{meant}");
         }
         assert!(garbled(r#""docs\new""#, "output_folder").is_some());

@@ -69,14 +69,17 @@ fn is_slip(key: &str, other: &str) -> bool {
     key.split('.').zip(other.split('.')).all(|(a, b)| a == b || closest(a, [b]).is_some())
 }
 
-/// The one key of this name, when it was put under a table that exists but does not have it.
+/// The one key of this name, when it was put under the wrong table.
 fn in_another_table(below: &Config, path: &[&str]) -> Option<String> {
     let (name, parent) = path.split_last()?;
     let namesakes = below.scalars_named(name);
     let [(other, _)] = namesakes.as_slice() else { return None };
     // Modules and agents each have their own key of one name.
     let is_peer = parent.len() > 1 && other.starts_with(&format!("{}.", parent[0]));
-    (!is_peer && (parent.is_empty() || node::get(below.merged(), parent).is_some()))
+    let key = path.join(".");
+    let lost_or_gained_a_table =
+        other.ends_with(&format!(".{key}")) || key.ends_with(&format!(".{other}"));
+    (lost_or_gained_a_table || (!is_peer && node::get(below.merged(), parent).is_some()))
         .then(|| other.clone())
 }
 

@@ -29,6 +29,7 @@ pub fn warnings(values: &Customization, is_rendered: bool) -> Result<Vec<Diagnos
                 Some(field) => list.check_entries(field, &mut found),
                 None => list.check_items(&mut found),
             }
+            found.extend(list.entries_that_spoil_it());
         }
     }
     Ok(found)
@@ -56,6 +57,45 @@ impl List<'_> {
                 found.push(warning("repeated-item", message, item).with_help(help));
             }
         }
+    }
+
+    /// One entry that lacks a field changes how all the others merge or print.
+    fn entries_that_spoil_it(&self) -> Vec<Diagnostic> {
+        let tables =
+            || self.lower.iter().chain(self.given).filter(|item| item.as_table().is_some());
+        let is_lens_like = |item: &Node| {
+            let mut fields = item.as_table().into_iter().flatten().map(|(field, _)| field.as_str());
+            item.field("id").is_some()
+                && fields.any(|field| {
+                    field == "instruction" || closest(field, ["instruction"]).is_some()
+                })
+        };
+        let (field, effect) = match key_field(self.lower.iter()) {
+            Some(field) if key_field(tables()).is_none() => {
+                (field, "every entry is appended and none replaces another")
+            }
+            _ if self.is_rendered
+                && self.shipped.is_empty()
+                && key_field(tables()) != Some("code")
+                && tables().any(is_lens_like) =>
+            {
+                (
+                    if key_field(tables()).is_some() { "instruction" } else { "id" },
+                    "the list prints as plain tables, not as lenses",
+                )
+            }
+            _ => return Vec::new(),
+        };
+        let spoilers = self
+            .given
+            .iter()
+            .filter(|item| item.as_table().is_some() && item.field(field).is_none());
+        let message = format!("this entry of `{}` has no `{field}`, so {effect}", self.key);
+        spoilers
+            .map(|entry| {
+                warning("missing-field", message.clone(), entry).with_help(format!("add `{field}`"))
+            })
+            .collect()
     }
 
     fn check_entries(&self, field: &str, found: &mut Vec<Diagnostic>) {
@@ -87,11 +127,12 @@ impl List<'_> {
                     found.extend(self.lost_fields(id, entry, replaced))
                 }
                 (None, likely) if disables && !is_repeat => {
-                    let ids = || self.lower.iter().filter_map(id_of).collect::<Vec<_>>().join(", ");
-                    let help = likely.map_or_else(
-                        || format!("remove it, or use one of: {}", ids()),
-                        did_you_mean,
-                    );
+                    let ids: Vec<&str> = self.lower.iter().filter_map(id_of).collect();
+                    let help = match likely {
+                        Some(likely) => did_you_mean(likely),
+                        None if ids.is_empty() => "remove it".to_owned(),
+                        None => format!("remove it, or use one of: {}", ids.join(", ")),
+                    };
                     let message = format!("this disables `{id}`, which `{key}` does not have");
                     found.push(warning("disables-nothing", message, at).with_help(help));
                 }

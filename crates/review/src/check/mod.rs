@@ -98,6 +98,13 @@ pub fn check(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result<
         .extend(config.iter().flat_map(|config| config::warnings(project, config, &config_read)));
     findings.extend(warnings.into_iter().map(Finding::warning));
     for finding in &mut findings {
+        if finding.fault.code() == "missing-config" && !project.includes_user() {
+            let message = format!(
+                "{} outside the personal files, which --no-user leaves out",
+                finding.fault.message()
+            );
+            finding.fault = finding.fault.clone().reworded(message);
+        }
         finding.fault = finding.fault.clone().named_from(project.root());
     }
     findings.sort_by_key(|finding| finding.severity);
@@ -145,26 +152,52 @@ impl Checker<'_> {
         warnings.extend(overrides.flat_map(|layer| backslashes::find(layer.document())));
         self.findings.extend(warnings.into_iter().map(Finding::warning));
 
+        if self.subject.lacks_its_workflow() {
+            let fault = Diagnostic::new(
+                "no-workflow",
+                "its SKILL.md calls the renderer, but it has no workflow.md",
+            );
+            self.findings.push(Finding::warning(
+                fault.with_help("restore the file, or reinstall the skill"),
+            ));
+        }
+
+        let team_values = values.only(|kind| kind != LayerKind::User)?;
         // The fault of a config that does not load is reported once, for the project.
         if let (Some(skill), Some(config)) = (&skill, config) {
-            let found = renders::try_routes(
-                &Renderer::portable(skill, config, Tolerance::BadValues),
-                &values,
-            );
+            let renderer = Renderer::portable(skill, config, Tolerance::BadValues);
+            let found = renders::try_routes(&renderer, config, &values);
             self.config_read = config::reads(skill, config, &found.keys_read);
             self.findings.extend(found.findings);
             report.routes = Some(found.routes);
+            if team_values.layers().len() < values.layers().len() {
+                self.warn_of_hidden_faults(
+                    renders::try_routes(&renderer, config, &team_values).findings,
+                );
+            }
         }
         self.warn_of_unchecked_types(&values);
-        if config.is_some() || skill.is_none() {
-            let renderer = skill
-                .zip(config)
-                .map(|(s, config)| Renderer::portable(&s, config, Tolerance::MissingConfig));
-            let (statuses, faults) = cases::run(&cases, renderer, &values);
+        if !cases.is_empty() && (config.is_some() || skill.is_none()) {
+            // A case pins what holds for everyone, and is exported so.
+            let shared = self.project.clone().without_user().config();
+            let renderer = skill.map(|skill| {
+                shared.map(|config| Renderer::portable(&skill, &config, Tolerance::MissingConfig))
+            });
+            let (statuses, faults) = cases::run(&cases, renderer.transpose()?, &team_values);
             report.cases = statuses;
             self.findings.extend(faults.into_iter().map(Finding::error));
         }
         Ok(())
+    }
+
+    /// Faults of the team's file that show only without this user's.
+    fn warn_of_hidden_faults(&mut self, without_user: Vec<Finding>) {
+        for Finding { fault, .. } in without_user {
+            if !self.findings.iter().any(|found| found.fault.to_string() == fault.to_string()) {
+                let message = format!("without your personal overrides, {}", fault.message());
+                self.findings.push(Finding::warning(fault.reworded(message)));
+            }
+        }
     }
 
     /// An override of another type halts nothing where no template reads it, but it replaces the

@@ -34,19 +34,26 @@ pub fn find(
     let mut found = Vec::new();
     for (name, kind) in disk::entries(&folder) {
         let is_left_out = !project.includes_user() && name.ends_with(".user.toml");
-        if kind.is_dir() || is_litter(&name) || is_left_out || loaded.contains(&name) {
+        // A folder may hold files that values refer to, but a TOML file named so was meant to apply.
+        let is_innocent_folder =
+            kind.is_dir() && !folder.join(&name).join("customize.toml").exists();
+        if is_innocent_folder || is_litter(&name) || is_left_out || loaded.contains(&name) {
             continue;
         }
         let lower = name.to_lowercase();
         // Editors add `.txt`, and earlier BMAD releases used YAML.
-        let other_ending = [".toml.txt", ".customize.yaml", ".yaml", ".yml", ".tml"];
+        let other_ending = [".toml.txt", ".customize.yaml", ".yaml", ".yml", ".tml", ".tmol", ""];
         let as_toml =
             other_ending.iter().find_map(|end| Some(format!("{}.toml", lower.strip_suffix(end)?)));
-        let likely = match as_toml {
-            _ if lower.ends_with(".toml") => likely(&name, &loaded),
-            Some(meant) if loaded.contains(&meant) => Some(meant),
+        let likely = match lower.ends_with(".toml") {
+            true => likely(&name, &loaded),
             // Anything else may be a file that a value refers to.
-            _ => continue,
+            false => match as_toml.and_then(|meant| {
+                loaded.iter().find(|file| file.replace('_', "-") == meant.replace('_', "-"))
+            }) {
+                Some(meant) => Some(meant.clone()),
+                None => continue,
+            },
         };
         if only_theirs && !likely.as_ref().is_some_and(|likely| theirs.contains(likely)) {
             continue;

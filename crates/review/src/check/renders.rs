@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-use render_skill_core::internal::{SNAPSHOT_PLACEHOLDER, Trace};
-use render_skill_core::{Customization, Diagnostic, LayerKind, Renderer, Skill};
+use render_skill_core::internal::{Mention, SNAPSHOT_PLACEHOLDER, Trace, node};
+use render_skill_core::{Config, Customization, Diagnostic, LayerKind, Renderer, Skill};
 
 use super::Finding;
 use crate::routes::{self, Route, Routes};
@@ -18,7 +18,7 @@ pub struct Found {
 }
 
 /// `renderer` must tolerate bad values, so that one render finds them all.
-pub fn try_routes(renderer: &Renderer, values: &Customization) -> Found {
+pub fn try_routes(renderer: &Renderer, config: &Config, values: &Customization) -> Found {
     let skill = renderer.skill();
     let trace = |route: &Route, values: &Customization| {
         route.apply(values).ok().map(|values| renderer.trace(&values, SNAPSHOT_PLACEHOLDER))
@@ -38,7 +38,28 @@ pub fn try_routes(renderer: &Renderer, values: &Customization) -> Found {
     let in_force = renderer.trace(values, SNAPSHOT_PLACEHOLDER);
     let is_rejected_as_it_is = routes::is_rejected(&in_force);
     keys_read.extend(in_force.record.values.keys().cloned());
-    faults_of(skill, in_force).for_each(|fault| report(fault, None));
+    let mut blamed = blamed_for(&in_force);
+    faults_of(skill, config, in_force).for_each(|fault| report(fault, None));
+    // The first guard hides the others, so each rejected value is put back to its default in turn.
+    let mut defaults = Route::default();
+    while let Some(place) = blamed.take() {
+        let mut leaves = node::leaves(values.merged()).into_iter();
+        let rejected = leaves.find(|(_, node)| node.origin.place().to_string() == place);
+        let Some(choice) = rejected.and_then(|(path, _)| Route::default_of(values, &path)) else {
+            break;
+        };
+        if defaults.0.contains(&choice) {
+            break;
+        }
+        defaults.0.push(choice);
+        let Some(next) = trace(&defaults, values) else { break };
+        blamed = blamed_for(&next);
+        next.outcome
+            .err()
+            .into_iter()
+            .filter(|_| blamed.is_some())
+            .for_each(|halt| report(halt, None));
+    }
 
     let shipped = values.only(|kind| kind == LayerKind::Default).unwrap_or_default();
     let routes = routes::explore(&routes::selectors(skill, values), |route| {
@@ -52,10 +73,12 @@ pub fn try_routes(renderer: &Renderer, values: &Customization) -> Found {
             }
         }
         keys_read.extend(std::mem::take(&mut tried.record.values).into_keys());
-        let halts = faults_of(skill, tried).map(|fault| report(fault, Some(route))).count() > 0;
+        let halts =
+            faults_of(skill, config, tried).map(|fault| report(fault, Some(route))).count() > 0;
         (!is_rejected).then_some(halts)
     });
     let finding = |(fault, mut on): (Diagnostic, Vec<String>)| {
+        on.dedup();
         if on.len() == routes.found.len()
             && routes.found.iter().all(|(route, _)| on.contains(&route.name()))
         {
@@ -67,13 +90,35 @@ pub fn try_routes(renderer: &Renderer, values: &Customization) -> Found {
     Found { routes, findings, keys_read }
 }
 
-fn faults_of(skill: &Skill, trace: Trace) -> impl Iterator<Item = Diagnostic> {
+/// The place of the override that a guard rejected.
+fn blamed_for(trace: &Trace) -> Option<String> {
+    Some(trace.outcome.as_ref().err().filter(|halt| halt.code() == "guard")?.cause()?.to_string())
+}
+
+fn faults_of(skill: &Skill, config: &Config, trace: Trace) -> impl Iterator<Item = Diagnostic> {
     let has_stand_ins = trace.record.tolerated.keys().any(|key| key.starts_with("config."));
     // A stand-in is text, so it may itself fail a guard or a sum. The missing key is the finding.
     let may_be_a_stand_ins = |halt: &Diagnostic| {
         has_stand_ins && halt.cause().is_none() && matches!(halt.code(), "guard" | "template")
     };
-    let halt = trace.outcome.err().filter(|halt| !may_be_a_stand_ins(halt));
+    let (excused, halt): (Vec<_>, Vec<_>) =
+        trace.outcome.err().into_iter().partition(may_be_a_stand_ins);
+    // What the rest of that file would have read is not known, so all that it mentions is looked up.
+    let in_stopped_file = |mention: &&Mention| {
+        excused
+            .iter()
+            .filter_map(Diagnostic::place)
+            .any(|place| place.file() == mention.place.file())
+    };
+    let unreached =
+        skill.analysis().mentions.iter().filter(in_stopped_file).filter_map(|mention| {
+            let keys = mention
+                .path
+                .strip_prefix(&["config".to_owned()])
+                .filter(|keys| !keys.is_empty())?;
+            Some(config.find(keys, mention.naming).err()?.at(mention.place.clone()))
+        });
+    let unreached: Vec<Diagnostic> = unreached.collect();
     let tolerated = trace.record.tolerated.into_iter().map(|(key, fault)| {
         let mut mentions = skill.analysis().mentions.iter();
         let reads_it = |path: &[String]| {
@@ -85,5 +130,5 @@ fn faults_of(skill: &Skill, trace: Trace) -> impl Iterator<Item = Diagnostic> {
             None => fault,
         }
     });
-    tolerated.chain(halt)
+    tolerated.chain(unreached).chain(halt)
 }

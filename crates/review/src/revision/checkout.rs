@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io;
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
-use render_skill_core::internal::CONFIG_FILES;
 use render_skill_core::internal::disk::{self, below};
+use render_skill_core::internal::{CONFIG_FILES, walk};
 use render_skill_core::{Diagnostic, Project, Result};
 use tempfile::TempDir;
 
@@ -19,6 +19,8 @@ pub struct Checkout {
     root: Utf8PathBuf,
     /// The paths of the revision and of the index.
     tracked: BTreeSet<String>,
+    /// Folders whose files another repository tracks.
+    submodules: Vec<String>,
     _folder: TempDir,
 }
 
@@ -30,9 +32,9 @@ impl Checkout {
         let folder = tempfile::tempdir()
             .map_err(|error| Diagnostic::io("create", "a temporary folder", &error))?;
         let root = disk::resolve(folder.path())?;
-        let tracked =
-            git.tracked()?.into_iter().chain(blobs.iter().map(|blob| blob.path.clone())).collect();
-        let checkout = Self { git, root, tracked, _folder: folder };
+        let (files, submodules) = git.index()?;
+        let tracked = files.into_iter().chain(blobs.iter().map(|blob| blob.path.clone())).collect();
+        let checkout = Self { git, root, tracked, submodules, _folder: folder };
 
         let prefix = project.root().strip_prefix(&checkout.git.root).unwrap_or(Utf8Path::new(""));
         let is_visible = |blob: &Blob| {
@@ -108,6 +110,43 @@ impl Checkout {
         Some(below(&self.root, path.strip_prefix(&self.git.root).ok()?.as_str()))
     }
 
+    /// The place in the work tree of a path of the checkout.
+    pub fn original(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+        Some(below(&self.git.root, path.strip_prefix(&self.root).ok()?.as_str()))
+    }
+
+    /// Whether git is not meant to have this file, as opposed to not having it yet.
+    fn is_kept_out(&self, file: &Utf8Path) -> bool {
+        let Ok(relative) = file.strip_prefix(&self.git.root) else { return true };
+        self.submodules.iter().any(|folder| relative.starts_with(folder))
+            || git::is_ignored(&self.git.root, relative.as_str())
+    }
+
+    /// Copies a file that git does not track from the work tree. `true` if it did.
+    fn borrow(&self, file: &Utf8Path, even_if_new: bool) -> Result<bool> {
+        let (Ok(real), Some(copy)) = (disk::resolve(file.as_std_path()), self.twin(file)) else {
+            return Ok(false);
+        };
+        let is_absent =
+            !self.tracks(&real) && copy.symlink_metadata().is_err() && self.is_own(&copy);
+        if !is_absent || !(even_if_new || self.is_kept_out(&real)) {
+            return Ok(false);
+        }
+        disk::replace(&copy, &disk::read(file, file.as_str())?).map(|()| true)
+    }
+
+    /// Copies the git-ignored sources and assets of a tracked skill, and returns their paths.
+    pub fn borrow_ignored(&self, skill: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+        let is_read = |name: &str| {
+            name.ends_with(".md") || name.starts_with("assets/") || name == "customize.toml"
+        };
+        let mut borrowed = Vec::new();
+        for file in walk::files(skill, is_read).unwrap_or_default() {
+            borrowed.extend(self.borrow(&file.path, false)?.then_some(file.path));
+        }
+        Ok(borrowed)
+    }
+
     /// Whether the revision or the index has this file, or anything in this folder.
     pub fn tracks(&self, path: &Utf8Path) -> bool {
         let Ok(relative) = path.strip_prefix(&self.git.root) else { return false };
@@ -132,19 +171,9 @@ impl Checkout {
             overrides.chain(installed).filter(|n| n.ends_with(".toml")).collect();
         layers.retain(|name| current.includes_user() || !name.ends_with(".user.toml"));
         for name in layers {
-            let (source, copy) = (below(current.root(), &name), below(&root, &name));
-            let Ok(real) = disk::resolve(source.as_std_path()) else { continue };
-            if self.tracks(&real) || copy.symlink_metadata().is_ok() || !self.is_own(&copy) {
-                continue;
-            }
             // A team's new file is part of the change even before it is added.
             let is_team_file = name.starts_with("_bmad/custom/") && !name.ends_with(".user.toml");
-            if !is_team_file
-                || !real.starts_with(&self.git.root)
-                || git::is_ignored(current.root(), &name)
-            {
-                let bytes = disk::read(&source, &name)?;
-                disk::replace(&copy, &bytes)?;
+            if self.borrow(&below(current.root(), &name), !is_team_file)? {
                 borrowed.push(name);
             }
         }

@@ -1,24 +1,22 @@
 //! Compares the project at a git revision with the working tree, on every route.
 
 mod checkout;
+mod pairing;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use camino::Utf8Path;
-use render_skill_core::internal::disk;
+use render_skill_core::internal::{disk, locate};
 use render_skill_core::{Config, Customization, Project, Result};
 
 use self::checkout::Checkout;
+use self::pairing::Pair;
 use crate::diff::Comparison;
 use crate::parallel;
 use crate::routes::{self, MOST_COMBINATIONS};
 use crate::settings::{Case, Settings};
 use crate::subject::{self, Subject};
-use crate::view::{DEFAULT, Variants, View, Viewer, Views, stand_in_note};
-
-/// One skill on the two sides, the revision first.
-type Pair = [Option<Subject>; 2];
+use crate::view::{DEFAULT, StandIns, Variants, View, Viewer, Views};
 
 pub fn compare(
     project: &Project,
@@ -26,110 +24,98 @@ pub fn compare(
     named: &[PathBuf],
     roots: &[PathBuf],
 ) -> Result<Comparison> {
-    let mut current = subject::select(project, &[], roots)?;
-    let wanted = choose(project, named, roots, &mut current)?;
+    // A name that is not there now may be that of a skill which was removed.
+    let (found, gone): (Vec<PathBuf>, Vec<PathBuf>) = named
+        .iter()
+        .cloned()
+        .partition(|skill| locate::copies(skill, Some(project), roots).is_ok());
+    let current = match found.is_empty() && !gone.is_empty() {
+        true => Vec::new(),
+        false => subject::select(project, &found, roots)?,
+    };
     let extra = roots.iter().map(|root| disk::resolve(root)).collect::<Result<Vec<_>>>()?;
     let skill_roots = current.iter().map(|subject| subject.folder.root());
     let folders: Vec<&Utf8Path> =
         extra.iter().map(|root| root.as_path()).chain(skill_roots).collect();
     let checkout = Checkout::new(project, revision, &folders)?;
-    let mut borrowed = Vec::new();
+    let (mut borrowed, mut untracked) = (Vec::new(), Vec::new());
     let earlier = checkout.project(project, &mut borrowed)?;
-    let twins = extra.iter().filter_map(|root| checkout.twin(root)).filter(|root| root.is_dir());
-    let mut before = subject::select(&earlier, &[], &twins.map(PathBuf::from).collect::<Vec<_>>())?;
-
-    let mut untracked = Vec::new();
     for subject in &current {
         let root = subject.folder.root();
-        let is_there = before.iter().any(|old| old.is_called(subject.folder.name()));
         if !checkout.tracks(root) {
-            untracked.push(subject.clone());
-            before.extend((!is_there).then(|| subject.clone()));
-        } else if let Some(twin) = checkout.twin(root).filter(|twin| !is_there && twin.is_dir()) {
-            before.extend(subject::select(&earlier, &[twin.into()], &[])?);
+            untracked.push(subject.label.as_str());
+        } else if subject.is_customizable() && checkout.twin(root).is_some_and(|twin| twin.is_dir())
+        {
+            let files = checkout.borrow_ignored(root)?;
+            borrowed
+                .extend(files.iter().map(|file| disk::relative(file, project.root()).to_owned()));
         }
     }
-    let is_wanted =
-        |subject: &Subject| wanted.is_empty() || wanted.iter().any(|name| subject.is_called(name));
-    if let Some(name) =
-        wanted.iter().find(|name| !before.iter().chain(&current).any(|s| s.is_called(name)))
-    {
-        Subject::named(name.as_ref(), project, roots)?;
+    let twins = extra.iter().filter_map(|root| checkout.twin(root)).filter(|root| root.is_dir());
+    let before = subject::select(&earlier, &[], &twins.map(PathBuf::from).collect::<Vec<_>>())?;
+    let mut pairs = pairing::pair(&checkout, &before, &current, !named.is_empty());
+    for skill in gone {
+        let name = skill.file_name().unwrap_or_default().to_string_lossy();
+        let old = match before.iter().find(|old| old.is_called(&name)) {
+            Some(old) => old.clone(),
+            None => Subject::named(&skill, project, roots)?,
+        };
+        pairs.push(Pair { label: old.label.clone(), sides: [Some(old), None] });
     }
-    let mut pairs = pair(&before, &current);
-    pairs.retain(|(_, pair)| pair.iter().flatten().any(is_wanted));
 
-    let sides = [&earlier, project].map(|project| (project, project.config()));
-    let cases = Settings::load(project)?.cases;
-    let results = parallel::map(&pairs, |(_, pair)| view_both(&sides, pair, &cases));
-    let (mut views, mut notes, mut stood_in) =
-        ([Views::new(), Views::new()], Vec::new(), BTreeSet::new());
-    for ((label, _), mut result) in pairs.iter().zip(results) {
-        for (views, variants) in views.iter_mut().zip(result.variants) {
-            views.extend(variants.map(|variants| (label.clone(), variants)));
-        }
-        stood_in.append(&mut result.stood_in);
-        if result.is_pairwise {
-            notes.push(format!(
-                "{label} has over {MOST_COMBINATIONS} routes, so every pair of values was compared."
-            ));
-        }
-    }
-    let untracked: Vec<&str> =
-        untracked.iter().filter(|s| is_wanted(s)).map(|s| s.label.as_str()).collect();
+    let (views, mut notes) = view_all([&earlier, project], &pairs)?;
     for (what, names) in [("skills", untracked.join(", ")), ("files", borrowed.join(", "))] {
         if !names.is_empty() {
             notes.push(format!("These {what} are not tracked by git, so both sides take them from the working tree: {names}"));
         }
     }
-    notes.extend(stand_in_note(&stood_in));
     Ok(Comparison::new([revision, "working tree"], &views[0], &views[1], notes))
 }
 
-/// The names asked for. Skills named by a path elsewhere join `current`; a name that is not there
-/// now may be a skill that was removed.
-fn choose(
-    project: &Project,
-    named: &[PathBuf],
-    roots: &[PathBuf],
-    current: &mut Vec<Subject>,
-) -> Result<Vec<String>> {
-    let mut wanted = Vec::new();
-    for skill in named {
-        let name = skill.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        match Subject::named(skill, project, roots) {
-            Ok(subject) => {
-                wanted.push(subject.folder.name().to_owned());
-                current.retain(|other| other.label != subject.label);
-                current.push(subject);
-            }
-            Err(fault) if fault.code() != "no-skill" => return Err(fault),
-            Err(_) => wanted.push(name),
+/// The views of both sides, and what a reader should know about them.
+fn view_all(projects: [&Project; 2], pairs: &[Pair]) -> Result<([Views; 2], Vec<String>)> {
+    let cases = Settings::load(projects[1])?.cases;
+    let projects = projects.map(|project| (project, project.config()));
+    let results = parallel::map(pairs, |pair| view_both(&projects, &pair.sides, &cases));
+    let (mut views, mut notes, mut stood_in) =
+        ([Views::new(), Views::new()], Vec::new(), StandIns::default());
+    for (Pair { label, .. }, both) in pairs.iter().zip(results) {
+        if both.is_pairwise {
+            notes.push(format!(
+                "{label} has over {MOST_COMBINATIONS} routes, so every pair of values was compared."
+            ));
+        }
+        if let Some((variant, reason)) = both.halt_on_both_sides(&cases) {
+            notes.push(format!("{label} halts on both sides (on {variant}), so its text there was not compared: {reason}"));
+        }
+        stood_in.add(both.stood_in);
+        for (views, variants) in views.iter_mut().zip(both.variants) {
+            views.extend(variants.map(|variants| (label.clone(), variants)));
         }
     }
-    Ok(wanted)
-}
-
-/// Matches skills by label. A copy that has just come to differ is matched with the one it equalled.
-fn pair(before: &[Subject], current: &[Subject]) -> Vec<(String, Pair)> {
-    let labels: BTreeSet<&String> =
-        before.iter().chain(current).map(|subject| &subject.label).collect();
-    let find = |subjects: &[Subject], label: &str| {
-        let first_copy = label.split('@').next().unwrap_or(label);
-        let by = |label| subjects.iter().find(|subject| subject.label == label);
-        by(label).or_else(|| by(first_copy)).cloned()
-    };
-    labels
-        .into_iter()
-        .map(|label| (label.clone(), [find(before, label), find(current, label)]))
-        .collect()
+    notes.extend(stood_in.notes());
+    Ok((views, notes))
 }
 
 #[derive(Default)]
 struct Both {
     variants: [Option<Variants>; 2],
-    stood_in: BTreeSet<String>,
+    stood_in: StandIns,
     is_pairwise: bool,
+}
+
+impl Both {
+    /// The first variant that halts before and after without a case asking for it, and why.
+    fn halt_on_both_sides(&self, cases: &[Case]) -> Option<(&String, &String)> {
+        let [Some(old), Some(new)] = &self.variants else { return None };
+        let is_meant = |variant: &String| {
+            cases.iter().any(|case| case.halts.is_some() && case.variant() == *variant)
+        };
+        let halted = new.iter().filter_map(|(variant, view)| Some((variant, view.halt.as_ref()?)));
+        halted
+            .filter(|(variant, _)| !is_meant(variant))
+            .find(|(variant, _)| old.get(*variant).is_some_and(|v| v.halt.is_some()))
+    }
 }
 
 /// A side that cannot be loaded halts on every route.
@@ -142,7 +128,11 @@ impl Side {
     }
 }
 
-fn view_both(projects: &[(&Project, Result<Config>); 2], pair: &Pair, cases: &[Case]) -> Both {
+fn view_both(
+    projects: &[(&Project, Result<Config>); 2],
+    pair: &[Option<Subject>; 2],
+    cases: &[Case],
+) -> Both {
     // A skill with neither templates nor values can only come or go.
     if !pair.iter().flatten().any(Subject::is_customizable) {
         let nothing = |_| Variants::from([(DEFAULT.to_owned(), View::default())]);
@@ -192,10 +182,11 @@ fn view_both(projects: &[(&Project, Result<Config>); 2], pair: &Pair, cases: &[C
             }
         }
     }
-    let viewers = sides.into_iter().flatten().filter_map(|side| side.0.ok());
-    Both {
-        variants,
-        stood_in: viewers.flat_map(|(viewer, _)| viewer.stood_in).collect(),
-        is_pairwise,
-    }
+    let mut stood_in = StandIns::default();
+    sides
+        .into_iter()
+        .flatten()
+        .flat_map(|side| side.0)
+        .for_each(|(viewer, _)| stood_in.add(viewer.stood_in));
+    Both { variants, stood_in, is_pairwise }
 }

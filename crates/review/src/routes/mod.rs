@@ -20,6 +20,8 @@ pub struct Selector {
     pub path: Vec<String>,
     /// The literals, the default and the value in force, sorted.
     pub choices: Vec<Choice>,
+    /// The choice that was added to stand for any other value, if there was only one.
+    pub made_up: Option<Choice>,
     /// The position of the value in force.
     current: usize,
 }
@@ -48,6 +50,15 @@ impl Choice {
             Value::Boolean(flag) => Some(Self::Flag(*flag)),
             _ => None,
         }
+    }
+
+    /// A value that equals none of these.
+    pub fn other_than<'a>(taken: impl IntoIterator<Item = &'a Self> + Copy) -> Self {
+        let mut text = "other".to_owned();
+        while taken.into_iter().any(|choice| *choice == Self::Text(text.clone())) {
+            text.push('_');
+        }
+        Self::Text(text)
     }
 
     pub fn value(&self) -> Value {
@@ -91,9 +102,12 @@ pub fn selectors(skill: &Skill, values: &Customization) -> Vec<Selector> {
         let in_force =
             in_force.filter(|choice| choice.is_like(&default)).unwrap_or(default.clone());
         choices.extend([default, in_force.clone()]);
+        // Where the default is the only literal, no value yet takes the other branch.
+        let made_up = (choices.len() == 1).then(|| Choice::other_than(&choices));
+        choices.extend(made_up.clone());
         let current = choices.iter().position(|choice| *choice == in_force)?;
         let path = path.into_iter().map(str::to_owned).collect();
-        Some(Selector { path, choices: choices.into_iter().collect(), current })
+        Some(Selector { path, choices: choices.into_iter().collect(), made_up, current })
     };
     let declared = node::leaves(values.defaults()).into_iter();
     declared
@@ -162,6 +176,12 @@ impl Route {
             format!("{}={}", folder_name(key), folder_name(&choice.to_string()))
         };
         self.0.iter().map(part).collect::<Vec<_>>().join(",")
+    }
+
+    /// The choice that puts a string or a boolean back to its default.
+    pub fn default_of(values: &Customization, path: &[&str]) -> Option<(Vec<String>, Choice)> {
+        let default = Choice::of(node::get(values.defaults(), path)?)?;
+        Some((path.iter().map(|key| (*key).to_owned()).collect(), default))
     }
 
     /// Each dotted key with its value.
