@@ -56,6 +56,12 @@ fn routes_come_from_comparisons_aliases_and_booleans_less_what_guards_reject() {
         ["route=full", "route=quick"]
     );
     assert_eq!(routes("{{ 'yes' if workflow.extra != '' }}x"), ["extra=", "extra=other"]);
+    for tested in [
+        "{{ workflow.route | trim | lower == 'quick' }}",
+        "{{ {'full': 1, 'quick': 2}[workflow.route] }}",
+    ] {
+        assert_eq!(routes(tested), ["route=full", "route=quick"]);
+    }
     let guarded =
         "{% if workflow.route == 'quick' and workflow.strict %}{{ halt('no') }}{% endif %}x";
     assert_eq!(
@@ -416,4 +422,11 @@ fn a_personal_override_cannot_make_a_case_hold() {
     );
     project.write(USER, "workflow.facts = ['Pinned.']").run("check").exits(1);
     project.write(TEAM, "workflow.note = 'Pinned.'").run("check").ok();
+}
+
+#[test]
+fn an_alias_is_followed_into_an_included_file() {
+    let project = Project::new("{% set r = workflow.route %}{% include 'part.md' %}x");
+    project.source("part.md", "{% if r is defined and r == 'quick' %}{{ nope }}{% endif %}");
+    assert!(project.run("check").exits(1).contains("`nope` is undefined (on route=quick)"));
 }

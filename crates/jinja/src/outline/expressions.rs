@@ -69,7 +69,17 @@ impl<'s> Survey<'_, 's> {
             Expr::Compare(node) => self.chain(node),
             Expr::IfExpr(node) => self.inline_if(node),
             Expr::Test(node) => self.test(node),
-            Expr::Filter(node) if matches!(node.name, "default" | "d") => self.any_of(expr),
+            // These pass on, as it is, a value that equals a literal of the template.
+            Expr::Filter(node)
+                if matches!(node.name, "default" | "d" | "string" | "trim" | "lower" | "upper") =>
+            {
+                self.any_of(expr)
+            }
+            Expr::GetItem(node) => {
+                let (table, key) =
+                    (self.expression(&node.expr), self.expression(&node.subscript_expr));
+                self.relate((&node.subscript_expr, key), Relation::Membership, (&node.expr, table))
+            }
             Expr::Call(node) => self.call(node),
             Expr::List(_) | Expr::Tuple(_) | Expr::Map(_) => self.collection(expr),
             _ => self.any_of(expr).derived(),

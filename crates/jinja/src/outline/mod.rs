@@ -20,7 +20,8 @@ use crate::syntax::{self, walk};
 pub struct Outline {
     /// Every path, at its longest. A method called at its end is not part of it.
     pub reads: Vec<Read>,
-    /// Paths tested against string literals with `==`, `!=`, `in`, `not in` or the like tests.
+    /// Paths tested against string literals with `==`, `!=`, `in`, `not in` or the like tests, or
+    /// looked up in a literal dict.
     pub comparisons: Vec<Comparison>,
     /// Paths whose truth is branched on.
     pub conditions: Vec<Read>,
@@ -28,6 +29,8 @@ pub struct Outline {
     pub calls: Vec<Call>,
     /// The constant targets of `include`, `import`, `from` and `extends`, each with its line.
     pub includes: Vec<(String, usize)>,
+    /// The names that are `set` to a path. To a template that this one includes, they are free.
+    pub aliases: Vec<(String, Vec<String>)>,
 }
 
 /// A use of a path.

@@ -61,6 +61,9 @@ impl<'t, 's> Survey<'t, 's> {
             }
             Stmt::Set(node) => {
                 for (name, meaning) in self.pair_up(&node.target, &node.expr) {
+                    self.found
+                        .aliases
+                        .extend(meaning.paths.iter().map(|path| (name.to_owned(), path.clone())));
                     self.assign(name, meaning);
                 }
             }

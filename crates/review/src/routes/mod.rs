@@ -87,14 +87,19 @@ pub fn selectors(skill: &Skill, values: &Customization) -> Vec<Selector> {
     let outlines = || skill.analysis().outlines.values().flatten();
     let selector = |(path, default): (Vec<&str>, &Node)| {
         let default = Choice::of(default)?;
+        let aliases =
+            outlines().flat_map(|outline| &outline.aliases).filter(|(_, target)| *target == path);
+        let aliases: BTreeSet<&String> = aliases.map(|(name, _)| name).collect();
+        let is_it =
+            |read: &[String]| *read == path || matches!(read, [name] if aliases.contains(name));
         let mut choices = BTreeSet::new();
         if let Choice::Text(shipped) = &default {
             let comparisons = outlines().flat_map(|outline| &outline.comparisons);
-            let literals = comparisons.filter(|c| c.path == path).flat_map(|c| &c.literals);
+            let literals = comparisons.filter(|c| is_it(&c.path)).flat_map(|c| &c.literals);
             // A blank value would halt where the default is not blank.
             let possible = literals.filter(|literal| !is_blank(literal) || is_blank(shipped));
             choices.extend(possible.cloned().map(Choice::Text));
-        } else if outlines().flat_map(|outline| &outline.conditions).any(|read| read.path == path) {
+        } else if outlines().flat_map(|outline| &outline.conditions).any(|read| is_it(&read.path)) {
             choices.extend([false, true].map(Choice::Flag));
         }
         choices.first()?;
