@@ -9,6 +9,9 @@ use crate::skill::{ENTRY, walk};
 use crate::suggest::{closest, did_you_mean};
 use crate::{Diagnostic, Project, Result};
 
+/// Read directly: `home_dir` may load the system's user database, which a static binary must not.
+const HOME: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+
 /// Where a skill is installed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SkillFolder {
@@ -105,7 +108,8 @@ pub fn scopes(
     roots: &[PathBuf],
 ) -> impl Iterator<Item = Vec<Utf8PathBuf>> {
     let given = roots.iter().filter_map(|root| Some(vec![disk::resolve(root).ok()?]));
-    let home = std::iter::once_with(|| disk::resolve(&std::env::home_dir()?).ok()).flatten();
+    let home =
+        std::iter::once_with(|| disk::resolve(std::env::var_os(HOME)?.as_ref()).ok()).flatten();
     let bases = project.map(|project| project.root().to_owned()).into_iter().chain(home);
     given.chain(bases.map(|base| tool_folders(&base)))
 }

@@ -50,7 +50,24 @@ pub struct Renderer {
 /// The files of a render: every source that did not come out blank, and the assets.
 #[derive(Clone, Debug)]
 pub struct Rendered {
-    pub(crate) files: BTreeMap<String, Arc<[u8]>>,
+    pub(crate) files: BTreeMap<String, Content>,
+}
+
+/// A file's bytes, which are not copied where they need not be.
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    /// An asset, or a source that renders to itself.
+    Unchanged(Arc<[u8]>),
+    Rendered(String),
+}
+
+impl Content {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Unchanged(bytes) => bytes,
+            Self::Rendered(text) => text.as_bytes(),
+        }
+    }
 }
 
 /// A render with everything that it asked for on the way.
@@ -69,12 +86,12 @@ impl Rendered {
 
     /// One file by its relative name, if it is there and is text.
     pub fn text(&self, name: &str) -> Option<&str> {
-        std::str::from_utf8(self.files.get(name)?).ok()
+        std::str::from_utf8(self.files.get(name)?.bytes()).ok()
     }
 
     /// Every file with its relative name, sorted.
     pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.files.iter().map(|(name, bytes)| (name.as_str(), &**bytes))
+        self.files.iter().map(|(name, content)| (name.as_str(), content.bytes()))
     }
 }
 
@@ -129,11 +146,12 @@ impl Renderer {
                 .with_help("put the link under the same condition as that file"));
         }
         refuse_unread(&pass.customization, &state.record)?;
-        files.extend(self.skill.assets().iter().map(|(name, bytes)| (name.clone(), bytes.clone())));
+        let assets = self.skill.assets().iter();
+        files.extend(assets.map(|(name, bytes)| (name.clone(), Content::Unchanged(bytes.clone()))));
         Ok(Rendered { files })
     }
 
-    fn render_sources(&self, pass: &Arc<Pass>) -> Result<BTreeMap<String, Arc<[u8]>>> {
+    fn render_sources(&self, pass: &Arc<Pass>) -> Result<BTreeMap<String, Content>> {
         let run = Run::new(pass.clone());
         let assets: usize = self.skill.assets().values().map(|bytes| bytes.len()).sum();
         let mut room = (OUTPUT_BYTES as usize).saturating_sub(assets);
@@ -160,8 +178,11 @@ impl Renderer {
             };
             room -= text.len();
             if self.templates.is_none() || !is_blank(&text) {
-                let shared = if *text == *source.text { source.text.clone() } else { text.into() };
-                files.insert(name.clone(), Arc::<[u8]>::from(shared));
+                let content = match *text == *source.text {
+                    true => Content::Unchanged(source.text.clone().into()),
+                    false => Content::Rendered(text),
+                };
+                files.insert(name.clone(), content);
             }
         }
         first_fault.map_or(Ok(files), Err)

@@ -78,7 +78,8 @@ pub fn shows_jinja(text: &str) -> bool {
 /// Renders a source, stopping once the output is longer than `room`.
 pub(super) fn render(source: &Arc<Document>, pass: &Pass, room: usize) -> Result<String> {
     let text = &*source.text;
-    let mut output = String::with_capacity(text.len());
+    // With room for the values, since growing would double it.
+    let mut output = String::with_capacity(text.len() + text.len() / 4);
     let (mut copied, mut line) = (0, 1);
     for (span, token) in scan(text) {
         let prose = &text[copied..span.start];

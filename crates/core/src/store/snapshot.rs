@@ -1,7 +1,6 @@
 //! A snapshot's identity and manifest, worked out in memory.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
@@ -9,6 +8,7 @@ use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
 
 use crate::disk::below;
+use crate::render::Content;
 use crate::{Customization, Diagnostic, Rendered, Renderer, Result};
 
 /// The file that describes a snapshot.
@@ -57,17 +57,20 @@ impl Snapshot {
         // The output holds its own hash, so a draft with a stand-in is what gets hashed.
         let draft = renderer.trace(values, below(&parent, &"0".repeat(GENERATION_DIGITS)).as_str());
         let mut rendered = draft.outcome?;
-        let sources = skill.sources().iter().map(|(name, file)| (name, file.text.clone().into()));
-        let assets = skill.assets().iter().map(|(name, bytes)| (name, bytes.clone()));
-        let originals: BTreeMap<&String, Arc<[u8]>> = sources.chain(assets).collect();
+        let sources = skill.sources().iter().map(|(name, file)| (name, file.text.as_bytes()));
+        let assets = skill.assets().iter().map(|(name, bytes)| (name, &**bytes));
         let source_sha256: Hashes =
-            originals.iter().map(|(name, bytes)| ((*name).clone(), sha256(bytes))).collect();
+            sources.chain(assets).map(|(name, bytes)| (name.clone(), sha256(bytes))).collect();
         let hash_outputs = |rendered: &Rendered| -> Hashes {
-            let hash = |name: &String, bytes: &Arc<[u8]>| match originals.get(name) {
-                Some(original) if Arc::ptr_eq(original, bytes) => source_sha256[name].clone(),
-                _ => sha256(bytes),
+            let hash = |name: &String, content: &Content| match content {
+                Content::Unchanged(_) => source_sha256[name].clone(),
+                Content::Rendered(text) => sha256(text.as_bytes()),
             };
-            rendered.files.iter().map(|(name, bytes)| (name.clone(), hash(name, bytes))).collect()
+            rendered
+                .files
+                .iter()
+                .map(|(name, content)| (name.clone(), hash(name, content)))
+                .collect()
         };
         let mut resolved_values = draft.record.values;
         resolved_values.values_mut().for_each(Json::sort_all_objects);
