@@ -453,3 +453,59 @@ fn writes_are_bounded_by_a_place_a_pattern_or_a_question() {
         ],
     );
 }
+
+#[test]
+fn a_condition_names_a_case() {
+    tells_apart(
+        "SEQ-01",
+        "SKILL.md",
+        &[],
+        &[
+            "You may skip this step if you like.",
+            "If you want, you may skip the rest.",
+            "Skip ahead whenever you want.",
+            "This is not important, so skip to step 3.",
+            "For speed, skip to step 4.",
+            "Tip: skip to step 4.",
+        ],
+        &[
+            "If you want no tests, skip to step 3.",
+            "If it exists, you may skip this if you like.",
+            "For a small change, skip to step 4.",
+            "- **Yes**: skip to step 5",
+            "For a hotfix:\n\n- Skip to step 5.",
+        ],
+    );
+    tells_apart(
+        "STEP-05",
+        "step-01-a.md",
+        &[],
+        &[
+            "Load `step-03-c.md` before anything else.",
+            "For context, read `step-03-c.md`.\n\nWork.",
+            "Read all the later steps now.\n\nWork.",
+        ],
+        &[
+            "Else load `step-03-c.md`.\n\nWork.",
+            "- On C: load `step-02-b.md`\n- On A: redo it",
+            "- **[C]**: load `step-02-b.md`\n- **[A]**: redo it",
+        ],
+    );
+}
+
+#[test]
+fn a_menu_is_offered_and_then_waited_for() {
+    tells_apart(
+        "STEP-04",
+        "SKILL.md",
+        &[],
+        &[
+            "[C] Continue [A] Approve\n\nDo not wait.",
+            "Once a file is selected, show [C] Continue.",
+        ],
+        &[
+            "[C] Continue [A] Approve\n\nDo not guess: wait.",
+            "If the user chose [C] Continue, save the file.",
+        ],
+    );
+}

@@ -24,7 +24,7 @@ fn menus(page: &Page, findings: &mut Findings) {
     let mut by_section: BTreeMap<(usize, usize), Vec<MenuOption>> = BTreeMap::new();
     let brackets = memchr::memchr_iter(b'[', page.prose.as_bytes());
     let options = brackets.filter_map(|at| MenuOption::at(page, at)).take(MOST_CANDIDATES);
-    for option in options.filter(|option| !page.is_example(option.range.start)) {
+    for option in options.filter(|option| is_offered(page, option.range.start)) {
         let first_heading =
             page.markdown.headings.first().map_or(page.prose.len(), |heading| heading.range.start);
         let heading = page.markdown.heading_over(option.range.start);
@@ -37,9 +37,10 @@ fn menus(page: &Page, findings: &mut Findings) {
         let is_menu = options.iter().any(|option| option.is_mnemonic)
             || (options.len() > 1 && has(section, "menu|select|choose|option*"));
         let halts = "halt*|wait*|await*|stop|stops|pause*|not proceed|only proceed|forbidden to proceed|not continue until";
-        // `[S] Stop` is a choice, and not an order.
+        // `[S] Stop` is a choice, and "do not wait" is the opposite order.
         let is_order = |found: Range<usize>| {
-            !section[..found.start].trim_end_matches([' ', '*']).ends_with(']')
+            let lead = section[..found.start].trim_end_matches([' ', '*']);
+            !["]", "do not", "don't", "never", "no need to"].iter().any(|end| lead.ends_with(end))
         };
         if is_menu && !words::find(section, halts).any(is_order) {
             let detail = "this section shows a menu, and never says to wait for the answer";
@@ -52,6 +53,15 @@ fn menus(page: &Page, findings: &mut Findings) {
             );
         }
     }
+}
+
+/// Whether an option is put to the user here, and not shown as an example or as already chosen.
+fn is_offered(page: &Page, at: usize) -> bool {
+    let lead = page.lead(at);
+    let is_chosen = has(lead, "if|when|once|after")
+        && has(lead, "chose|chosen|chooses|selects|selected|picks|picked")
+        && !has(lead, "show|display|offer|present|ask");
+    !is_chosen && !page.is_example(at)
 }
 
 /// `[C] Continue` or `[C]ontinue`.
@@ -94,7 +104,7 @@ fn early_loads(page: &Page, findings: &mut Findings) {
     });
     let all = words::find(
         &text,
-        "all step files|all the step files|all remaining steps|all the remaining steps|all later steps|remaining step files",
+        "all step files|all the step files|all remaining steps|all the remaining steps|all later steps|all the later steps|all future steps|all subsequent steps|remaining step files",
     );
     let mut reported = None;
     for (number, found) in numbered.chain(all.map(|found| (u32::MAX, found))).take(MOST_CANDIDATES)

@@ -10,6 +10,10 @@ const REACH: usize = 3000;
 
 const CONDITIONS: &str =
     "if|when|whenever|unless|otherwise|else|in case|depending|provided|→|->|=>";
+/// These hold a word of condition, and yet name no case.
+const NO_CONDITIONS: &str = "anything else|everything else|something else|nothing else|\
+                             if you like|if you want|if you wish|if you prefer|if desired|\
+                             whenever you like|whenever you want|whenever you wish";
 const NEGATIONS: &str = "not|never|cannot|no|nor|avoid|without|instead of|rather than|don't|don’t|\
                          mustn't|can't|shouldn't|won't";
 const BANS: &str = "forbidden|prohibited|not allowed|not permitted|is wrong|failure|❌|🚫";
@@ -112,12 +116,12 @@ impl Page {
                     && !between.contains("\n#")
             })
         };
-        has(said, CONDITIONS)
+        states_condition(said)
+            || opens_with_case(self.lead(at))
             || said.starts_with('|')
-            || self
-                .introductions(at)
-                .iter()
-                .any(|line| has(line, CONDITIONS) || has(line, "based on"))
+            || self.introductions(at).iter().any(|line| {
+                states_condition(line) || opens_with_case(line) || has(line, "based on")
+            })
             || self.heading_has(at, "if|otherwise|routing|route|resum*")
             || (self.kind == Kind::Jinja && follows_branch())
     }
@@ -126,6 +130,7 @@ impl Page {
     pub fn is_negated(&self, at: usize) -> bool {
         let lead = self.lead(at);
         let clause = lead.rsplit([';', '—']).next().unwrap_or(lead);
+        let clause = clause.rsplit(", so ").next().unwrap_or(clause);
         let forbids =
             |line: &&str| has(line, "never|do not|don't|must not|avoid") || has(line, BANS);
         has(clause, NEGATIONS)
@@ -143,6 +148,34 @@ impl Page {
     pub fn is_quoted(&self, at: usize) -> bool {
         let lead = words::before(&self.prose, at, 3);
         self.code_at(at).is_some() || (self.is_markdown() && lead.ends_with(['"', '“', '\'', '‘']))
+    }
+}
+
+fn states_condition(text: &str) -> bool {
+    // "If you want a summary" goes on to name a case.
+    let is_whole = |found: &Range<usize>| {
+        text[found.clone()].ends_with("else")
+            || !text[found.end..].trim_start_matches(' ').starts_with(char::is_alphanumeric)
+    };
+    words::find(text, CONDITIONS).count()
+        > words::find(text, NO_CONDITIONS).filter(is_whole).count()
+}
+
+/// Whether a sentence starts with the case that it is for: "For a small fix,", "On C:" or "Yes:".
+fn opens_with_case(lead: &str) -> bool {
+    let Some((opening, _)) = lead.split_once([',', ':']) else { return false };
+    let mut words = opening.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    match (words.next(), words.next()) {
+        (Some(answer), None) => {
+            answer.len() == 1 || words::is_one_of(answer, "yes|no|approve|approved|reject|rejected")
+        }
+        (Some(first), Some(second)) => {
+            // A purpose is not a case.
+            let purposes = "speed|efficiency|brevity|context|reference|now|example|convenience|\
+                            simplicity|activation|entry|start";
+            words::is_one_of(first, "for|on|upon") && !words::is_one_of(second, purposes)
+        }
+        _ => false,
     }
 }
 
