@@ -509,3 +509,24 @@ fn a_menu_is_offered_and_then_waited_for() {
         ],
     );
 }
+
+#[test]
+fn what_only_looks_like_a_path_or_a_skill_is_left_alone() {
+    let files = [("steps/b.md", "x"), ("README.md", "x")];
+    tells_apart("PATH-01", "steps/a.md", &files, &["Read `/steps/b.md`."], &["Read `/README.md`."]);
+    tells_apart(
+        "PATH-03",
+        "SKILL.md",
+        &[],
+        &["Get /home/feed", "[x](file:///Users/a/x.md)", "Read file:///home/a/x.txt"],
+        &["GET /home/feed", "Call `POST /private/keys`.", "Refuse file:/// URLs."],
+    );
+    tells_apart("REF-02", "SKILL.md", &[], &["Read `./form.json`."], &["Read `./package.json`."]);
+    tells_apart(
+        "REF-03",
+        "SKILL.md",
+        &[],
+        &["Follow `bmad-style`."],
+        &["Follow bmad-style naming."],
+    );
+}

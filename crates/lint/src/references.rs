@@ -29,7 +29,7 @@ pub enum Form {
 /// Every link, every word with a slash and every Markdown file in backticks, outside fences.
 pub fn on(page: &Page) -> impl Iterator<Item = Reference> {
     let links = page.markdown.links.iter().filter_map(|(range, target)| {
-        let path = unescaped(target.split(['#', '?']).next()?);
+        let path = unescaped(without_file_scheme(target).split(['#', '?']).next()?);
         let is_path = !path.is_empty() && path.len() < LONGEST_PATH && !is_url(&path);
         is_path.then(|| Reference { path, range: range.clone(), form: Form::Link })
     });
@@ -64,6 +64,7 @@ pub fn paths_in(text: &str) -> impl Iterator<Item = Range<usize>> {
         resume = slash + leading(&text[slash..], in_path).len();
         let start = slash - head.len();
         let word = text[start..resume].trim_start_matches(['*', '@']);
+        let word = without_file_scheme(word);
         let word =
             word.strip_prefix("file:").filter(|rest| !rest.starts_with("//")).unwrap_or(word);
         let path = word.split('#').next()?.trim_end_matches(['*', ':', '!', '?', '\\']);
@@ -75,6 +76,11 @@ pub fn paths_in(text: &str) -> impl Iterator<Item = Range<usize>> {
         (path.len() > 1 && path.len() < LONGEST_PATH && !is_url(path))
             .then_some(start..start + path.len())
     })
+}
+
+/// `file:///a` is the path `/a`.
+fn without_file_scheme(target: &str) -> &str {
+    target.strip_prefix("file://").filter(|path| path.starts_with('/')).unwrap_or(target)
 }
 
 fn is_url(path: &str) -> bool {

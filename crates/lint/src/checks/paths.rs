@@ -15,6 +15,10 @@ use crate::words::{self, has, is_one_of};
 /// The top folders of a machine, as opposed to the first part of a URL's path or a slash command.
 const SYSTEM_FOLDERS: &str = "Users|home|root|etc|opt|var|usr|tmp|mnt|srv|private|Volumes|Library";
 
+/// With `./` before them, these still mean the project's.
+const PROJECT_FILES: &str = "package.json|tsconfig.json|Cargo.toml|pyproject.toml|requirements.txt|\
+                             go.mod|pom.xml|AGENTS.md|CLAUDE.md";
+
 /// Each takes a look at the disk, and a real page has tens.
 const MOST_REFERENCES: usize = 5000;
 
@@ -66,6 +70,13 @@ impl Paths<'_> {
         if !is_absolute(path) && !path.starts_with(PROJECT_ROOT) {
             return None;
         }
+        // A lone `/README.md` may be the project's.
+        let from_root = path.strip_prefix('/').filter(|file| file.contains('/'));
+        if let Some(file) = from_root.filter(|file| self.subject.files.contains(*file)) {
+            let detail = format!("`{path}` starts at the root of the disk, and not of the skill");
+            let fix = format!("write `{}`", relative(page.folder(), file));
+            return Some((Rule::MisplacedPath, detail, fix));
+        }
         let name = self.subject.folder.name();
         let (above, file) = path.rsplit_once(&format!("/{name}/"))?;
         let is_own = above.ends_with("/skills")
@@ -91,7 +102,11 @@ impl Paths<'_> {
             Some(rest) => {
                 let (top, below) = rest.split_once('/')?;
                 let is_system = is_one_of(top, SYSTEM_FOLDERS) && !below.is_empty();
-                (is_system && !below.starts_with("bin/")) || path.ends_with(".md")
+                let lead = words::before(page.text(), reference.range.start, 10);
+                let is_request = words::backwards(lead)
+                    .next()
+                    .is_some_and(|word| is_one_of(word, "GET|POST|PUT|PATCH|DELETE"));
+                !is_request && ((is_system && !below.starts_with("bin/")) || path.ends_with(".md"))
             }
             None if is_absolute(path) => !path.ends_with(":/") && path != "~/",
             None => {
@@ -202,6 +217,7 @@ impl Paths<'_> {
             Form::Code => {
                 let sentence = &page.prose[page.sentence(reference.range.start)];
                 could_be_own(subject, path)
+                    && !is_one_of(path.trim_start_matches("./"), PROJECT_FILES)
                     && !is_output(lead)
                     && !has(sentence, "exists|present|optional")
             }

@@ -149,6 +149,7 @@ fn skill_after(subject: &Subject, prose: &str, at: usize) -> Option<Range<usize>
         let is_neighbour = || subject.root().with_file_name(word).join(SKILL_FILE).is_file();
         let is_skill = (word.starts_with("bmad-")
             && !is_one_of(word, "bmad-method|bmad-output")
+            && (is_code || !is_one_of(word, "bmad-style|bmad-specific|bmad-wide|bmad-compatible"))
             && !word.ends_with('-'))
             || ((is_code || word.contains('-')) && (is_called_skill || first == "skill"))
             || (is_code && word.contains('-') && is_neighbour());
