@@ -530,3 +530,33 @@ fn what_only_looks_like_a_path_or_a_skill_is_left_alone() {
         &["Follow bmad-style naming."],
     );
 }
+
+#[test]
+fn endings_phases_and_approvals_have_several_wordings() {
+    tells_apart(
+        "RENDER-07",
+        "step-01-a.md",
+        &[("workflow.md", "{{ rendered('step-01-a.md') }}")],
+        &["# Workflow step\nComplete the form.", "When you are done, save it."],
+        &[
+            "This completes the workflow.",
+            "Save it. The workflow is\ncomplete.",
+            "Save it. You are done.",
+        ],
+    );
+    tells_apart(
+        "PROC-02",
+        "SKILL.md",
+        &[],
+        &["**Phase 1**: a\n\n**Note 2**: b"],
+        &["**Phase 1**: a\n\n**Phase 2**: b"],
+    );
+    let skill = |body| format!("---\nallowed-tools: Write\n---\n{body}");
+    tells_apart(
+        "PROC-04",
+        "SKILL.md",
+        &[],
+        &[&skill("Confirm that it builds.")],
+        &[&skill("Confirm with the user first.")],
+    );
+}

@@ -109,12 +109,27 @@ fn phases(pages: &[&Page]) -> usize {
     let numbered = (1..=6).map(at_level).find(|count| *count > 0).unwrap_or(0).max(steps.len());
     let framing =
         "overview|next|follow-up|verdict|done|notes|example*|purpose|usage|reference*|scope|rules";
+    let sections = || {
+        headings().filter(|heading| heading.level == 2 && !has(&heading.topic(), framing)).count()
+    };
+    let labels: usize = entries.iter().map(|page| phase_labels(page)).sum();
     match numbered {
-        0 => headings()
-            .filter(|heading| heading.level == 2 && !has(&heading.topic(), framing))
-            .count(),
+        0 if labels > 1 => labels.max(sections()),
+        0 => sections(),
         _ => numbered,
     }
+}
+
+/// The lines that start with a bold `**Phase 1**` or `**Step 1**` in place of a heading.
+fn phase_labels(page: &Page) -> usize {
+    let labels = page
+        .prose
+        .lines()
+        .filter_map(|line| line.trim_start_matches(['-', ' ']).strip_prefix("**")?.split_once(' '));
+    let is_phase = |(word, rest): &(&str, &str)| {
+        is_one_of(word, "phase|step|stage") && rest.starts_with(|c: char| c.is_ascii_digit())
+    };
+    labels.filter(is_phase).count()
 }
 
 /// A tool that writes and is not limited to a pattern, as `Write(docs/**)` is.
@@ -138,10 +153,10 @@ fn bounds_writes(page: &Page) -> bool {
     // The verdict APPROVED is not a request for approval.
     words::find(body, "approv*").any(|found| {
         page.written(&(page.body() + found.start..page.body() + found.end)) != "APPROV"
-    }) || has(body, "may i|permission|consent|confirmation|read-only|scope|ask first|ask before")
-        || words::find(body, "writ*|edit*|modif*|chang*|creat*|sav*|touch*")
-            .take(500)
-            .any(is_bounded)
+    }) || has(
+        body,
+        "may i|permission|consent|confirmation|read-only|scope|ask first|ask before|confirm with|confirm before|ask the user first",
+    ) || words::find(body, "writ*|edit*|modif*|chang*|creat*|sav*|touch*").take(500).any(is_bounded)
 }
 
 fn offers_next_step(page: &Page) -> bool {

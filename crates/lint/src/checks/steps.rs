@@ -76,12 +76,19 @@ impl<'a> Steps<'a> {
             has(sentence, "workflow|the run|this run|skill|process|session|procedure")
                 && has(
                     sentence,
-                    "complete|completed|done|finished|ends|ended|is over|end of|end the",
+                    "complete|completes|completed|concludes|done|finished|finishes|ends|ended|is over|end of|end the",
                 )
         };
+        // Whole phrases, which may be wrapped over two lines.
+        let is_wrapped = has(
+            &text,
+            "workflow is complete|workflow is now complete|workflow is done|workflow is finished",
+        );
         let last_line = text.trim_end().rsplit('\n').next().unwrap_or_default();
         let last_words = last_line.trim_start_matches(|c: char| !c.is_alphabetic());
-        text.lines().any(links_on)
+        is_wrapped
+            || last_line.trim_end_matches(['.', '!', '*']).ends_with("you are done")
+            || text.lines().any(links_on)
             || text.split(['\n', '.']).any(says_done)
             || has(
                 &text,
