@@ -350,3 +350,15 @@ fn links_are_followed_to_skills_and_nowhere_else() {
     assert_eq!(rules(&project, "other"), ["REF-02", "READ-ERR", "SEQ-02"]);
     assert_eq!(rules(&project, "."), rules(&project, "other"));
 }
+
+#[test]
+fn a_miscased_skill_among_others_is_found_and_a_page_about_skills_is_not() {
+    let project = Project::empty("project");
+    let skill = |name| format!("---\nname: {name}\ndescription: Takes notes.\n---\nTake notes.");
+    project.write("pack/a/SKILL.md", skill("a"));
+    project.write("pack/b/skill.md", skill("b"));
+    project.write("pack/docs/skill.md", "# How to write a skill");
+    let found = project.run("lint pack --json").json(1);
+    assert_eq!(found.as_array().unwrap().len(), 1);
+    assert_eq!([&found[0]["skill"], &found[0]["rule"]], ["pack/b", "SKILL-01"]);
+}

@@ -45,6 +45,14 @@ pub fn holds_samples(folder: &str) -> bool {
     matches!(folder, "assets" | "templates" | "examples" | "references" | "fixtures")
 }
 
+/// Whether a file gives its folder's name as its own, which a page about skills does not.
+fn is_named_after(folder: &Utf8Path, file: &str) -> bool {
+    let bytes = disk::read(&disk::below(folder, file), file).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    let mut names = text.lines().take(20).filter_map(|line| line.strip_prefix("name:"));
+    names.next().is_some_and(|name| Some(name.trim_matches([' ', '"', '\''])) == folder.file_name())
+}
+
 fn below(start: SkillFolder) -> Vec<SkillFolder> {
     let mut found = Vec::new();
     let mut entered: HashSet<Utf8PathBuf> = HashSet::new();
@@ -54,10 +62,12 @@ fn below(start: SkillFolder) -> Vec<SkillFolder> {
         let entries = disk::entries(&folder);
         // Among installed skills, a miscased or unlistable one is a skill at fault.
         let is_installed = folder.parent().and_then(Utf8Path::file_name) == Some("skills");
-        let is_skill =
-            entries.iter().any(|(name, _)| {
-                name == SKILL_FILE || (is_installed && name.eq_ignore_ascii_case(SKILL_FILE))
-            }) || (entries.is_empty() && !is_inside && is_installed && folder.read_dir().is_err());
+        let is_miscased = |name: &str| {
+            name.eq_ignore_ascii_case(SKILL_FILE)
+                && (is_installed || (!is_inside && is_named_after(&folder, name)))
+        };
+        let is_skill = entries.iter().any(|(name, _)| name == SKILL_FILE || is_miscased(name))
+            || (entries.is_empty() && !is_inside && is_installed && folder.read_dir().is_err());
         if is_skill && folder == start.root() {
             found.push(start.clone());
         } else if is_skill {
