@@ -28,12 +28,14 @@ Verified 1 snapshot: 2 damaged files. The next render that needs one mends it.
 
 "#]]
     );
-    project.edit(snapshot.join("manifest.json").as_str(), "\"review.md\": ", "\"../review.md\": ");
-    project.write(snapshot.join("manifest.json").as_str(), "{");
-    assert_eq!(
-        project.run("snapshots verify --format json").json(1)["damaged"][0]["file"],
-        "manifest.json"
-    );
+    let manifest = snapshot.join("manifest.json");
+    for damaged in
+        [project.read(manifest.as_str()).replace("\"review.md", "\"../review.md"), "{".into()]
+    {
+        let report =
+            project.write(manifest.as_str(), damaged).run("snapshots verify --format json").json(1);
+        assert_eq!(report["damaged"][0]["file"], "manifest.json");
+    }
 }
 
 #[test]

@@ -83,10 +83,6 @@ impl Project {
 
 #[doc(hidden)]
 impl Project {
-    pub fn with_user(self) -> Self {
-        Self { personal: true, ..self }
-    }
-
     pub fn includes_user(&self) -> bool {
         self.personal
     }

@@ -77,19 +77,16 @@ fn repair(root: &Utf8Path, parent: &Utf8Path, snapshot: &Snapshot) -> io::Result
         attic.keep(&snapshot.folder)?;
         create(parent, snapshot)?;
     }
+    // Folders first, since a linked one that is moved aside takes even its good files with it.
+    for (folder, _) in snapshot.files().filter_map(|(name, _)| name.rsplit_once('/')) {
+        attic.make_folders(&below(&snapshot.folder, folder))?;
+    }
     let damaged: Vec<(&str, &[u8])> = verify::damaged(snapshot).collect();
     let staging = stage(parent, damaged.iter().copied())?;
     for (name, _) in &damaged {
         let path = below(&snapshot.folder, name);
-        attic.make_folders(path.parent().unwrap_or(&snapshot.folder))?;
         attic.keep(&path)?;
         fs::rename(staging.path().join(name), &path)?;
-    }
-    // A linked subfolder that was moved aside took its good files with it.
-    for (name, bytes) in verify::damaged(snapshot) {
-        let path = below(&snapshot.folder, name);
-        attic.make_folders(path.parent().unwrap_or(&snapshot.folder))?;
-        fs::rename(stage(parent, [(name, bytes)].into_iter())?.path().join(name), &path)?;
     }
     Ok(Outcome::Repaired { kept: attic.folder })
 }
@@ -158,7 +155,7 @@ struct Attic<'a> {
 impl Attic<'_> {
     /// Makes real folders from the root down, so that no link leads a write out of the store.
     fn make_folders(&mut self, folder: &Utf8Path) -> io::Result<()> {
-        if folder == self.root || is_folder(folder) && folder.parent() == Some(self.root) {
+        if folder == self.root {
             return Ok(());
         }
         self.make_folders(folder.parent().unwrap_or(self.root))?;
