@@ -430,3 +430,15 @@ fn an_alias_is_followed_into_an_included_file() {
     project.source("part.md", "{% if r is defined and r == 'quick' %}{{ nope }}{% endif %}");
     assert!(project.run("check").exits(1).contains("`nope` is undefined (on route=quick)"));
 }
+
+#[test]
+fn having_nothing_to_check_is_said() {
+    let project = Project::empty("project");
+    assert!(
+        project
+            .write("_bmad/config.toml", "")
+            .run("check")
+            .ok()
+            .starts_with("No skill is in the project")
+    );
+}

@@ -32,6 +32,9 @@ impl Report {
         if !rows.is_empty() {
             let _ = writeln!(text, "{}", table(&["SKILL", "ROUTES", "CASES"], rows.into_iter()));
         }
+        if self.skills.is_empty() {
+            text.push_str("No skill is in the project's .*/skills. Name one with --skill, or their folder with --root.\n");
+        }
         text + &self.summary() + "\n"
     }
 
