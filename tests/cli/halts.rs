@@ -270,16 +270,21 @@ HALT: a.md is not a regular file; replace it with a file, or remove it
     );
 }
 
-/// `script` gives the program a terminal; its arguments differ on other systems.
 #[cfg(target_os = "linux")]
 #[test]
 fn a_terminal_also_gets_the_source_line() {
+    use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let terminal = openpt(flags).unwrap();
+    unlockpt(&terminal).unwrap();
+    let stderr = ioctl_tiocgptpeer(&terminal, flags).unwrap();
     let project = Project::new(READS_ALL);
     project.write(TEAM, "[workflow]\nlimit = '4'");
-    let command = format!("'{}' --skill demo", crate::support::BINARY);
-    let mut script = project.program("script");
-    let screen =
-        project.finish(script.args(["-qec", &command, "/dev/null"]).env("NO_COLOR", "1")).exits(1);
+    let mut screen =
+        project.finish(project.command("--skill demo").env("NO_COLOR", "1").stderr(stderr)).halt();
+    // A terminal ends with an error, once all that was written to it has been read.
+    std::io::Read::read_to_string(&mut std::fs::File::from(terminal), &mut screen).unwrap_err();
     pinned!(
         screen.replace('\r', ""),
         str![[r#"
