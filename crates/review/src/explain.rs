@@ -141,7 +141,7 @@ fn try_out(
     let shipped = values.only(|kind| kind == LayerKind::Default).unwrap_or_default();
     let is_accepted = |route: &Route| {
         route.apply(&shipped).is_ok_and(|values| {
-            !routes::is_rejected(&renderer.trace(&values, SNAPSHOT_PLACEHOLDER))
+            !routes::is_rejected(&renderer.render(&values, SNAPSHOT_PLACEHOLDER))
         })
     };
     let routes = routes::explore(&selectors, |route| is_accepted(route).then_some(()));

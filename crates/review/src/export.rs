@@ -98,7 +98,7 @@ impl Export {
         if !selectors.is_empty() {
             let routes = routes::explore(&selectors, |route| {
                 let result = route.apply(&values).and_then(|values| viewer.view(&values));
-                (!result.as_ref().is_err_and(|halt| halt.code() == "guard")).then_some(result)
+                (!routes::is_rejected(&result)).then_some(result)
             });
             if routes.is_pairwise {
                 let label = &subject.label;

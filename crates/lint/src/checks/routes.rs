@@ -2,12 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use indexmap::IndexMap;
 use render_skill_core::internal::text::{counted, is_blank};
 use render_skill_core::internal::{ENTRY, SNAPSHOT_PLACEHOLDER, Tolerance, Trace, node};
 use render_skill_core::{Config, Customization, Diagnostic, Renderer, Skill};
 use render_skill_jinja::Call;
-use render_skill_review::routes::{self, Choice, Route, Selector};
+use render_skill_review::routes::{self, Choice, Faults, Route, Selector};
 
 use super::steps::Steps;
 use crate::findings::Findings;
@@ -42,33 +41,24 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
     };
     let selectors = routes::selectors(skill, &values);
     let mut steps = Steps::new(subject, skill);
-    // By their text, so that a halt which many routes meet is one finding.
-    let mut halts: IndexMap<String, (Diagnostic, Vec<String>)> = IndexMap::new();
-    let mut note = |halt: Diagnostic, route: Option<&Route>| {
-        let halt = halt.at_its_cause();
-        halts
-            .entry(halt.to_string())
-            .or_insert((halt, Vec::new()))
-            .1
-            .extend(route.map(Route::name));
-    };
+    let mut halts = Faults::default();
     // A guard that rejects the defaults is a fault; one that rejects another route does its job.
     if let Some(Trace { outcome: Err(halt), .. }) = trial.render(&Route::default())
         && !is_due_to_stand_in(skill, &halt)
     {
-        note(halt, None);
+        halts.add(halt, None);
     }
     let explored = routes::explore(&selectors, |route| {
         let Some(trace) = trial.render(route) else { return Some(false) };
         match &trace.outcome {
             Ok(rendered) => steps.add_route(route, rendered, &trace.record.links),
             Err(halt) if is_due_to_stand_in(skill, halt) => {}
-            Err(_) if routes::is_rejected(&trace) => return None,
-            Err(halt) => note(halt.clone(), Some(route)),
+            Err(_) if routes::is_rejected(&trace.outcome) => return None,
+            Err(halt) => halts.add(halt.clone(), Some(route)),
         }
         Some(trace.outcome.is_ok())
     });
-    for (halt, on) in halts.into_values() {
+    for (halt, on) in halts.with_routes() {
         report_halt(subject, halt, &on, explored.found.len(), findings);
     }
     let working: Vec<&Route> =
@@ -121,7 +111,7 @@ impl Trial<'_> {
             route.0.retain(|(path, _)| *path != selector.path);
             route.0.push((selector.path.clone(), Choice::Text("?unexpected?".to_owned())));
             match self.render(&route) {
-                Some(trace) if routes::is_rejected(&trace) => return true,
+                Some(trace) if routes::is_rejected(&trace.outcome) => return true,
                 trace => was_tried = trace.is_some(),
             }
         }

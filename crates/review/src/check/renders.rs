@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
 use render_skill_core::internal::{Mention, SNAPSHOT_PLACEHOLDER, Trace, node};
 use render_skill_core::{Config, Customization, Diagnostic, LayerKind, Renderer, Skill};
 
 use super::Finding;
-use crate::routes::{self, Route, Routes};
+use crate::routes::{self, Faults, Route, Routes};
 
 pub struct Found {
     /// Each route, and whether it halts.
@@ -23,62 +22,30 @@ pub fn try_routes(renderer: &Renderer, config: &Config, values: &Customization) 
     let trace = |route: &Route, values: &Customization| {
         route.apply(values).ok().map(|values| renderer.trace(&values, SNAPSHOT_PLACEHOLDER))
     };
-    // By their text, so that a fault which many routes meet is one finding.
-    let mut faults: IndexMap<String, (Diagnostic, Vec<String>)> = IndexMap::new();
-    let mut report = |fault: Diagnostic, route: Option<&Route>| {
-        let fault = fault.at_its_cause();
-        faults
-            .entry(fault.to_string())
-            .or_insert((fault, Vec::new()))
-            .1
-            .extend(route.map(Route::name));
-    };
+    let mut faults = Faults::default();
     let mut keys_read = BTreeSet::new();
-    skill.analysis().syntax_errors().for_each(|fault| report(fault.clone(), None));
+    skill.analysis().syntax_errors().for_each(|fault| faults.add(fault.clone(), None));
     let in_force = renderer.trace(values, SNAPSHOT_PLACEHOLDER);
-    let is_rejected_as_it_is = routes::is_rejected(&in_force);
+    let is_rejected_as_it_is = routes::is_rejected(&in_force.outcome);
     keys_read.extend(in_force.record.values.keys().cloned());
-    let mut blamed = blamed_for(&in_force);
-    faults_of(skill, config, in_force).for_each(|fault| report(fault, None));
-    // The first guard hides the others, so each rejected value is put back to its default in turn.
-    let mut defaults = Route::default();
-    while let Some(place) = blamed.take() {
-        let mut leaves = node::leaves(values.merged()).into_iter();
-        let rejected = leaves.find(|(_, node)| node.origin.place().to_string() == place);
-        let Some(choice) = rejected.and_then(|(path, _)| Route::default_of(values, &path)) else {
-            break;
-        };
-        if defaults.0.contains(&choice) {
-            break;
-        }
-        defaults.0.push(choice);
-        let Some(next) = trace(&defaults, values) else { break };
-        blamed = blamed_for(&next);
-        next.outcome
-            .err()
-            .into_iter()
-            .filter(|_| blamed.is_some())
-            .for_each(|halt| report(halt, None));
-    }
+    let hidden = later_rejections(renderer, values, &in_force);
+    faults_of(skill, config, in_force).chain(hidden).for_each(|fault| faults.add(fault, None));
 
     let shipped = values.only(|kind| kind == LayerKind::Default).unwrap_or_default();
     let routes = routes::explore(&routes::selectors(skill, values), |route| {
         let mut tried = trace(route, values)?;
-        let is_rejected = routes::is_rejected(&tried);
-        if is_rejected {
-            // A route that the skill ships is closed by an override, and not by its own guard.
-            let is_shipped = trace(route, &shipped).is_some_and(|shipped| shipped.outcome.is_ok());
-            if is_rejected_as_it_is || !is_shipped {
-                return None;
-            }
+        let is_rejected = routes::is_rejected(&tried.outcome);
+        // A route that the skill ships is closed by an override, and not by its own guard.
+        let is_shipped = || trace(route, &shipped).is_some_and(|shipped| shipped.outcome.is_ok());
+        if is_rejected && (is_rejected_as_it_is || !is_shipped()) {
+            return None;
         }
         keys_read.extend(std::mem::take(&mut tried.record.values).into_keys());
         let halts =
-            faults_of(skill, config, tried).map(|fault| report(fault, Some(route))).count() > 0;
+            faults_of(skill, config, tried).map(|fault| faults.add(fault, Some(route))).count() > 0;
         (!is_rejected).then_some(halts)
     });
     let finding = |(fault, mut on): (Diagnostic, Vec<String>)| {
-        on.dedup();
         if on.len() == routes.found.len()
             && routes.found.iter().all(|(route, _)| on.contains(&route.name()))
         {
@@ -86,13 +53,32 @@ pub fn try_routes(renderer: &Renderer, config: &Config, values: &Customization) 
         }
         Finding { routes: on, ..Finding::error(fault) }
     };
-    let findings = faults.into_values().map(finding).collect();
+    let findings = faults.with_routes().map(finding).collect();
     Found { routes, findings, keys_read }
+}
+
+/// The first guard hides the others, so each rejected value is put back to its default in turn.
+fn later_rejections(renderer: &Renderer, values: &Customization, first: &Trace) -> Vec<Diagnostic> {
+    let (mut found, mut defaults) = (Vec::new(), Route::default());
+    let mut blamed = blamed_for(first);
+    while let Some(place) = blamed {
+        let mut leaves = node::leaves(values.merged()).into_iter();
+        let rejected = leaves.find(|(_, node)| node.origin.place().to_string() == place);
+        let choice = rejected.and_then(|(path, _)| Route::default_of(values, &path));
+        let Some(choice) = choice.filter(|choice| !defaults.0.contains(choice)) else { break };
+        defaults.0.push(choice);
+        let Ok(mended) = defaults.apply(values) else { break };
+        let next = renderer.trace(&mended, SNAPSHOT_PLACEHOLDER);
+        blamed = blamed_for(&next);
+        found.extend(next.outcome.err().filter(|_| blamed.is_some()));
+    }
+    found
 }
 
 /// The place of the override that a guard rejected.
 fn blamed_for(trace: &Trace) -> Option<String> {
-    Some(trace.outcome.as_ref().err().filter(|halt| halt.code() == "guard")?.cause()?.to_string())
+    let cause = trace.outcome.as_ref().err()?.cause()?;
+    routes::is_rejected(&trace.outcome).then(|| cause.to_string())
 }
 
 fn faults_of(skill: &Skill, config: &Config, trace: Trace) -> impl Iterator<Item = Diagnostic> {

@@ -165,10 +165,7 @@ fn view_both(
         if !selectors.is_empty() {
             let routes = routes::explore(&selectors, |route| {
                 let results = view(&|values| route.apply(values));
-                let is_rejected = |result: &Result<View>| {
-                    result.as_ref().is_err_and(|halt| halt.code() == "guard")
-                };
-                (!results.iter().flatten().all(is_rejected)).then_some(results)
+                (!results.iter().flatten().all(routes::is_rejected)).then_some(results)
             });
             is_pairwise = routes.is_pairwise;
             viewed.extend(routes.found.into_iter().map(|(route, results)| (route.name(), results)));

@@ -4,10 +4,11 @@ mod pairwise;
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexMap;
+use render_skill_core::internal::json;
 use render_skill_core::internal::node::{self, Node, Origin, Value};
 use render_skill_core::internal::text::{Document, is_blank};
-use render_skill_core::internal::{Trace, json};
-use render_skill_core::{Customization, Layer, LayerKind, Result, Skill};
+use render_skill_core::{Customization, Diagnostic, Layer, LayerKind, Result, Skill};
 
 use crate::view::folder_name;
 
@@ -165,8 +166,26 @@ pub fn explore<T>(selectors: &[Selector], mut probe: impl FnMut(&Route) -> Optio
 }
 
 /// Whether the skill's own `halt()` ended this render.
-pub fn is_rejected(trace: &Trace) -> bool {
-    trace.outcome.as_ref().is_err_and(|halt| halt.code() == "guard")
+pub fn is_rejected<T>(outcome: &Result<T>) -> bool {
+    outcome.as_ref().is_err_and(|halt| halt.code() == "guard")
+}
+
+/// Faults by their text, so that one which many routes meet is reported once.
+#[derive(Default)]
+pub struct Faults(IndexMap<String, (Diagnostic, Vec<String>)>);
+
+impl Faults {
+    pub fn add(&mut self, fault: Diagnostic, route: Option<&Route>) {
+        let fault = fault.at_its_cause();
+        let (_, met_on) = self.0.entry(fault.to_string()).or_insert((fault, Vec::new()));
+        met_on.extend(route.map(Route::name));
+        met_on.dedup();
+    }
+
+    /// Each fault, at its cause, with the names of the routes that met it.
+    pub fn with_routes(self) -> impl Iterator<Item = (Diagnostic, Vec<String>)> {
+        self.0.into_values()
+    }
 }
 
 impl Route {
