@@ -90,7 +90,7 @@ pub use store::{Published, Store};
 pub mod internal {
     pub use crate::config::Naming;
     pub use crate::customization::undeclared;
-    pub use crate::layers::merge::key_field;
+    pub use crate::layers::merge::{KEY_FIELDS, key_field};
     pub use crate::layers::{json, node};
     pub use crate::project::CONFIG_FILES;
     pub use crate::render::host::NAMES;

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use render_skill_core::internal::node::{self, Node, Origin, Value};
 use render_skill_core::internal::text::{Document, Syntax, counted, one_line, shorten};
 use render_skill_core::internal::{
-    Naming, SNAPSHOT_PLACEHOLDER, Tolerance, json, undeclared, walk,
+    KEY_FIELDS, Naming, SNAPSHOT_PLACEHOLDER, Tolerance, json, undeclared, walk,
 };
 use render_skill_core::{Config, Customization, Diagnostic, LayerKind, Renderer, Result, Skill};
 use serde_json::{Value as Json, json};
@@ -277,7 +277,7 @@ fn history_rows(label: &str, node: &Node) -> Vec<Vec<String>> {
 }
 
 fn summary(node: &Node) -> String {
-    let keyed = ["code", "id"].into_iter().find_map(|field| Some((field, node.field(field)?)));
+    let keyed = KEY_FIELDS.into_iter().find_map(|field| Some((field, node.field(field)?)));
     let is_off =
         node.field("instruction").and_then(Node::as_str).is_some_and(|text| text.trim().is_empty());
     let text = match (&node.value, keyed) {

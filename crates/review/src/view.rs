@@ -91,13 +91,9 @@ impl Viewer {
         };
         let Trace { outcome, record } = renderer.trace(values, SNAPSHOT_PLACEHOLDER);
         for key in record.tolerated.into_keys() {
-            let mut outlines = renderer.skill().analysis().outlines.values().flatten();
-            let is_tested = outlines.any(|outline| {
-                let conditions = outline.conditions.iter().map(|read| &read.path);
-                conditions
-                    .chain(outline.comparisons.iter().map(|test| &test.path))
-                    .any(|path| path.join(".") == key)
-            });
+            let outlines = renderer.skill().analysis().outlines.values().flatten();
+            let is_tested =
+                outlines.flat_map(|outline| outline.tested()).any(|path| path.join(".") == key);
             self.stood_in.tested.extend(is_tested.then(|| key.clone()));
             self.stood_in.keys.insert(key);
         }

@@ -9,6 +9,9 @@ use std::collections::HashMap;
 use super::node::{Node, Table, Value};
 use crate::{Diagnostic, Result};
 
+/// The fields that identify an entry of a list, the stronger first.
+pub const KEY_FIELDS: [&str; 2] = ["code", "id"];
+
 pub fn merge(base: &mut Table, layer: &Table) -> Result<()> {
     merge_tables(base, layer, &mut Vec::new())
 }
@@ -64,7 +67,7 @@ fn merge_lists(items: &mut Vec<Node>, added: &[Node], path: &[&str]) -> Result<(
 /// The field on which these items merge, if they all have one.
 pub fn key_field<'a>(items: impl Iterator<Item = &'a Node> + Clone) -> Option<&'static str> {
     items.clone().next()?;
-    ["code", "id"].into_iter().find(|field| items.clone().all(|item| item.field(field).is_some()))
+    KEY_FIELDS.into_iter().find(|field| items.clone().all(|item| item.field(field).is_some()))
 }
 
 fn entry_key<'a>(item: &'a Node, field: &str, path: &[&str]) -> Result<&'a str> {

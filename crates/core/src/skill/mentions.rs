@@ -61,11 +61,8 @@ impl Analysis {
 
     /// The paths that the conditions around a `halt()` read.
     pub fn tested_by_guard(&self, source: &str, line: usize) -> &[Vec<String>] {
-        let calls =
-            self.outlines.get(source).into_iter().flatten().flat_map(|outline| &outline.calls);
-        let guard = calls
-            .filter(|call| call.function == "halt")
-            .min_by_key(|call| call.line.abs_diff(line));
+        let outline = self.outlines.get(source).and_then(|outline| outline.as_ref().ok());
+        let guard = outline.and_then(|outline| outline.call_near("halt", line));
         guard.map_or(&[], |guard| &guard.under)
     }
 

@@ -33,6 +33,20 @@ pub struct Outline {
     pub aliases: Vec<(String, Vec<String>)>,
 }
 
+impl Outline {
+    /// The paths that are branched on or compared with literals.
+    pub fn tested(&self) -> impl Iterator<Item = &Vec<String>> {
+        let conditions = self.conditions.iter().map(|read| &read.path);
+        conditions.chain(self.comparisons.iter().map(|comparison| &comparison.path))
+    }
+
+    /// The call of `function` that is nearest to a line, since a tag may span several.
+    pub fn call_near(&self, function: &str, line: usize) -> Option<&Call> {
+        let calls = self.calls.iter().filter(|call| call.function == function);
+        calls.min_by_key(|call| call.line.abs_diff(line))
+    }
+}
+
 /// A use of a path.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Read {

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use render_skill_core::internal::key_field;
 use render_skill_core::internal::node::{self, Node, Table};
 use render_skill_core::internal::text::is_blank;
+use render_skill_core::internal::{KEY_FIELDS, key_field};
 
 use crate::Rule;
 use crate::findings::Findings;
@@ -44,8 +44,7 @@ fn standard_keys(subject: &Subject, table: &Table, findings: &mut Findings) {
 
 fn entry_keys(list: &str, entries: &[Node], findings: &mut Findings) {
     let some_have = |field: &&str| entries.iter().any(|entry| entry.field(field).is_some());
-    let Some(field) =
-        key_field(entries.iter()).or_else(|| ["code", "id"].into_iter().find(some_have))
+    let Some(field) = key_field(entries.iter()).or_else(|| KEY_FIELDS.into_iter().find(some_have))
     else {
         return;
     };

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use render_skill_core::internal::text::{counted, is_blank};
 use render_skill_core::internal::{ENTRY, SNAPSHOT_PLACEHOLDER, Tolerance, Trace, node};
 use render_skill_core::{Config, Customization, Diagnostic, Renderer, Skill};
-use render_skill_jinja::Call;
+use render_skill_jinja::{Call, Outline};
 use render_skill_review::routes::{self, Choice, Faults, Route, Selector};
 
 use super::steps::Steps;
@@ -139,31 +139,17 @@ fn is_due_to_stand_in(skill: &Skill, halt: &Diagnostic) -> bool {
     let Some(Ok(outline)) = skill.analysis().outlines.get(place.file()) else { return false };
     let mut config_lines =
         outline.reads.iter().filter(|read| is_config(&read.path)).map(|read| read.line);
-    let call_here = |function: &str| {
-        outline
-            .calls
-            .iter()
-            .filter(|call| call.function == function)
-            .min_by_key(|call| call.line.abs_diff(line))
-    };
-    let is_under_config =
-        |function| call_here(function).is_some_and(|call| call.under.iter().any(is_config));
     // It may have been assigned, or branched on, in any statement above.
     let text = &skill.sources()[place.file()];
     let is_statement =
         |line| text.line_range(line).is_some_and(|range| text.text[range].contains("{%"));
     match halt.code() {
-        "guard" => is_under_config("halt"),
+        "guard" => skill.analysis().tested_by_guard(place.file(), line).iter().any(is_config),
         "dead-link" => {
-            let target = call_here("rendered")
+            let target = outline
+                .call_near("rendered", line)
                 .and_then(|call| skill.analysis().outlines.get(call.argument.as_ref()?));
-            let mut conditions = target.into_iter().flatten().flat_map(|target| {
-                target
-                    .conditions
-                    .iter()
-                    .map(|read| &read.path)
-                    .chain(target.comparisons.iter().map(|test| &test.path))
-            });
+            let mut conditions = target.into_iter().flatten().flat_map(Outline::tested);
             config_lines.any(|at| at == line) || conditions.any(is_config)
         }
         "template" | "undefined" => {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use render_skill_core::internal::KEY_FIELDS;
 use render_skill_core::internal::text::{counted, one_line, shorten};
 use serde_json::Value as Json;
 
@@ -179,7 +180,10 @@ const WIDTH: usize = 60;
 
 fn list_change(old: &[Json], new: &[Json]) -> String {
     let name = |item: &Json| {
-        shorten(&item.get("code").or(item.get("id")).unwrap_or(item).to_string(), WIDTH)
+        shorten(
+            &KEY_FIELDS.iter().find_map(|field| item.get(field)).unwrap_or(item).to_string(),
+            WIDTH,
+        )
     };
     let only_in = |list: &[Json], other: &[Json]| -> Vec<String> {
         let mut unmatched: Vec<&Json> = other.iter().collect();
