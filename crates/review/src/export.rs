@@ -223,7 +223,7 @@ pub fn read(out: &Utf8Path) -> Result<Views> {
             views.entry(skill.to_owned()).or_default().entry(variant.to_owned()).or_default();
         let bytes = with_lf(&bytes);
         // A bookkeeping file that no longer parses is compared as text, like any other stray.
-        match (file, serde_json::from_slice(&bytes).ok().filter(|_| file == VALUES)) {
+        match (file, (file == VALUES).then(|| serde_json::from_slice(&bytes).ok()).flatten()) {
             (_, Some(values)) => view.values = values,
             (HALT, _) => view.halt = Some(String::from_utf8_lossy(&bytes).trim_end().to_owned()),
             _ => {
