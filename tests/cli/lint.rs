@@ -362,3 +362,11 @@ fn a_miscased_skill_among_others_is_found_and_a_page_about_skills_is_not() {
     assert_eq!(found.as_array().unwrap().len(), 1);
     assert_eq!([&found[0]["skill"], &found[0]["rule"]], ["pack/b", "SKILL-01"]);
 }
+
+#[test]
+fn a_suggested_guard_lists_only_values_that_the_skill_has() {
+    let project = Project::new("{{ workflow.route == 'full' }}\n");
+    let findings = project.run("lint --json --select RENDER-04").json(0);
+    let fix = findings[0]["fix"].as_str().unwrap();
+    assert!(fix.contains("not in [\"full\"]"), "{fix}");
+}

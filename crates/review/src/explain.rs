@@ -145,17 +145,15 @@ fn try_out(
         })
     };
     let routes = routes::explore(&selectors, |route| is_accepted(route).then_some(()));
-    let allowed = selectors.into_iter().enumerate().map(
-        |(at, Selector { path, mut choices, made_up, .. })| {
-            let other = Choice::other_than(&choices);
-            let is_guarded = matches!(choices[0], Choice::Flag(_))
-                || !is_accepted(&Route(vec![(path.clone(), other)]));
-            choices.retain(|choice| Some(choice) != made_up.as_ref());
-            choices
-                .retain(|choice| routes.found.iter().any(|(route, ())| route.0[at].1 == *choice));
-            Allowed { path, choices, is_guarded }
-        },
-    );
+    let allowed = selectors.iter().enumerate().map(|(at, selector)| {
+        let Selector { path, choices, .. } = selector;
+        let other = Route(vec![(path.clone(), Choice::other_than(choices))]);
+        let is_guarded = matches!(choices[0], Choice::Flag(_)) || !is_accepted(&other);
+        let is_on_a_route =
+            |choice: &&Choice| routes.found.iter().any(|(route, ())| route.0[at].1 == **choice);
+        let choices = selector.written().filter(is_on_a_route).cloned().collect();
+        Allowed { path: path.clone(), choices, is_guarded }
+    });
     (allowed.collect(), renderer.render(values, SNAPSHOT_PLACEHOLDER).err())
 }
 

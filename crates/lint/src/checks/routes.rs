@@ -123,9 +123,7 @@ impl Trial<'_> {
 
 /// A boolean has no wrong value, and text that is only compared with "" is free text.
 fn is_choice(selector: &Selector) -> bool {
-    let mut written =
-        selector.choices.iter().filter(|choice| Some(*choice) != selector.made_up.as_ref());
-    written.any(|choice| matches!(choice, Choice::Text(text) if !is_blank(text)))
+    selector.written().any(|choice| matches!(choice, Choice::Text(text) if !is_blank(text)))
 }
 
 /// Whether a halt may come from the text that stands in for config, and so says nothing of the skill.
@@ -190,7 +188,7 @@ fn report_unguarded(selector: &Selector, values: &Customization, findings: &mut 
     let Some(default) = node::get(values.defaults(), &selector.path) else { return };
     let key = selector.path.join(".");
     let choices: Vec<String> =
-        selector.choices.iter().map(|choice| format!("{:?}", choice.to_string())).collect();
+        selector.written().map(|choice| format!("{:?}", choice.to_string())).collect();
     let fix = format!(
         "start workflow.md with {{% if {key} not in [{}] %}}{{{{ halt(\"unknown {key}\") }}}}{{% endif %}}",
         choices.join(", ")

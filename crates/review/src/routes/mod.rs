@@ -22,7 +22,7 @@ pub struct Selector {
     /// The literals, the default and the value in force, sorted.
     pub choices: Vec<Choice>,
     /// The choice that was added to stand for any other value, if there was only one.
-    pub made_up: Option<Choice>,
+    made_up: Option<Choice>,
     /// The position of the value in force.
     current: usize,
 }
@@ -42,6 +42,13 @@ pub struct Routes<T> {
     pub found: Vec<(Route, T)>,
     /// Only every pair of values was covered, not every combination.
     pub is_pairwise: bool,
+}
+
+impl Selector {
+    /// The choices that somebody wrote, which are the only ones to show to people.
+    pub fn written(&self) -> impl Iterator<Item = &Choice> {
+        self.choices.iter().filter(|choice| Some(*choice) != self.made_up.as_ref())
+    }
 }
 
 impl Choice {
