@@ -9,13 +9,13 @@
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use render_skill_jinja::{Error, ErrorKind, Found, Host, Refusal, Run, Site, Templates};
+use render_skill_jinja::{Error, ErrorKind, Host, HostValue, Refusal, Run, Site, Templates};
 use serde_json::Value;
 
 struct NoNames;
 
 impl Host for NoNames {
-    fn lookup(&self, _: &[String]) -> Result<Option<Found>, Refusal> {
+    fn lookup(&self, _: &[String]) -> Result<Option<HostValue>, Refusal> {
         Ok(None)
     }
 

@@ -115,7 +115,7 @@ impl Argument {
     pub fn text(&self) -> Result<&str> {
         let value = self.required()?;
         match view(value) {
-            View::Str(text) => crate::limits::skim(text.len()).map(|()| text),
+            View::Str(text) => crate::limits::charge_scan(text.len()).map(|()| text),
             _ => Err(self.wrong(value, "a string")),
         }
     }

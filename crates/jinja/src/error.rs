@@ -14,6 +14,8 @@ pub struct Error {
     pub message: String,
     /// The way out, on one line.
     pub help: Option<String>,
+    /// The name or lookup that has no value, as written: `user_name` or `row.title`.
+    pub undefined_name: Option<String>,
 }
 
 /// The sorts of [`Error`].
@@ -40,6 +42,7 @@ pub(crate) struct Fault {
     kind: ErrorKind,
     message: String,
     help: Option<String>,
+    undefined_name: Option<Box<str>>,
 }
 
 /// Helpers fail with MiniJinja's error, which picks up the place as it passes through the engine.
@@ -47,7 +50,12 @@ pub(crate) type Result<T, E = minijinja::Error> = std::result::Result<T, E>;
 
 impl Fault {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), help: None }
+        Self { kind, message: message.into(), help: None, undefined_name: None }
+    }
+
+    pub fn undefined(name: &str) -> Self {
+        let fault = Self::new(ErrorKind::Undefined, format!("`{name}` is undefined"));
+        Self { undefined_name: Some(name.into()), ..fault }
     }
 
     pub fn syntax(message: impl Into<String>) -> Self {
@@ -69,6 +77,7 @@ impl Fault {
             line,
             message: one_line(&self.message),
             help: self.help.as_deref().map(one_line),
+            undefined_name: self.undefined_name.map(String::from),
         }
     }
 }

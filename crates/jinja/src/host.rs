@@ -11,13 +11,13 @@ use crate::{limits, session};
 
 /// Supplies the names that templates do not define themselves.
 pub trait Host: Send + Sync {
-    /// Looks up `["workflow"]`, then `["workflow", "route"]` once the first gave [`Found::Table`].
+    /// Looks up `["workflow"]`, then `["workflow", "route"]` once the first gave [`HostValue::Table`].
     ///
     /// Called when a render first uses the path. `Ok(None)` means undefined. `Err` ends the render
     /// at that line, even under `default` or `is defined`.
-    fn lookup(&self, path: &[String]) -> Result<Option<Found>, Refusal>;
+    fn lookup(&self, path: &[String]) -> Result<Option<HostValue>, Refusal>;
 
-    /// Calls a name that was [`Found::Function`], with its one argument as that prints.
+    /// Calls a name that was [`HostValue::Function`], with its one argument as that prints.
     /// `Err` ends the render.
     fn call(&self, function: &str, argument: &str, site: Site<'_>) -> Result<String, Refusal>;
 }
@@ -43,7 +43,7 @@ impl From<Refusal> for minijinja::Error {
 
 /// What a path stands for.
 #[derive(Debug, Clone)]
-pub enum Found {
+pub enum HostValue {
     /// A table whose keys are looked up one by one. A name is always a key, never a method, and
     /// the table cannot be printed, looped over, searched or filtered.
     Table,
@@ -70,7 +70,7 @@ pub enum Found {
 /// Unlike in Python, `m.items` is the field of that name if there is one. `m.items()` is always
 /// the method.
 pub fn record(fields: impl IntoIterator<Item = (String, Value)>) -> Value {
-    let fields = fields.into_iter().map(|(name, value)| (name, adopt(value)));
+    let fields = fields.into_iter().map(|(name, value)| (name, from_engine(value)));
     Object::Dict(Dict::supplied(fields)).into()
 }
 
@@ -80,7 +80,7 @@ pub fn moment(printed: String) -> Value {
 }
 
 /// Turns MiniJinja's own lists and maps into ours.
-fn adopt(value: Value) -> Value {
+fn from_engine(value: Value) -> Value {
     use minijinja::value::ValueKind;
     if crate::value::object(&value).is_some() {
         return value;
@@ -95,55 +95,55 @@ fn adopt(value: Value) -> Value {
 }
 
 fn supplied_list(items: impl Iterator<Item = Value>, printed: Option<Arc<str>>) -> Value {
-    Object::Seq(Seq::new(SeqKind::Supplied { printed }, items.map(adopt).collect())).into()
+    Object::Seq(Seq::new(SeqKind::Supplied { printed }, items.map(from_engine).collect())).into()
 }
 
 /// The host, and its answers during one render.
-pub(crate) struct Supply {
+pub(crate) struct HostCache {
     pub host: Arc<dyn Host>,
     answers: Mutex<BTreeMap<Vec<String>, Option<Value>>>,
 }
 
 /// A table or a function of the host.
-pub(crate) struct Hosted {
-    pub supply: Arc<Supply>,
+pub(crate) struct HostPath {
+    pub cache: Arc<HostCache>,
     pub path: Vec<String>,
 }
 
-impl Supply {
+impl HostCache {
     pub fn new(host: Arc<dyn Host>) -> Arc<Self> {
         Arc::new(Self { host, answers: Mutex::default() })
     }
 
     pub fn lookup(self: &Arc<Self>, table: &[String], key: &str) -> Result<Option<Value>> {
-        limits::bytes(key.len())?;
-        limits::steps(2 + table.len())?;
+        limits::charge_bytes(key.len())?;
+        limits::charge_steps(2 + table.len())?;
         let path: Vec<String> = table.iter().cloned().chain([key.to_owned()]).collect();
         if let Some(answer) = lock(&self.answers).get(&path) {
             return Ok(answer.clone());
         }
-        let hosted = || Hosted { supply: self.clone(), path: path.clone() };
+        let hosted = || HostPath { cache: self.clone(), path: path.clone() };
         let answer = self.host.lookup(&path)?.map(|found| match found {
-            Found::Table => Object::Table(hosted()).into(),
-            Found::Function { parameter } => Object::HostFunction(hosted(), parameter).into(),
-            Found::Text(text) => {
+            HostValue::Table => Object::Table(hosted()).into(),
+            HostValue::Function { parameter } => Object::HostFunction(hosted(), parameter).into(),
+            HostValue::Text(text) => {
                 session::note_supplied(&text, path.join("."));
                 Value::from(text)
             }
-            Found::List { items, printed } => supplied_list(items.into_iter(), Some(printed)),
-            Found::Value(value) => adopt(value),
+            HostValue::List { items, printed } => supplied_list(items.into_iter(), Some(printed)),
+            HostValue::Value(value) => from_engine(value),
         });
         lock(&self.answers).insert(path, answer.clone());
         Ok(answer)
     }
 
-    /// Drops the answers, some of which hold this supply in turn.
+    /// Drops the answers, some of which hold this cache in turn.
     pub fn close(&self) {
         lock(&self.answers).clear();
     }
 }
 
-impl Hosted {
+impl HostPath {
     pub fn name(&self) -> String {
         self.path.join(".")
     }

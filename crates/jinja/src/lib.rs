@@ -26,7 +26,7 @@ mod templates;
 mod value;
 
 pub use error::{Error, ErrorKind};
-pub use host::{Found, Host, Refusal, Site, moment, record};
+pub use host::{Host, HostValue, Refusal, Site, moment, record};
 pub use outline::{Call, Comparison, Outline, Read, outline};
 pub use syntax::pieces::{Piece, PieceKind, pieces};
 pub use templates::{Literal, Run, Templates};

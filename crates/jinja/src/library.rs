@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use crate::error::{Error, ErrorKind, Fault, excerpt};
 use crate::lower::{self, Code};
 use crate::syntax::skeleton::{Prose, Skeleton};
-use crate::templates::{Ledger, Literal};
+use crate::templates::{CompileBudget, Literal};
 use crate::{limits, syntax};
 
 pub(crate) struct Library {
@@ -63,15 +63,15 @@ impl Library {
     }
 
     /// A template's program, compiled if need be, and paid for by the pass.
-    pub fn program(&self, index: usize, ledger: &Ledger) -> Result<&Program, Error> {
+    pub fn program(&self, index: usize, budget: &CompileBudget) -> Result<&Program, Error> {
         let Entry { name, source, program } = &self.entries[index];
-        let admit = |tokens| ledger.admit(index, tokens).map_err(|fault| fault.at(name, 1));
+        let charge = |tokens| budget.charge(index, tokens).map_err(|fault| fault.at(name, 1));
         let compiled = if let Some(compiled) = program.get() {
             compiled
         } else {
             let skeleton = Skeleton::new(name, source, self.literal.as_ref().map(|pair| &pair.0));
             if let Ok(skeleton) = &skeleton {
-                admit(skeleton.tokens)?;
+                charge(skeleton.tokens)?;
             }
             program.get_or_init(|| {
                 let skeleton = skeleton?;
@@ -81,7 +81,7 @@ impl Library {
             })
         };
         let compiled = compiled.as_ref().map_err(Error::clone)?;
-        admit(compiled.code.tokens)?;
+        charge(compiled.code.tokens)?;
         Ok(compiled)
     }
 

@@ -61,16 +61,16 @@ pub(crate) fn exceeded(message: impl Into<String>, help: &str) -> Fault {
 }
 
 /// Pays for bytes about to be written or read one by one.
-pub(crate) fn bytes(count: usize) -> Result<()> {
-    Ok(work(count)?)
+pub(crate) fn charge_bytes(count: usize) -> Result<()> {
+    Ok(charge_work(count)?)
 }
 
 /// Pays for compiling a template.
-pub(crate) fn tokens(count: usize) -> Result<(), Fault> {
-    work(count * 4 * STEP)
+pub(crate) fn charge_tokens(count: usize) -> Result<(), Fault> {
+    charge_work(count * 4 * STEP)
 }
 
-fn work(count: usize) -> Result<(), Fault> {
+fn charge_work(count: usize) -> Result<(), Fault> {
     let left = WORK_LEFT.get().checked_sub(count);
     WORK_LEFT.set(left.unwrap_or(0));
     left.map(drop).ok_or_else(|| {
@@ -81,24 +81,24 @@ fn work(count: usize) -> Result<(), Fault> {
 }
 
 /// Pays for one comparison, count or search, over so many bytes.
-pub(crate) fn skim(count: usize) -> Result<()> {
-    bytes(count / 8 + 8)
+pub(crate) fn charge_scan(count: usize) -> Result<()> {
+    charge_bytes(count / 8 + 8)
 }
 
 /// Pays for bytes that each need Unicode tables or a small parser.
-pub(crate) fn study(count: usize) -> Result<()> {
-    bytes(count.saturating_mul(8))
+pub(crate) fn charge_parse(count: usize) -> Result<()> {
+    charge_bytes(count.saturating_mul(8))
 }
 
 /// Pays for operations or items.
-pub(crate) fn steps(count: usize) -> Result<()> {
-    bytes(count.saturating_mul(STEP))
+pub(crate) fn charge_steps(count: usize) -> Result<()> {
+    charge_bytes(count.saturating_mul(STEP))
 }
 
 /// Pays for a string that is about to be built.
-pub(crate) fn text(length: usize) -> Result<()> {
+pub(crate) fn charge_text(length: usize) -> Result<()> {
     check_text(length)?;
-    bytes(length)
+    charge_bytes(length)
 }
 
 pub(crate) fn check_text(length: usize) -> Result<()> {
@@ -114,7 +114,7 @@ pub(crate) fn output_left() -> usize {
 }
 
 /// Pays for bytes that reach the rendered text. Once it has failed, it fails for 0 bytes too.
-pub(crate) fn output(count: usize) -> Result<(), Fault> {
+pub(crate) fn charge_output(count: usize) -> Result<(), Fault> {
     OUTPUT_LEFT.set(OUTPUT_LEFT.get().saturating_sub(count));
     if OUTPUT_LEFT.get() > 0 {
         return Ok(());
@@ -145,7 +145,7 @@ pub(crate) fn descend<T>(walk: impl FnOnce() -> Result<T>) -> Result<T> {
     if depth > VALUE_DEPTH {
         return Err(value_too_deep());
     }
-    steps(1)?;
+    charge_steps(1)?;
     DEPTH.set(depth + 1);
     let result = walk();
     DEPTH.set(depth);
@@ -159,7 +159,7 @@ pub(crate) struct Buffer(String);
 impl Buffer {
     pub fn push(&mut self, text: &str) -> Result<()> {
         check_text(self.0.len() + text.len())?;
-        bytes(text.len() + 4)?;
+        charge_bytes(text.len() + 4)?;
         self.0.push_str(text);
         Ok(())
     }

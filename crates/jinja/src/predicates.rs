@@ -65,7 +65,7 @@ fn unknown(name: &str) -> Fault {
 }
 
 pub(crate) fn apply(name: &str, value: &Value, arguments: Arguments) -> Result<bool> {
-    limits::steps(1 + arguments.positional.len() + arguments.keywords.len())?;
+    limits::charge_steps(1 + arguments.positional.len() + arguments.keywords.len())?;
     match find(name)? {
         Predicate::Plain(test) => arguments.none().and_then(|()| test(value)),
         Predicate::Binary(parameter, test) => {
@@ -84,13 +84,13 @@ fn leaves(value: &Value, divisor: &Value, remainder: i32) -> Result<bool> {
 }
 
 fn names(value: &Value, exists: fn(&str) -> bool) -> Result<bool> {
-    limits::steps(8)?;
+    limits::charge_steps(8)?;
     Ok(matches!(Key::of(value)?, Key::Text(name) if exists(&name)))
 }
 
 fn printed(value: &Value, test: fn(&str) -> bool) -> Result<bool> {
     let text = print::to_text(value)?;
-    limits::study(text.len()).map(|()| test(&text))
+    limits::charge_parse(text.len()).map(|()| test(&text))
 }
 
 fn is_callable(value: &Value) -> bool {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use minijinja::Environment;
 
 use crate::error::{Error, Fault};
-use crate::host::{Host, Supply};
+use crate::host::{Host, HostCache};
 use crate::library::{self, Library, Program};
 use crate::limits::{self, Allowance};
 use crate::value::lock;
@@ -36,17 +36,17 @@ pub struct Literal {
 pub struct Run {
     host: Arc<dyn Host>,
     allowance: Mutex<Allowance>,
-    ledger: Arc<Ledger>,
+    budget: Arc<CompileBudget>,
 }
 
 /// The templates that a pass has paid for. It pays even for those that an earlier pass compiled,
 /// so that the outcome does not depend on what ran before.
 #[derive(Default)]
-pub(crate) struct Ledger(Mutex<(BTreeMap<usize, usize>, usize)>);
+pub(crate) struct CompileBudget(Mutex<(BTreeMap<usize, usize>, usize)>);
 
-impl Ledger {
+impl CompileBudget {
     /// Pays for what is not yet paid of a template's tokens.
-    pub fn admit(&self, template: usize, tokens: usize) -> Result<(), Fault> {
+    pub fn charge(&self, template: usize, tokens: usize) -> Result<(), Fault> {
         let (paid, total) = &mut *lock(&self.0);
         let paid = paid.entry(template).or_default();
         let due = tokens.saturating_sub(*paid);
@@ -55,14 +55,25 @@ impl Ledger {
         }
         *total += due;
         *paid += due;
-        limits::tokens(due)
+        limits::charge_tokens(due)
     }
 }
 
 impl Run {
     /// Starts a pass with a full budget.
     pub fn new(host: Arc<dyn Host>) -> Self {
-        Self { host, allowance: Mutex::new(Allowance::FULL), ledger: Arc::default() }
+        Self { host, allowance: Mutex::new(Allowance::FULL), budget: Arc::default() }
+    }
+
+    /// The units of work at which a pass halts. One unit is about two nanoseconds, or one byte.
+    pub const WORK_LIMIT: usize = limits::WORK;
+
+    /// The units of work that this pass has spent so far, and one for each byte of its output.
+    ///
+    /// It depends on the templates and the host's answers alone, so it is the same on any machine.
+    pub fn work_spent(&self) -> usize {
+        let left = *lock(&self.allowance);
+        (Allowance::FULL.work - left.work) + (Allowance::FULL.output - left.output)
     }
 
     /// Runs `render` on this pass's budget.
@@ -91,7 +102,7 @@ impl Templates {
     pub fn render(&self, name: &str, run: &Run) -> Result<String, Error> {
         let index = self.library.find(name).ok_or_else(|| library::missing(name).at(name, 1))?;
         run.metered(|| {
-            let program = self.library.program(index, &run.ledger)?;
+            let program = self.library.program(index, &run.budget)?;
             if program.has_tags {
                 session::within(|| self.run_engine(index, program, run))
             } else {
@@ -104,7 +115,7 @@ impl Templates {
         let mut output = String::with_capacity(program.prose_length());
         for prose in &program.prose {
             for part in self.library.parts(index, prose) {
-                limits::output(part.len())
+                limits::charge_output(part.len())
                     .map_err(|fault| fault.at(self.library.name(index), prose.line))?;
                 output.push_str(part);
             }
@@ -115,13 +126,13 @@ impl Templates {
     fn run_engine(&self, index: usize, program: &Program, run: &Run) -> Result<String, Error> {
         let engine = self.engine.get_or_init(|| runtime::environment(&self.library));
         let name = self.library.name(index);
-        let supply = Supply::new(run.host.clone());
-        let context = runtime::root_context(&self.library, &run.ledger, &supply);
+        let cache = HostCache::new(run.host.clone());
+        let context = runtime::root_context(&self.library, &run.budget, &cache);
         let mut output = MeteredOutput(Vec::with_capacity(program.prose_length() + 1024));
         let outcome = engine
             .get_template(name)
             .and_then(|template| template.render_captured_to(context, &mut output).map(drop));
-        supply.close();
+        cache.close();
         outcome.map_err(|error| self.library.explain(name, &error))?;
         Ok(String::from_utf8(output.0).expect("the engine writes whole strings"))
     }
@@ -133,7 +144,7 @@ struct MeteredOutput(Vec<u8>);
 impl std::io::Write for MeteredOutput {
     fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
         // An error from here would lose its line, so the formatter raises it.
-        if limits::output(bytes.len()).is_ok() {
+        if limits::charge_output(bytes.len()).is_ok() {
             self.0.extend_from_slice(bytes);
         }
         Ok(bytes.len())

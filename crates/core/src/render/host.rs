@@ -1,6 +1,6 @@
 //! The names that Jinja templates see.
 
-use render_skill_jinja::{Found, Host, Refusal, Site};
+use render_skill_jinja::{Host, HostValue, Refusal, Site};
 
 use super::pass::{Pass, Read};
 use crate::config::Naming;
@@ -12,11 +12,11 @@ pub const NAMES: [&str; 6] =
     ["workflow", "agent", "config", "initiative_folder", "rendered", "halt"];
 
 impl Host for Pass {
-    fn lookup(&self, path: &[String]) -> std::result::Result<Option<Found>, Refusal> {
+    fn lookup(&self, path: &[String]) -> std::result::Result<Option<HostValue>, Refusal> {
         let Some((name, keys)) = path.split_first() else { return Ok(None) };
         let read = match name.as_str() {
-            "rendered" => return Ok(Some(Found::Function { parameter: "target" })),
-            "halt" => return Ok(Some(Found::Function { parameter: "message" })),
+            "rendered" => return Ok(Some(HostValue::Function { parameter: "target" })),
+            "halt" => return Ok(Some(HostValue::Function { parameter: "message" })),
             "workflow" | "agent" | "config" if keys.is_empty() => Ok(Read::Table),
             "workflow" | "agent" => self.customization(path),
             "config" => self.config(keys, Naming::ExactOrAnywhere),
@@ -24,10 +24,10 @@ impl Host for Pass {
             _ => return Ok(None),
         };
         Ok(Some(match self.or_refuse(read)? {
-            Read::Table => Found::Table,
-            Read::Text(text) => Found::Text(text),
-            Read::Scalar { value, .. } => Found::Value(value),
-            Read::List { items, printed } => Found::List { items, printed },
+            Read::Table => HostValue::Table,
+            Read::Text(text) => HostValue::Text(text),
+            Read::Scalar { value, .. } => HostValue::Value(value),
+            Read::List { items, printed } => HostValue::List { items, printed },
         }))
     }
 

@@ -28,7 +28,7 @@ pub(super) fn xmlattr(value: &Value, arguments: Arguments) -> Result<Value> {
     let View::Dict(dict) = view(value) else {
         return Err(mismatch(value, "cannot go to `xmlattr`"));
     };
-    limits::steps(dict.len())?;
+    limits::charge_steps(dict.len())?;
     let mut out = Buffer::default();
     let mut space = if autospace.flag_or(true)? { " " } else { "" };
     for (key, value) in
@@ -49,12 +49,12 @@ pub(super) fn xmlattr(value: &Value, arguments: Arguments) -> Result<Value> {
 pub(super) fn striptags(value: &Value, arguments: Arguments) -> Result<Value> {
     arguments.none()?;
     let mut text = print::to_text(value)?.into_owned();
-    limits::study(text.len())?;
+    limits::charge_parse(text.len())?;
     // Taking one comment out can join the halves of another's opener.
     while let Some(start) = text.find("<!--")
         && let Some(length) = text[start..].find("-->")
     {
-        limits::bytes(text.len())?;
+        limits::charge_bytes(text.len())?;
         text.replace_range(start..start + length + 3, "");
     }
     let (mut bare, mut rest) = (String::new(), text.as_str());
@@ -82,7 +82,7 @@ fn unescape(word: &str, out: &mut Buffer) -> Result<()> {
     let mut parts = word.split('&');
     out.push(parts.next().unwrap_or_default())?;
     for part in parts {
-        limits::steps(8)?;
+        limits::charge_steps(8)?;
         // No reference has a name of one letter, so `R&D` is plain text.
         let name_length = part.bytes().take_while(u8::is_ascii_alphanumeric).count();
         if name_length < 2 && !part.starts_with('#') {
@@ -140,6 +140,6 @@ fn percent_encode(value: &Value, in_query: bool, out: &mut Buffer) -> Result<()>
         b' ' if in_query => out.push("+"),
         b'/' if !in_query => out.push("/"),
         _ if byte.is_ascii_alphanumeric() || b"_.-~".contains(&byte) => out.push_char(byte.into()),
-        _ => limits::steps(1).and(out.push(&format!("%{byte:02X}"))),
+        _ => limits::charge_steps(1).and(out.push(&format!("%{byte:02X}"))),
     })
 }

@@ -23,12 +23,12 @@ struct Writer {
 
 impl Writer {
     fn value(&mut self, value: &Value) -> Result<()> {
-        limits::steps(1)?;
+        limits::charge_steps(1)?;
         match view(value) {
             View::Str(text) => self.string(text),
             View::Seq(seq) => self.container(["[", "]"], &seq.items(), Self::value),
             View::Dict(dict) => {
-                limits::steps(2 * dict.len())?;
+                limits::charge_steps(2 * dict.len())?;
                 let mut pairs: Vec<_> = dict.pairs().collect();
                 compare::sort(&mut pairs, false)?;
                 self.container(["{", "}"], &pairs, |this, (key, value)| {
@@ -100,7 +100,7 @@ fn is_html(c: char) -> bool {
 }
 
 fn escape(c: char, out: &mut Buffer) -> Result<()> {
-    limits::steps(1)?;
+    limits::charge_steps(1)?;
     c.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| out.push(&format!("\\u{unit:04x}")))
 }
 

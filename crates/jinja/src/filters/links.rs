@@ -14,7 +14,7 @@ pub(super) fn urlize(value: &Value, arguments: Arguments) -> Result<Value> {
     let [longest, nofollow, target, rel, schemes] =
         arguments.bind(["trim_url_limit", "nofollow", "target", "rel", "extra_schemes"])?;
     let rel = if rel.flag_or(false)? { rel.text()? } else { "" };
-    limits::steps(rel.len())?;
+    limits::charge_steps(rel.len())?;
     let mut relations: BTreeSet<&str> =
         rel.split(is_space).filter(|word| !word.is_empty()).collect();
     relations.insert("noopener");
@@ -32,10 +32,10 @@ pub(super) fn urlize(value: &Value, arguments: Arguments) -> Result<Value> {
     let linker = Linker { attributes, longest: longest.optional_int()?, schemes };
 
     let text = print::escaped(value)?;
-    limits::study(2 * text.len())?;
+    limits::charge_parse(2 * text.len())?;
     let mut out = Buffer::default();
     for chunk in text.split_inclusive(is_space) {
-        limits::steps(4 + linker.schemes.len())?;
+        limits::charge_steps(4 + linker.schemes.len())?;
         let word = chunk.trim_end_matches(is_space);
         let (start, end) = without_punctuation(word);
         out.push(&chunk[..start])?;

@@ -100,7 +100,7 @@ fn unknown(name: &str) -> Fault {
 }
 
 pub(crate) fn apply(name: &str, value: &Value, arguments: Arguments) -> Result<Value> {
-    limits::steps(2 + arguments.positional.len() + arguments.keywords.len())?;
+    limits::charge_steps(2 + arguments.positional.len() + arguments.keywords.len())?;
     find(name)?(value, arguments)
 }
 

@@ -20,7 +20,7 @@ pub(super) fn abs(value: &Value, arguments: Arguments) -> Result<Value> {
 
 /// The text of a number without the space around it and the underscores between its digits.
 fn bare_digits(text: &str, is_digit: fn(&u8) -> bool) -> Result<Option<String>> {
-    limits::study(text.len())?;
+    limits::charge_parse(text.len())?;
     // Python's number parsers know fewer spaces than `strip()` does.
     let text = text.trim_matches(|c: char| is_space(c) && !matches!(c, '\x1c'..='\x1f'));
     if text.chars().any(|c| !c.is_ascii() && python::is_decimal(c)) {

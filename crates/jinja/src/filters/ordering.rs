@@ -20,7 +20,7 @@ fn comparable(key: Value, case_sensitive: bool) -> Result<Value> {
 
 /// Each item with its key.
 fn keyed(value: &Value, key: impl Fn(&Value) -> Result<Value>) -> Result<Vec<(Value, Value)>> {
-    let with_key = |item: Value| limits::steps(2).and(key(&item)).map(|key| (key, item));
+    let with_key = |item: Value| limits::charge_steps(2).and(key(&item)).map(|key| (key, item));
     iterate::collect(value)?.into_iter().map(with_key).collect()
 }
 
@@ -85,7 +85,7 @@ pub(super) fn unique(value: &Value, arguments: Arguments) -> Result<Value> {
             (Getter::new(attribute.optional())?, case_sensitive.flag_or(false)?);
         let mut seen = HashSet::new();
         let if_new = move |item: Result<Value>| {
-            let item = limits::steps(4).and(item)?;
+            let item = limits::charge_steps(4).and(item)?;
             let key = Key::of(&comparable(getter.get(&item)?, case_sensitive)?)?;
             Ok(seen.insert(key).then_some(item))
         };

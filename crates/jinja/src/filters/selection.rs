@@ -23,9 +23,9 @@ impl Getter {
         let keys = match attribute.map(|attribute| (attribute, view(attribute))) {
             None | Some((_, View::None)) => Vec::new(),
             Some((_, View::Str(path))) => {
-                limits::bytes(path.len())?;
+                limits::charge_bytes(path.len())?;
                 path.split('.')
-                    .map(|part| limits::steps(1).and(key(part)))
+                    .map(|part| limits::charge_steps(1).and(key(part)))
                     .collect::<Result<_>>()?
             }
             Some((other, _)) => vec![other.clone()],
@@ -39,7 +39,7 @@ impl Getter {
 
     pub fn get(&self, item: &Value) -> Result<Value> {
         self.keys.iter().try_fold(item.clone(), |owner, key| {
-            limits::steps(1)?;
+            limits::charge_steps(1)?;
             match (access::item(&owner, key)?, &self.default) {
                 (Some(found), Some(default)) if value::is_undefined(&found) => Ok(default.clone()),
                 (Some(found), _) => Ok(found),

@@ -102,7 +102,7 @@ pub(super) fn batch(value: &Value, arguments: Arguments) -> Result<Value> {
                 return Ok(None);
             }
             if let Some(fill) = fill.optional() {
-                limits::steps(size)?;
+                limits::charge_steps(size)?;
                 batch.resize(size, fill.clone());
             }
             value::list(batch).map(Some)

@@ -42,7 +42,7 @@ pub(super) fn replace(value: &Value, arguments: Arguments) -> Result<Value> {
 pub(super) fn title(value: &Value, arguments: Arguments) -> Result<Value> {
     arguments.none()?;
     let text = print::to_text(value)?;
-    limits::study(2 * text.len())?;
+    limits::charge_parse(2 * text.len())?;
     let mut out = String::with_capacity(text.len());
     for word in text.split_inclusive(|c| is_space(c) || "-({[<".contains(c)) {
         let mut chars = word.chars();
@@ -55,7 +55,7 @@ pub(super) fn title(value: &Value, arguments: Arguments) -> Result<Value> {
 pub(super) fn wordcount(value: &Value, arguments: Arguments) -> Result<Value> {
     arguments.none()?;
     let text = print::to_text(value)?;
-    limits::study(text.len())?;
+    limits::charge_parse(text.len())?;
     Ok(text.split(|c| !python::is_word(c)).filter(|word| !word.is_empty()).count().into())
 }
 
@@ -91,7 +91,7 @@ pub(super) fn indent(value: &Value, arguments: Arguments) -> Result<Value> {
     let (first, blank) = (first.flag_or(false)?, blank.flag_or(false)?);
     // The added newline makes a line of what follows the text's own last one.
     let text = [string_only(value, "indent")?, "\n"].concat();
-    limits::bytes(text.len())?;
+    limits::charge_bytes(text.len())?;
     let mut out = Buffer::default();
     for (index, line) in python::splitlines(&text).enumerate() {
         out.push(if index == 0 { "" } else { "\n" })?;

@@ -29,7 +29,7 @@ pub(super) fn wordwrap(value: &Value, arguments: Arguments) -> Result<Value> {
             .value
             .is_none_or(|flag| flag.is_true() && flag.kind() == minijinja::value::ValueKind::Bool),
     };
-    limits::study(2 * text.len())?;
+    limits::charge_parse(2 * text.len())?;
     let mut out = Buffer::default();
     for (index, paragraph) in python::splitlines(text).enumerate() {
         out.push(if index == 0 { "" } else { joint })?;
@@ -49,7 +49,7 @@ impl Wrapper {
     fn wrap(&self, text: &[char], joint: &str, out: &mut Buffer) -> Result<()> {
         let is_blank = |part: &[char]| {
             let spaces = part.iter().take_while(|&&c| is_space(c)).count();
-            limits::bytes(spaces).map(|()| spaces == part.len())
+            limits::charge_bytes(spaces).map(|()| spaces == part.len())
         };
         // What is left of the current chunk is `at..end`.
         let (mut at, mut end) = (0, self.chunk_end(text, 0));

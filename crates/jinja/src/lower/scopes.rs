@@ -25,13 +25,13 @@ struct Local {
 
 /// The names of one scope, in the order Jinja2 meets them.
 #[derive(Default)]
-struct Survey<'s> {
+struct NameUses<'s> {
     read_first: BTreeSet<&'s str>,
     /// With whether the first binding is under an `if`.
     bound: BTreeMap<&'s str, bool>,
 }
 
-impl<'s> Survey<'s> {
+impl<'s> NameUses<'s> {
     fn expression(&mut self, expr: &Expr<'s>) {
         walk::names_read(expr, &mut |name| {
             if !self.bound.contains_key(name) {
@@ -81,21 +81,21 @@ impl<'s> Lowering<'s> {
         exprs: &[Expr<'s>],
         body: &[Stmt<'s>],
     ) {
-        let mut survey = Survey::default();
-        exprs.iter().for_each(|expr| survey.expression(expr));
-        survey.body(body, false);
+        let mut uses = NameUses::default();
+        exprs.iter().for_each(|expr| uses.expression(expr));
+        uses.body(body, false);
         let mut locals = BTreeMap::new();
         for (name, variable) in parameters {
             locals.insert(*name, Local { variable: variable.clone(), falls_back: false });
         }
-        for (name, conditional) in survey.bound {
+        for (name, conditional) in uses.bound {
             if locals.contains_key(name) {
                 continue;
             }
             let outer = self.local(name).cloned().unwrap_or_else(|| Local {
                 variable: "unbound".to_owned(),
                 falls_back: conditional
-                    || survey.read_first.contains(name)
+                    || uses.read_first.contains(name)
                     || self.scopes.iter().any(|scope| scope.read_first.contains(name)),
             });
             let variable = self.new_variable();
@@ -104,7 +104,7 @@ impl<'s> Lowering<'s> {
             locals.insert(name, Local { variable, ..outer });
         }
         let is_template = self.position.top_level;
-        self.scopes.push(Scope { locals, read_first: survey.read_first, is_template });
+        self.scopes.push(Scope { locals, read_first: uses.read_first, is_template });
     }
 
     /// Lowers something in a scope inside the current one.

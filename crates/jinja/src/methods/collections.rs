@@ -34,7 +34,7 @@ fn allow_change(owner: &Value, is_supplied: bool) -> Result<()> {
         return Err(unsupported("changing a setting", "change a copy, made with `.copy()`"));
     }
     session::note_changed(owner);
-    limits::steps(2)
+    limits::charge_steps(2)
 }
 
 pub(super) fn list_method(
@@ -81,7 +81,7 @@ fn change_list(owner: &Value, seq: &Seq, name: &str, arguments: Arguments) -> Re
         "extend" => {
             let [more] = arguments.by_position(["iterable"])?;
             let more = iterate::collect(more.required()?)?;
-            limits::steps(more.len())?;
+            limits::charge_steps(more.len())?;
             seq.change(|items| items.extend(more))?;
         }
         "insert" => {
@@ -89,7 +89,7 @@ fn change_list(owner: &Value, seq: &Seq, name: &str, arguments: Arguments) -> Re
             let index =
                 access::slice_indexes(length, [&index.int()?.into(), &NONE(), &NONE()])?.start;
             let item = item.required()?.clone();
-            limits::bytes(length)?;
+            limits::charge_bytes(length)?;
             seq.change(|items| items.insert(index as usize, item))?;
         }
         "pop" => {
@@ -98,17 +98,17 @@ fn change_list(owner: &Value, seq: &Seq, name: &str, arguments: Arguments) -> Re
             let index = usize::try_from(if index < 0 { index + length as i64 } else { index }).ok();
             let index = index.filter(|&index| index < length);
             let index = index.ok_or_else(|| invalid("the list has no item to pop there"))?;
-            limits::bytes(length - index)?;
+            limits::charge_bytes(length - index)?;
             return seq.change(|items| items.remove(index));
         }
         "remove" => {
             let [wanted] = arguments.by_position(["value"])?;
             let index = find(&seq.items(), wanted.required()?)?;
-            limits::bytes(length)?;
+            limits::charge_bytes(length)?;
             seq.change(|items| items.remove(index))?;
         }
         "reverse" => {
-            arguments.none().and(limits::study(length))?;
+            arguments.none().and(limits::charge_parse(length))?;
             seq.change(|items| items.reverse())?;
         }
         "sort" if !arguments.positional.is_empty() => {

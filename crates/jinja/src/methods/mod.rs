@@ -58,7 +58,7 @@ fn refused(owner: &Value, name: &str) -> minijinja::Error {
 }
 
 pub(crate) fn call(owner: &Value, name: &str, arguments: Arguments) -> Result<Value> {
-    limits::steps(2)?;
+    limits::charge_steps(2)?;
     match (view(owner), name) {
         (View::Str(_), _) => strings::call(owner, name, arguments),
         (View::Seq(seq), _) => collections::list_method(owner, seq, name, arguments),

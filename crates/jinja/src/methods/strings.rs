@@ -60,10 +60,10 @@ pub(super) const NAMES: &[&str] = &[
 
 pub(crate) fn call(owner: &Value, name: &str, arguments: Arguments) -> Result<Value> {
     let text = owner.as_str().unwrap_or_default();
-    limits::bytes(text.len())?;
+    limits::charge_bytes(text.len())?;
     if let Some(change) = case_change(name) {
         let is_cheap = text.is_ascii() && matches!(name, "lower" | "upper");
-        arguments.none().and(limits::study(if is_cheap { 0 } else { 2 * text.len() }))?;
+        arguments.none().and(limits::charge_parse(if is_cheap { 0 } else { 2 * text.len() }))?;
         return text_like(owner, &change(text));
     }
     match name {
@@ -112,7 +112,7 @@ pub(crate) fn call(owner: &Value, name: &str, arguments: Arguments) -> Result<Va
             text_like(owner, &out.into_string())
         }
         _ => {
-            let answer = limits::study(text.len()).and(classify(owner, text, name))?;
+            let answer = limits::charge_parse(text.len()).and(classify(owner, text, name))?;
             arguments.none().map(|()| answer.into())
         }
     }
@@ -204,10 +204,10 @@ fn window<'a>(text: &'a str, start: &Argument, end: &Argument) -> Result<Option<
 fn search(text: &str, name: &str, arguments: Arguments) -> Result<Value> {
     let [wanted, start, end] = arguments.by_position(["sub", "start", "end"])?;
     let (wanted, window) = (wanted.text()?, window(text, &start, &end)?);
-    limits::bytes(wanted.len())?;
+    limits::charge_bytes(wanted.len())?;
     if name == "count" {
         let count = window.map_or(0, |(part, _)| part.matches(wanted).count());
-        return limits::study(count).map(|()| count.into());
+        return limits::charge_parse(count).map(|()| count.into());
     }
     let found = window.and_then(|(part, first)| {
         let offset = if name.starts_with('r') { part.rfind(wanted) } else { part.find(wanted) }?;
@@ -231,7 +231,7 @@ fn has_affix(text: &str, name: &str, arguments: Arguments) -> Result<bool> {
         let problem =
             || mismatch(affix, &format!("cannot go to `{name}`, which takes a string or a tuple"));
         let affix = affix.as_str().ok_or_else(problem)?;
-        limits::skim(affix.len())?;
+        limits::charge_scan(affix.len())?;
         let fits = |(part, _): (&str, usize)| {
             if name == "startswith" { part.starts_with(affix) } else { part.ends_with(affix) }
         };
@@ -262,7 +262,7 @@ fn format_map(owner: &Value, arguments: Arguments) -> Result<Value> {
     let View::Dict(dict) = view(mapping.required()?) else {
         return Err(mismatch(mapping.required()?, "cannot fill named fields"));
     };
-    limits::steps(2 * dict.len())?;
+    limits::charge_steps(2 * dict.len())?;
     let keywords = dict.pairs().filter_map(|(key, value)| Some((key.to_str()?, value))).collect();
     str_format::format(owner, &Arguments { positional: Vec::new(), keywords })
 }
@@ -292,12 +292,12 @@ fn strip(owner: &Value, text: &str, name: &str, arguments: Arguments) -> Result<
     let chars = chars.optional_text()?;
     // Running out of work stops the stripping here, and the render at the next payment.
     let goes = |c: char| match chars {
-        Some(chars) => limits::bytes(4 + chars.len()).is_ok() && chars.contains(c),
+        Some(chars) => limits::charge_bytes(4 + chars.len()).is_ok() && chars.contains(c),
         None => is_space(c),
     };
     let text = if name == "rstrip" { text } else { text.trim_start_matches(goes) };
     let text = if name == "lstrip" { text } else { text.trim_end_matches(goes) };
-    limits::steps(1).and(text_like(owner, text))
+    limits::charge_steps(1).and(text_like(owner, text))
 }
 
 fn empty_separator() -> minijinja::Error {
@@ -305,14 +305,14 @@ fn empty_separator() -> minijinja::Error {
 }
 
 fn pieces<'a>(owner: &Value, parts: impl Iterator<Item = &'a str>) -> Result<Vec<Value>> {
-    parts.map(|part| limits::steps(1).and(text_like(owner, part))).collect()
+    parts.map(|part| limits::charge_steps(1).and(text_like(owner, part))).collect()
 }
 
 fn partition(owner: &Value, text: &str, name: &str, arguments: Arguments) -> Result<Value> {
     let [separator] = arguments.by_position(["sep"])?;
     let separator =
         Some(separator.text()?).filter(|it| !it.is_empty()).ok_or_else(empty_separator)?;
-    limits::bytes(separator.len())?;
+    limits::charge_bytes(separator.len())?;
     let around = |(before, after)| [before, separator, after];
     let parts = if name == "partition" {
         text.split_once(separator).map_or([text, "", ""], around)
@@ -327,7 +327,7 @@ fn split(owner: &Value, text: &str, name: &str, arguments: Arguments) -> Result<
     let most = usize::try_from(most.int_or(-1)?).map_or(usize::MAX, |cuts| cuts + 1);
     let backwards = name == "rsplit";
     let separator = separator.optional_text()?;
-    limits::bytes(separator.map_or(0, str::len))?;
+    limits::charge_bytes(separator.map_or(0, str::len))?;
     let mut parts = match separator {
         Some("") => return Err(empty_separator()),
         Some(separator) if backwards => pieces(owner, text.rsplitn(most, separator))?,
@@ -361,7 +361,7 @@ fn words(mut rest: &str, most: usize, backwards: bool) -> impl Iterator<Item = &
 
 /// A negative count means all.
 pub(crate) fn replace(text: &str, old: &str, new: &str, count: i64) -> Result<String> {
-    limits::bytes(text.len() + old.len())?;
+    limits::charge_bytes(text.len() + old.len())?;
     let (mut out, mut copied) = (Buffer::default(), 0);
     for (start, _) in text.match_indices(old).take(usize::try_from(count).unwrap_or(usize::MAX)) {
         out.push(&text[copied..start])?;

@@ -4,7 +4,9 @@ use minijinja::machinery::ast::{
     self, BinOpKind, CallArg, CompareOpKind, Expr, Spanned, UnaryOpKind,
 };
 
-use super::{Call, Comparison, Meaning, Path, Read, Survey, add_new, size_of_strings};
+use super::{
+    Call, Comparison, Conditions, Meaning, Outliner, Path, Read, add_new, size_of_strings,
+};
 use crate::runtime::Global;
 use crate::syntax::walk;
 
@@ -16,7 +18,7 @@ enum Relation {
     Other,
 }
 
-impl<'s> Survey<'_, 's> {
+impl<'s> Outliner<'_, 's> {
     /// The line of the first word of `expr`. MiniJinja's own spans start a token early or late.
     fn line_of(&mut self, mut expr: &Expr<'s>) -> usize {
         while let Some(first) = walk::operands(expr).first() {
@@ -42,7 +44,7 @@ impl<'s> Survey<'_, 's> {
             && !self.scopes.iter().any(|scope| scope.names.contains_key(name))
     }
 
-    /// Surveys an expression whose truth is branched on.
+    /// Outlines an expression whose truth is branched on.
     pub(super) fn condition(&mut self, expr: &Expr<'s>) -> Meaning {
         let meaning = self.expression(expr);
         let line = self.line_of(expr);
@@ -67,7 +69,7 @@ impl<'s> Survey<'_, 's> {
             }
             Expr::BinOp(node) => self.binary(node),
             Expr::Compare(node) => self.chain(node),
-            Expr::IfExpr(node) => self.inline_if(node),
+            Expr::IfExpr(node) => self.inline_if(node, Vec::new()),
             Expr::Test(node) => self.test(node),
             // These pass on, as it is, a value that equals a literal of the template.
             Expr::Filter(node)
@@ -146,11 +148,9 @@ impl<'s> Survey<'_, 's> {
     fn binary(&mut self, node: &ast::BinOp<'s>) -> Meaning {
         let relation = match node.op {
             BinOpKind::ScAnd | BinOpKind::ScOr => {
-                let outer = self.under.len();
                 let mut meaning = self.condition(&node.left);
-                add_new(&mut self.under, meaning.sources.clone());
-                meaning.merge(self.expression(&node.right));
-                self.under.truncate(outer);
+                let right = self.under(&meaning.sources, |this| this.expression(&node.right));
+                meaning.merge(right);
                 return meaning;
             }
             BinOpKind::Eq | BinOpKind::Ne => Relation::Equality,
@@ -229,14 +229,17 @@ impl<'s> Survey<'_, 's> {
         }
     }
 
-    fn inline_if(&mut self, node: &ast::IfExpr<'s>) -> Meaning {
-        let outer = self.under.len();
+    /// Outlines `a if b else c`, given the paths that the chain has tested before it.
+    fn inline_if(&mut self, node: &ast::IfExpr<'s>, mut chain: Vec<Path>) -> Meaning {
         let mut meaning = self.condition(&node.test_expr).derived();
-        add_new(&mut self.under, meaning.sources.clone());
-        for branch in [&node.true_expr].into_iter().chain(&node.false_expr) {
-            meaning.merge(self.expression(branch));
-        }
-        self.under.truncate(outer);
+        add_new(&mut chain, meaning.sources.clone());
+        let chosen = self.under(&meaning.sources, |this| this.expression(&node.true_expr));
+        meaning.merge(chosen);
+        meaning.merge(self.under(&chain, |this| match &node.false_expr {
+            Some(Expr::IfExpr(next)) if !this.is_full() => this.inline_if(next, chain.clone()),
+            Some(otherwise) => this.expression(otherwise),
+            None => Meaning::default(),
+        }));
         meaning
     }
 
@@ -251,9 +254,10 @@ impl<'s> Survey<'_, 's> {
         {
             let argument =
                 node.args.first().and_then(|first| constant_string(walk::argument(first)));
-            let (line, under) = (self.line_of(&node.expr), self.under.clone());
-            self.bytes += size_of_strings(under.iter().flatten());
-            self.found.calls.push(Call { function: var.id.to_owned(), argument, line, under });
+            let line = self.line_of(&node.expr);
+            self.bytes += self.conditions.size();
+            let Conditions { all: under, own } = self.conditions.clone();
+            self.found.calls.push(Call { function: var.id.to_owned(), argument, line, under, own });
         } else {
             result.sources = callee.sources;
         }

@@ -78,6 +78,9 @@ pub struct Call {
     pub line: usize,
     /// The paths read by the conditions that lead to the call.
     pub under: Vec<Vec<String>>,
+    /// Those of them that its own condition reads: the innermost one that reads any path. An
+    /// `else` has the conditions of its whole `if` and `elif` chain as its own.
+    pub own: Vec<Vec<String>>,
 }
 
 /// Outlines a template, or gives the error that a render would give before running it.
@@ -87,22 +90,22 @@ pub fn outline(name: &str, source: &str) -> Result<Outline, Error> {
     let tree = skeleton.parse()?;
     crate::lower::lower(&skeleton, &tree, 0)?;
 
-    let mut survey = Survey {
+    let mut outliner = Outliner {
         skeleton: &skeleton,
         found: Outline::default(),
         scopes: Vec::new(),
         macros: Vec::new(),
-        under: Vec::new(),
+        conditions: Conditions::default(),
         bytes: 0,
         line: 1,
     };
-    survey.scope(Vec::new(), |survey| survey.statements(walk::parts(&tree).bodies[0]));
-    if survey.is_full() {
+    outliner.scope(Vec::new(), |outliner| outliner.statements(walk::parts(&tree).bodies[0]));
+    if outliner.is_full() {
         let help = "use fewer aliases of long paths and lists";
         let fault = crate::limits::exceeded("the limit on the size of an outline is reached", help);
-        return Err(fault.at(name, survey.line));
+        return Err(fault.at(name, outliner.line));
     }
-    let mut found = survey.found;
+    let mut found = outliner.found;
     tidy(&mut found.reads, |read| read.line);
     tidy(&mut found.comparisons, |comparison| comparison.line);
     tidy(&mut found.conditions, |read| read.line);
@@ -133,7 +136,7 @@ struct Meaning {
     strings: Vec<String>,
     /// String literals in a list, tuple or dict that it may be.
     members: Vec<String>,
-    /// Macros that it may be, as indexes into [`Survey::macros`].
+    /// Macros that it may be, as indexes into [`Outliner::macros`].
     macros: Vec<usize>,
 }
 
@@ -177,13 +180,12 @@ fn add_new<T: PartialEq>(known: &mut Vec<T>, more: Vec<T>) {
     }
 }
 
-struct Survey<'t, 's> {
+struct Outliner<'t, 's> {
     skeleton: &'t Skeleton<'s>,
     found: Outline,
     scopes: Vec<Scope<'s>>,
     macros: Vec<Defined<'t, 's>>,
-    /// The paths read by the conditions that lead to the current node.
-    under: Vec<Path>,
+    conditions: Conditions,
     /// Bytes copied so far. Aliases multiply them, so they are bounded.
     bytes: usize,
     line: usize,
@@ -202,11 +204,40 @@ struct Scope<'s> {
 struct Defined<'t, 's> {
     node: &'t Macro<'s>,
     arguments: Vec<Meaning>,
-    under: Vec<Path>,
+    conditions: Conditions,
 }
 
-impl Survey<'_, '_> {
+/// The paths read by the conditions that lead to a node.
+#[derive(Clone, Default)]
+struct Conditions {
+    all: Vec<Path>,
+    /// As in [`Call::own`].
+    own: Vec<Path>,
+}
+
+impl Conditions {
+    fn size(&self) -> usize {
+        size_of_strings(self.all.iter().chain(&self.own).flatten())
+    }
+}
+
+impl Outliner<'_, '_> {
     fn is_full(&self) -> bool {
         self.bytes > crate::limits::WORK
+    }
+
+    /// Outlines what runs only under a condition that reads `tested`.
+    fn under<T>(&mut self, tested: &[Path], branch: impl FnOnce(&mut Self) -> T) -> T {
+        if tested.is_empty() {
+            return branch(self);
+        }
+        self.bytes += size_of_strings(tested.iter().flatten());
+        let known = self.conditions.all.len();
+        add_new(&mut self.conditions.all, tested.to_vec());
+        let outer = std::mem::replace(&mut self.conditions.own, tested.to_vec());
+        let result = branch(self);
+        self.conditions.all.truncate(known);
+        self.conditions.own = outer;
+        result
     }
 }

@@ -1,21 +1,21 @@
 //! Following names through scopes, branches and macros.
 
-use minijinja::machinery::ast::{Expr, Macro, Stmt};
+use minijinja::machinery::ast::{Expr, IfCond, Macro, Stmt};
 
-use super::{Defined, Meaning, Scope, Survey, add_new, size_of_strings};
+use super::{Defined, Meaning, Outliner, Path, Scope, add_new};
 use crate::syntax::walk;
 
-impl<'t, 's> Survey<'t, 's> {
+impl<'t, 's> Outliner<'t, 's> {
     pub(super) fn scope(&mut self, names: Vec<(&'s str, Meaning)>, body: impl FnOnce(&mut Self)) {
         self.scopes.push(Scope { names: names.into_iter().collect(), ..Scope::default() });
         body(self);
         // Latest first, as a macro mostly calls those defined before it.
         while let Some(index) = self.scopes.last_mut().and_then(|scope| scope.waiting.pop()) {
-            let Defined { node, arguments, under } = &mut self.macros[index];
-            let (node, arguments, under) = (*node, arguments.clone(), std::mem::take(under));
-            let outer = std::mem::replace(&mut self.under, under);
+            let Defined { node, arguments, conditions } = &mut self.macros[index];
+            let (node, arguments) = (*node, arguments.clone());
+            let outer = std::mem::replace(&mut self.conditions, std::mem::take(conditions));
             self.macro_body(node, arguments);
-            self.under = outer;
+            self.conditions = outer;
         }
         self.scopes.pop();
     }
@@ -31,13 +31,9 @@ impl<'t, 's> Survey<'t, 's> {
     fn statement(&mut self, statement: &'t Stmt<'s>) {
         match statement {
             Stmt::IfCond(node) => {
-                let outer = self.under.len();
-                self.enter_branch(&node.expr);
                 let was_conditional = self.set_conditional(true);
-                self.statements(&node.true_body);
-                self.statements(&node.false_body);
+                self.if_chain(node, Vec::new());
                 self.set_conditional(was_conditional);
-                self.under.truncate(outer);
             }
             Stmt::ForLoop(node) => {
                 let strings = self.expression(&node.iter).members;
@@ -47,10 +43,9 @@ impl<'t, 's> Survey<'t, 's> {
                 }
                 names.push(("loop", Meaning::default()));
                 self.scope(names, |this| {
-                    let outer = this.under.len();
-                    node.filter_expr.iter().for_each(|test| this.enter_branch(test));
-                    this.statements(&node.body);
-                    this.under.truncate(outer);
+                    let filter = node.filter_expr.as_ref().map(|test| this.condition(test));
+                    let tested = filter.unwrap_or_default().sources;
+                    this.under(&tested, |this| this.statements(&node.body));
                 });
                 self.scope(Vec::new(), |this| this.statements(&node.else_body));
             }
@@ -70,8 +65,8 @@ impl<'t, 's> Survey<'t, 's> {
             Stmt::Macro(node) => {
                 let index = self.macros.len();
                 let arguments = vec![Meaning::default(); node.args.len()];
-                self.bytes += size_of_strings(self.under.iter().flatten());
-                self.macros.push(Defined { node, arguments, under: self.under.clone() });
+                self.bytes += self.conditions.size();
+                self.macros.push(Defined { node, arguments, conditions: self.conditions.clone() });
                 self.scopes.last_mut().into_iter().for_each(|scope| scope.waiting.push(index));
                 self.assign(node.name, Meaning { macros: vec![index], ..Meaning::default() });
             }
@@ -103,10 +98,15 @@ impl<'t, 's> Survey<'t, 's> {
         parts.binds.into_iter().for_each(|name| self.assign(name, Meaning::default()));
     }
 
-    /// Takes note of a condition, which leads to all that follows until `under` is cut back.
-    pub(super) fn enter_branch(&mut self, condition: &Expr<'s>) {
-        let meaning = self.condition(condition);
-        add_new(&mut self.under, meaning.sources);
+    /// Outlines an `if` or an `elif`, given the paths that the chain has tested before it.
+    fn if_chain(&mut self, node: &'t IfCond<'s>, mut chain: Vec<Path>) {
+        let tested = self.condition(&node.expr).sources;
+        self.under(&tested, |this| this.statements(&node.true_body));
+        add_new(&mut chain, tested);
+        self.under(&chain, |this| match &node.false_body[..] {
+            [Stmt::IfCond(next)] if !this.is_full() => this.if_chain(next, chain.clone()),
+            otherwise => this.statements(otherwise),
+        });
     }
 
     fn set_conditional(&mut self, conditional: bool) -> bool {

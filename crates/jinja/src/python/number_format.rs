@@ -64,7 +64,7 @@ impl Spec {
     }
 
     pub fn write_text(&self, text: &str, default_align: char, out: &mut Buffer) -> Result<()> {
-        limits::skim(text.len())?;
+        limits::charge_scan(text.len())?;
         let kept = self.precision.map_or(text, |most| crate::value::access::chars(text, 0, most));
         self.pad("", kept, default_align, out)
     }
@@ -155,7 +155,7 @@ impl Spec {
         // Zeros that fill the width are grouped too.
         let fills = (self.fill, self.align) == (Some('0'), Some('='));
         let room = if fills { self.width.saturating_sub(head.len() + tail.len()) } else { 0 };
-        limits::study(room)?;
+        limits::charge_parse(room)?;
         let count = digits.len().max(room - room.saturating_sub(1) / (group + 1));
         let mut body = String::new();
         for (index, digit) in
@@ -173,5 +173,5 @@ impl Spec {
 /// Exact decimal digits take big-number arithmetic, the more so the further the exponent is from 0.
 pub(crate) fn pay_for_digits(number: f64, decimals: usize) -> Result<()> {
     let magnitude = if number == 0.0 { 0 } else { number.abs().log10().abs().min(330.0) as usize };
-    limits::steps(8 + (decimals + magnitude) * (1 + magnitude / 64))
+    limits::charge_steps(8 + (decimals + magnitude) * (1 + magnitude / 64))
 }

@@ -10,13 +10,13 @@ use crate::value::{self, Object, View, mismatch, print, view};
 pub(crate) fn format(template: &Value, values: &Value) -> Result<Value> {
     let mut pending = match view(values) {
         View::Seq(seq) if seq.is_tuple() => {
-            limits::steps(seq.len()).map(|()| seq.items().to_vec())?
+            limits::charge_steps(seq.len()).map(|()| seq.items().to_vec())?
         }
         _ => vec![values.clone()],
     }
     .into_iter();
     let mut rest = template.as_str().unwrap_or_default();
-    limits::bytes(rest.len())?;
+    limits::charge_bytes(rest.len())?;
     let mut out = Buffer::default();
     while let Some((text, field)) = rest.split_once('%') {
         out.push(text)?;
@@ -28,7 +28,7 @@ pub(crate) fn format(template: &Value, values: &Value) -> Result<Value> {
         if take_one_of(&mut rest, "(").is_some() {
             pending = vec![named(values, &mut rest)?].into_iter();
         }
-        limits::steps(8)?;
+        limits::charge_steps(8)?;
         let mut next =
             || pending.next().ok_or_else(|| invalid("the format has more fields than values"));
         let spec = take_spec(&mut rest, &mut next)?;

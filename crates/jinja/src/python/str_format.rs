@@ -34,7 +34,7 @@ fn malformed() -> minijinja::Error {
 impl Fields<'_> {
     /// `depth` counts the fields around this text, as in `{:{width}}`.
     fn fill(&mut self, mut rest: &str, depth: usize) -> Result<String> {
-        limits::study(rest.len())?;
+        limits::charge_parse(rest.len())?;
         let mut out = Buffer::default();
         while let Some(start) = rest.find(['{', '}']) {
             out.push(&rest[..start])?;
@@ -53,7 +53,7 @@ impl Fields<'_> {
     }
 
     fn field(&mut self, rest: &mut &str, depth: usize, out: &mut Buffer) -> Result<()> {
-        limits::steps(8 + self.arguments.keywords.len())?;
+        limits::charge_steps(8 + self.arguments.keywords.len())?;
         let mut value = self.argument(take_name(rest)?)?;
         while let Some(opener) = take_one_of(rest, ".[") {
             value = part(&value, opener, rest)?;
@@ -116,7 +116,7 @@ fn take_name<'a>(rest: &mut &'a str) -> Result<&'a str> {
 
 /// `.name` or `[key]`. Unlike in a template, neither stands in for the other.
 fn part(owner: &Value, opener: char, rest: &mut &str) -> Result<Value> {
-    limits::steps(4)?;
+    limits::charge_steps(4)?;
     let name;
     let found = if opener == '.' {
         name = take_name(rest)?;

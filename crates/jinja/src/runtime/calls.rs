@@ -5,7 +5,7 @@ use minijinja::{State, Value};
 use super::{elements, number, word};
 use crate::arguments::Arguments;
 use crate::error::{Result, excerpt, invalid};
-use crate::host::{Hosted, Site};
+use crate::host::{HostPath, Site};
 use crate::value::{self, Dict, Object, print};
 use crate::{limits, methods};
 
@@ -47,7 +47,7 @@ impl Macro {
 
     fn call(&self, state: &mut State<'_, '_>, mut arguments: Arguments) -> Result<Value> {
         let names = elements(&self.parameters);
-        limits::steps(names.len().saturating_mul(1 + arguments.keywords.len()))?;
+        limits::charge_steps(names.len().saturating_mul(1 + arguments.keywords.len()))?;
         let fault = |problem: String| invalid(format!("`{}` {problem}", excerpt(word(&self.name))));
         let mut values = std::mem::take(&mut arguments.positional);
         let surplus = values.split_off(names.len().min(values.len()));
@@ -97,13 +97,13 @@ pub(super) fn call(state: &mut State<'_, '_>, given: &[Value]) -> Result<Value> 
 }
 
 fn call_host(
-    function: &Hosted,
+    function: &HostPath,
     parameter: &'static str,
     arguments: Arguments,
     site: Site<'_>,
 ) -> Result<Value> {
     let [argument] = arguments.bind([parameter])?;
     let argument = print::to_text(argument.required()?)?;
-    limits::steps(8).and(limits::bytes(argument.len()))?;
-    value::text(&function.supply.host.call(&function.name(), &argument, site)?)
+    limits::charge_steps(8).and(limits::charge_bytes(argument.len()))?;
+    value::text(&function.cache.host.call(&function.name(), &argument, site)?)
 }

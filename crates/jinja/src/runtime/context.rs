@@ -8,17 +8,17 @@ use minijinja::{State, Value};
 
 use super::{Global, elements, word};
 use crate::error::{Result, excerpt, invalid};
-use crate::host::Supply;
+use crate::host::HostCache;
 use crate::library::{self, Library};
 use crate::limits;
-use crate::templates::Ledger;
+use crate::templates::CompileBudget;
 use crate::value::{self, Dict, Object, View, iterate, lock, view};
 
 /// What all the contexts of one render share.
 struct Render {
     library: Arc<Library>,
-    ledger: Arc<Ledger>,
-    supply: Arc<Supply>,
+    budget: Arc<CompileBudget>,
+    cache: Arc<HostCache>,
     /// A template imported without context runs once.
     modules: Mutex<BTreeMap<String, Value>>,
     /// The middle of `a < b < c`, between its two comparisons.
@@ -55,13 +55,13 @@ impl minijinja::value::Object for Context {
 /// The variables that the engine starts a render with.
 pub(crate) fn root_context(
     library: &Arc<Library>,
-    ledger: &Arc<Ledger>,
-    supply: &Arc<Supply>,
+    budget: &Arc<CompileBudget>,
+    cache: &Arc<HostCache>,
 ) -> Value {
     let render = Arc::new(Render {
         library: library.clone(),
-        ledger: ledger.clone(),
-        supply: supply.clone(),
+        budget: budget.clone(),
+        cache: cache.clone(),
         modules: Mutex::default(),
         held: Mutex::default(),
     });
@@ -81,7 +81,7 @@ pub(super) fn lookup(given: &Value, name: &str) -> Result<Value> {
     if let Some(global) = Global::named(name) {
         return Object::Global(global).holding([]);
     }
-    let help = match context.render.supply.lookup(&[], name)? {
+    let help = match context.render.cache.lookup(&[], name)? {
         Some(found) if context.sees_host => return Ok(found),
         Some(found) if matches!(view(&found), View::Object(Object::HostFunction(..))) => {
             return Ok(found);
@@ -90,7 +90,7 @@ pub(super) fn lookup(given: &Value, name: &str) -> Result<Value> {
         None if name == "loop" => "`loop` exists only inside a `for`; pass on what is needed of it",
         None => "check the spelling, or wrap a placeholder in {% raw %}...{% endraw %}",
     };
-    value::undefined(format!("`{}` is undefined", excerpt(name)), help)
+    value::undefined_name(&excerpt(name), help)
 }
 
 pub(super) fn publish(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
@@ -103,7 +103,7 @@ pub(super) fn publish(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
 pub(super) fn derive(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
     let Context { render, names, sees_host, .. } = context(&given[0])?;
     let mut names = lock(names).clone();
-    limits::steps(2 * names.len())?;
+    limits::charge_steps(2 * names.len())?;
     names.values_mut().for_each(|(_, exported)| *exported = false);
     for pair in elements(&given[1]).chunks_exact(2).filter(|pair| !pair[1].is_undefined()) {
         names.insert(word(&pair[0]).into(), (pair[1].clone(), false));
@@ -120,9 +120,9 @@ pub(super) fn isolate(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
 /// Whether the template exists. If so, it is now ready for the engine's loader.
 fn prepare(render: &Render, name: &Value) -> Result<bool> {
     let name = name.as_str().ok_or_else(|| value::mismatch(name, "cannot name a template"))?;
-    limits::study(name.len())?;
+    limits::charge_parse(name.len())?;
     let Some(index) = render.library.find(name) else { return Ok(false) };
-    render.library.program(index, &render.ledger)?;
+    render.library.program(index, &render.budget)?;
     Ok(true)
 }
 

@@ -145,7 +145,7 @@ impl Loop {
         let index = self.running()?.index as i128;
         let neighbour = |item: Option<Value>, check: &str| match item {
             Some(item) => Ok(item),
-            None => value::undefined(format!("`loop.{name}` is undefined"), check),
+            None => value::undefined_name(&format!("loop.{name}"), check),
         };
         Ok(Some(match name {
             "index" => value::int(index),

@@ -63,10 +63,10 @@ const HELPERS: &[(&str, Helper)] = &[
     }),
     ("or_undefined", or_undefined),
     ("path", path),
-    ("pay", |_, given| limits::steps(number(&given[0])).map(|()| Value::UNDEFINED)),
+    ("pay", |_, given| limits::charge_steps(number(&given[0])).map(|()| Value::UNDEFINED)),
     ("pay_for_call", |_, given| {
         // The engine copies its list of blocks and parents for each macro call and include.
-        limits::steps(number(&given[0]) + 8 + 2 * session::inheritance_tags())
+        limits::charge_steps(number(&given[0]) + 8 + 2 * session::inheritance_tags())
             .map(|()| Value::UNDEFINED)
     }),
     ("print", |_, given| print::to_string_value(&given[0])),
@@ -143,9 +143,9 @@ fn write(library: &Library, out: &mut Output<'_>, printed: &Value) -> Result<()>
 fn write_text(out: &mut Output<'_>, text: &str) -> Result<()> {
     let before = limits::output_left();
     out.write_str(text)?;
-    limits::output(0)?;
+    limits::charge_output(0)?;
     // The engine copies a capture once more when it ends.
-    limits::bytes(16 + 2 * (text.len() - (before - limits::output_left())))
+    limits::charge_bytes(16 + 2 * (text.len() - (before - limits::output_left())))
 }
 
 fn or_undefined(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
@@ -156,7 +156,7 @@ fn or_undefined(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
         "caller" => "use the macro in a {% call %} block",
         _ => "pass it to the macro, give it a default, or `set` it before this line",
     };
-    value::undefined(format!("`{}` is undefined", excerpt(word(&given[1]))), help)
+    value::undefined_name(&excerpt(word(&given[1])), help)
 }
 
 fn nothing(_: &mut State<'_, '_>, _: &[Value]) -> Result<Value> {
@@ -237,12 +237,12 @@ fn spread_keywords(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
     let View::Dict(dict) = view(&given[0]) else {
         return Err(value::mismatch(&given[0], "cannot follow `**`"));
     };
-    limits::steps(dict.len().saturating_mul(8 + elements(&given[1]).len()))?;
+    limits::charge_steps(dict.len().saturating_mul(8 + elements(&given[1]).len()))?;
     let keyword = |(key, value): (Value, Value)| match key.as_str() {
         Some(name) if elements(&given[1]).contains(&key) => {
             Err(invalid(format!("the argument `{}` is given twice", excerpt(name))))
         }
-        Some(name) => limits::study(name.len()).map(|()| (name.to_owned(), value)),
+        Some(name) => limits::charge_parse(name.len()).map(|()| (name.to_owned(), value)),
         None => Err(value::mismatch(&key, "cannot name an argument")),
     };
     dict.pairs().map(keyword).collect::<Result<Kwargs>>().map(Value::from)

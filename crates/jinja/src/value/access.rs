@@ -16,13 +16,13 @@ pub(crate) fn missing(owner: &Value, label: &str) -> Result<Value> {
         }
         _ => &format!("{} has no such part", super::describe(owner)),
     };
-    super::undefined(format!("`{label}` is undefined"), help)
+    super::undefined_name(label, help)
 }
 
 /// `owner.name`: Python's attribute, or else the item.
 pub(crate) fn attribute(owner: &Value, name: &str) -> Result<Option<Value>> {
     let View::Dict(dict) = view(owner) else { return python_attribute(owner, name) };
-    limits::bytes(name.len())?;
+    limits::charge_bytes(name.len())?;
     match dict.field(name) {
         Some(field) if dict.is_supplied => Ok(Some(field)),
         field => Ok(python_attribute(owner, name)?.or(field)),
@@ -31,10 +31,10 @@ pub(crate) fn attribute(owner: &Value, name: &str) -> Result<Option<Value>> {
 
 /// Python's `getattr()`.
 pub(crate) fn python_attribute(owner: &Value, name: &str) -> Result<Option<Value>> {
-    limits::bytes(name.len())?;
+    limits::charge_bytes(name.len())?;
     let found = match view(owner) {
         View::Undefined(undefined) => return Err(undefined.fault.clone().into()),
-        View::Object(Object::Table(table)) => return table.supply.lookup(&table.path, name),
+        View::Object(Object::Table(table)) => return table.cache.lookup(&table.path, name),
         _ if name.len() > 4 && name.starts_with("__") && name.ends_with("__") => {
             let what = format!("Python's internal `{}`", excerpt(name));
             return Err(unsupported(what, "use a filter or a test, or `.get(\"...\")` for a key"));
@@ -140,7 +140,7 @@ pub(crate) fn slice(owner: &Value, bounds: [&Value; 3]) -> Result<Value> {
                 let part = chars(text, picked.start as usize, picked.stop as usize);
                 return super::text_like(owner, part);
             }
-            limits::study(text.len())?;
+            limits::charge_parse(text.len())?;
             let all: Vec<char> = text.chars().collect();
             let part: String = (0..picked.len()).map(|at| all[picked.at(at) as usize]).collect();
             super::text_like(owner, &part)

@@ -23,7 +23,7 @@ pub(crate) fn apply(left: &Value, operator: &str, right: &Value) -> Result<Value
             super::markup([print::escaped(left)?, print::escaped(right)?].concat())
         }
         (View::Str(a), "+", View::Str(b)) => {
-            limits::text(a.len() + b.len()).map(|()| Value::from([a, b].concat()))
+            limits::charge_text(a.len() + b.len()).map(|()| Value::from([a, b].concat()))
         }
         (View::Seq(a), "+", View::Seq(b)) if a.is_tuple() == b.is_tuple() => {
             a.with_items([&a.items()[..], &b.items()[..]].concat())
@@ -52,7 +52,7 @@ fn repeat(value: &Value, times: View<'_>) -> Result<Value> {
     if let View::Seq(seq) = view(value) {
         let items = seq.items();
         let length = items.len().saturating_mul(times);
-        limits::steps(length)?;
+        limits::charge_steps(length)?;
         return seq.with_items(items.iter().cycle().take(length).cloned().collect());
     }
     let text = value.as_str().unwrap_or_default();
@@ -97,7 +97,7 @@ fn floats(a: f64, operator: &str, b: f64) -> Result<f64> {
         "/" => Ok(a / b),
         _ => {
             // The remainder of floats far apart in size takes a long division.
-            limits::steps(if (a / b).abs() < 1e20 { 1 } else { 128 })?;
+            limits::charge_steps(if (a / b).abs() < 1e20 { 1 } else { 128 })?;
             let rest = a % b;
             let crosses_zero = rest != 0.0 && (rest < 0.0) != (b < 0.0);
             let result = match operator {

@@ -33,15 +33,15 @@ pub(crate) fn same_or_equal(left: &Value, right: &Value) -> Result<bool> {
     if is_nan(left) && is_nan(right) {
         return Err(unsupported("looking for `nan` in a list", "compare the numbers themselves"));
     }
-    limits::skim(0)?;
+    limits::charge_scan(0)?;
     Ok(is_same_object(left, right) || equal(left, right)?)
 }
 
 pub(crate) fn equal(left: &Value, right: &Value) -> Result<bool> {
-    limits::skim(0)?;
+    limits::charge_scan(0)?;
     Ok(match (view(left), view(right)) {
         (View::Str(a), View::Str(b)) => {
-            a.len() == b.len() && limits::skim(a.len()).map(|()| a == b)?
+            a.len() == b.len() && limits::charge_scan(a.len()).map(|()| a == b)?
         }
         (View::Undefined(_), _) | (_, View::Undefined(_)) => {
             defined(left).and(defined(right))?;
@@ -59,7 +59,7 @@ pub(crate) fn equal(left: &Value, right: &Value) -> Result<bool> {
             a.len() == b.len() && (0..a.len().min(2)).all(|index| a.at(index) == b.at(index))
         }
         (View::Object(Object::Moment(a)), View::Object(Object::Moment(b))) => {
-            limits::steps(32)?;
+            limits::charge_steps(32)?;
             a.instant()? == b.instant()?
         }
         (View::Object(Object::DictView(..)), View::Object(Object::DictView(..))) => {
@@ -108,14 +108,16 @@ fn order_numbers(left: View<'_>, right: View<'_>) -> Option<Ordering> {
 
 /// `None` where a float is `nan`.
 fn order(left: &Value, operator: &str, right: &Value) -> Result<Option<Ordering>> {
-    limits::skim(0)?;
+    limits::charge_scan(0)?;
     match (view(left), view(right)) {
-        (View::Str(a), View::Str(b)) => limits::skim(a.len().min(b.len())).map(|()| Some(a.cmp(b))),
+        (View::Str(a), View::Str(b)) => {
+            limits::charge_scan(a.len().min(b.len())).map(|()| Some(a.cmp(b)))
+        }
         (View::Seq(a), View::Seq(b)) if a.is_tuple() == b.is_tuple() => {
             order_items(&a.items(), operator, &b.items())
         }
         (View::Object(Object::Moment(a)), View::Object(Object::Moment(b))) => {
-            limits::steps(32)?;
+            limits::charge_steps(32)?;
             let (a, b) = (a.instant()?, b.instant()?);
             if a.sort != b.sort {
                 return Err(mismatched_pair(left, operator, right));
@@ -138,7 +140,7 @@ fn order_items(left: &[Value], operator: &str, right: &[Value]) -> Result<Option
 pub(crate) fn contains(container: &Value, item: &Value) -> Result<bool> {
     match (view(container), view(item)) {
         (View::Str(text), View::Str(part)) => {
-            limits::bytes((text.len() + part.len()) / 2).map(|()| text.contains(part))
+            limits::charge_bytes((text.len() + part.len()) / 2).map(|()| text.contains(part))
         }
         (View::Str(_), _) => Err(mismatched_pair(item, "in", container)),
         (View::Dict(dict), _) => Ok(dict.get(item)?.is_some()),
@@ -190,7 +192,7 @@ pub(crate) fn sort<T: Clone>(pairs: &mut [(Value, T)], reverse: bool) -> Result<
     let middle = pairs.len() / 2;
     sort(&mut pairs[..middle], reverse)?;
     sort(&mut pairs[middle..], reverse)?;
-    limits::study(pairs.len())?;
+    limits::charge_parse(pairs.len())?;
     let (mut next, mut right) = (0, middle);
     let first_half = pairs[..middle].to_vec();
     for left in first_half {

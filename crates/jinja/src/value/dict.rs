@@ -23,7 +23,7 @@ pub(crate) enum Key {
 
 impl Key {
     pub fn of(value: &Value) -> Result<Self> {
-        limits::steps(2)?;
+        limits::charge_steps(2)?;
         Ok(match view(value) {
             View::None => Self::None,
             View::Bool(flag) => Self::Int(flag.into()),
@@ -35,7 +35,9 @@ impl Key {
                 Self::Int(number as i128)
             }
             View::Float(number) => Self::Float(number.to_bits()),
-            View::Str(text) => limits::bytes(text.len()).map(|()| Self::Text(text.into()))?,
+            View::Str(text) => {
+                limits::charge_bytes(text.len()).map(|()| Self::Text(text.into()))?
+            }
             View::Seq(seq) if seq.is_tuple() => {
                 Self::Tuple(limits::descend(|| seq.items().iter().map(Self::of).collect())?)
             }
@@ -79,7 +81,7 @@ impl Dict {
     }
 
     pub fn of(pairs: &[(Value, Value)]) -> Result<Self> {
-        limits::steps(4)?;
+        limits::charge_steps(4)?;
         let entries = Mutex::new(IndexMap::with_capacity(pairs.len()));
         let dict = Self { entries, is_supplied: false };
         pairs.iter().try_for_each(|(key, value)| dict.insert(key.clone(), value.clone()))?;
@@ -113,7 +115,7 @@ impl Dict {
         if let Some(entry) = entries.get_mut(&hashed) {
             entry.1 = value;
         } else {
-            limits::steps(6)?;
+            limits::charge_steps(6)?;
             entries.insert(hashed, (key, value));
         }
         Ok(())
@@ -121,7 +123,7 @@ impl Dict {
 
     pub fn remove(&self, key: &Value) -> Result<Option<Value>> {
         let key = Key::of(key)?;
-        limits::study(self.len())?;
+        limits::charge_parse(self.len())?;
         Ok(lock(&self.entries).shift_remove(&key).map(|(_, value)| value))
     }
 

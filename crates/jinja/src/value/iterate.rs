@@ -63,7 +63,7 @@ pub(crate) fn unpack(value: &Value, count: usize) -> Result<Vec<Value>> {
 }
 
 fn paid(items: impl Iterator<Item = Result<Value>> + Send + 'static) -> Items {
-    Box::new(items.fuse().map(|item| limits::steps(1).and(item)))
+    Box::new(items.fuse().map(|item| limits::charge_steps(1).and(item)))
 }
 
 fn dict_items(held: Value, part: DictPart) -> Result<Items> {
@@ -95,7 +95,7 @@ pub(crate) fn generator<'a>(
     contents: impl IntoIterator<Item = &'a Value>,
     start: impl FnOnce() -> Result<Items> + Send + 'static,
 ) -> Result<Value> {
-    limits::steps(8)?;
+    limits::charge_steps(8)?;
     let items = std::iter::once_with(start)
         .flat_map(|started| started.unwrap_or_else(|error| Box::new(std::iter::once(Err(error)))));
     Object::Generator(Mutex::new(Box::new(items))).holding(contents)

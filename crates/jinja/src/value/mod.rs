@@ -21,7 +21,7 @@ pub(crate) use moment::Moment;
 pub(crate) use seq::{Range, Seq, SeqKind, list, tuple};
 
 use crate::error::{ErrorKind, Fault, Result, invalid};
-use crate::host::Hosted;
+use crate::host::HostPath;
 use crate::limits;
 use crate::runtime::{Cycler, Global, Joiner, Loop, Macro, Module};
 
@@ -35,9 +35,9 @@ pub(crate) enum Object {
     /// What `map`, `select` and the like return: lazy, always true, and good for one pass.
     Generator(Mutex<iterate::Items>),
     Moment(Moment),
-    Table(Hosted),
+    Table(HostPath),
     /// With the name of its parameter.
-    HostFunction(Hosted, &'static str),
+    HostFunction(HostPath, &'static str),
     Global(Global),
     /// A method of the value, not yet called.
     Method(Value, &'static str),
@@ -57,7 +57,7 @@ pub(crate) struct Undefined {
 }
 
 /// An object as MiniJinja holds it.
-struct Held {
+struct EngineObject {
     object: Object,
     /// Levels of objects inside, at creation. Bounded, since dropping them is recursive.
     depth: usize,
@@ -66,13 +66,14 @@ struct Held {
 impl Object {
     /// Makes a value of an object that holds `contents`.
     pub fn holding<'a>(self, contents: impl IntoIterator<Item = &'a Value>) -> Result<Value> {
-        let depth = |value: &Value| value.downcast_object_ref::<Held>().map(|held| held.depth);
+        let depth =
+            |value: &Value| value.downcast_object_ref::<EngineObject>().map(|held| held.depth);
         let depth = contents.into_iter().filter_map(depth).max().map_or(0, |deepest| deepest + 1);
         if depth > limits::VALUE_DEPTH {
             return Err(limits::value_too_deep());
         }
-        limits::steps(1 + size_of::<Held>() / 32)?;
-        Ok(Value::from_object(Held { object: self, depth }))
+        limits::charge_steps(1 + size_of::<EngineObject>() / 32)?;
+        Ok(Value::from_object(EngineObject { object: self, depth }))
     }
 
     fn is_true(&self) -> bool {
@@ -99,18 +100,18 @@ impl Object {
 /// For objects that hold nothing a template made.
 impl From<Object> for Value {
     fn from(object: Object) -> Self {
-        Self::from_object(Held { object, depth: 0 })
+        Self::from_object(EngineObject { object, depth: 0 })
     }
 }
 
-impl std::fmt::Debug for Held {
+impl std::fmt::Debug for EngineObject {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(describe_object(&self.object))
     }
 }
 
 /// The engine only asks for truth, in `and` and `or`. The rest lets the host read its records.
-impl minijinja::value::Object for Held {
+impl minijinja::value::Object for EngineObject {
     fn is_true(self: &Arc<Self>) -> bool {
         self.object.is_true()
     }
@@ -165,7 +166,7 @@ pub(crate) enum View<'a> {
 }
 
 pub(crate) fn object(value: &Value) -> Option<&Object> {
-    value.downcast_object_ref::<Held>().map(|held| &held.object)
+    value.downcast_object_ref::<EngineObject>().map(|held| &held.object)
 }
 
 pub(crate) fn view(value: &Value) -> View<'_> {
@@ -226,7 +227,7 @@ pub(crate) fn huge_integer() -> Fault {
 
 /// A new string, paid for.
 pub(crate) fn text(text: &str) -> Result<Value> {
-    limits::text(text.len())?;
+    limits::charge_text(text.len())?;
     Ok(Value::from(text))
 }
 
@@ -236,14 +237,25 @@ pub(crate) fn text_like(original: &Value, made: &str) -> Result<Value> {
 }
 
 pub(crate) fn markup(text: String) -> Result<Value> {
-    limits::text(text.len())?;
+    limits::charge_text(text.len())?;
     Ok(Value::from_safe_string(text))
 }
 
+/// The value of a name or a lookup that finds nothing.
+pub(crate) fn undefined_name(name: &str, help: &str) -> Result<Value> {
+    limits::charge_bytes(3 * name.len())?;
+    strictly_undefined(Fault::undefined(name), help)
+}
+
+/// An undefined value that has no name, such as the first item of an empty list.
 pub(crate) fn undefined(message: String, help: &str) -> Result<Value> {
-    limits::bytes(2 * (message.len() + help.len()))?;
-    let fault = Fault::new(ErrorKind::Undefined, message).help(help);
-    Object::Undefined(Undefined { fault, lenient: false }).holding([])
+    limits::charge_bytes(2 * message.len())?;
+    strictly_undefined(Fault::new(ErrorKind::Undefined, message), help)
+}
+
+fn strictly_undefined(fault: Fault, help: &str) -> Result<Value> {
+    limits::charge_bytes(2 * help.len())?;
+    Object::Undefined(Undefined { fault: fault.help(help), lenient: false }).holding([])
 }
 
 pub(crate) fn is_undefined(value: &Value) -> bool {
@@ -341,7 +353,7 @@ pub(crate) fn truth(value: &Value) -> Result<bool> {
 /// Python's `len()`.
 pub(crate) fn length(value: &Value) -> Result<usize> {
     match view(value) {
-        View::Str(text) => limits::skim(text.len()).map(|()| text.chars().count()),
+        View::Str(text) => limits::charge_scan(text.len()).map(|()| text.chars().count()),
         View::Seq(seq) => Ok(seq.len()),
         View::Dict(dict) => Ok(dict.len()),
         View::Undefined(_) => defined(value).map(|()| 0),

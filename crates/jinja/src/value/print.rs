@@ -48,19 +48,19 @@ pub(crate) fn ascii(value: &Value) -> Result<String> {
         if c.is_ascii() {
             out.push_char(c)?;
         } else {
-            limits::steps(1).and(out.push(&python::code_escape(c)))?;
+            limits::charge_steps(1).and(out.push(&python::code_escape(c)))?;
         }
     }
     Ok(out.into_string())
 }
 
 fn write_repr(value: &Value, out: &mut Buffer) -> Result<()> {
-    limits::steps(1)?;
+    limits::charge_steps(1)?;
     match view(value) {
         View::None => out.push("None"),
         View::Bool(flag) => out.push(if flag { "True" } else { "False" }),
         View::Int(whole) => out.push(&whole.to_string()),
-        View::Float(number) => limits::steps(4).and(out.push(&python::float_repr(number))),
+        View::Float(number) => limits::charge_steps(4).and(out.push(&python::float_repr(number))),
         View::Str(text) if value.is_safe() => {
             out.push("Markup(")?;
             write_quoted(text, out)?;
@@ -132,7 +132,7 @@ fn write_dict(dict: &super::Dict, out: &mut Buffer) -> Result<()> {
 }
 
 fn write_quoted(text: &str, out: &mut Buffer) -> Result<()> {
-    limits::study(2 * text.len())?;
+    limits::charge_parse(2 * text.len())?;
     out.push(&python::string_repr(text))
 }
 

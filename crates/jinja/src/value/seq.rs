@@ -39,7 +39,7 @@ impl Seq {
     }
 
     pub fn make(kind: SeqKind, mut items: Vec<Value>) -> Result<Value> {
-        limits::steps(2 + items.len())?;
+        limits::charge_steps(2 + items.len())?;
         items.shrink_to_fit();
         let seq = Self::new(kind, items);
         let items = seq.items();
@@ -70,7 +70,7 @@ impl Seq {
     pub fn change<T>(&self, edit: impl FnOnce(&mut Vec<Value>) -> T) -> Result<T> {
         let mut items = lock(&self.items);
         if Arc::strong_count(&items) > 1 {
-            limits::steps(items.len())?;
+            limits::charge_steps(items.len())?;
         }
         Ok(edit(Arc::make_mut(&mut items)))
     }

@@ -154,3 +154,11 @@ fn lines_stay_true_past_65535() {
         }
     }
 }
+
+#[test]
+fn the_undefined_name_is_a_field() {
+    let name = |source| failure(source).undefined_name;
+    assert_eq!(name("{{ setings.route }}").as_deref(), Some("setings"));
+    assert_eq!(name("{{ settings.menu[0].title }}").as_deref(), Some("settings.menu[0].title"));
+    assert_eq!(name("{{ [] | first }}"), None);
+}

@@ -259,3 +259,20 @@ fn eight_megabytes_of_ordinary_template_render() {
         format!("{{% if settings.route == 'full' %}}\n{prose}{{{{ link('a') }}}}\n{{% endif %}}\n");
     assert_eq!(render(&section.repeat(7000)), Ok(format!("{prose}/to/a\n").repeat(7000)));
 }
+
+#[test]
+fn a_run_reports_its_work_whatever_was_compiled_before() {
+    use crate::support::{new_run, templates};
+    let looping = |turns| format!("{{% for n in range({turns}) %}}{{{{ n }}}}{{% endfor %}}");
+    let (short, long, endless) = (looping(10), looping(1000), looping(1_000_000_000));
+    let all = templates(&[("short", &short), ("long", &long), ("endless", &endless)], None);
+    let spent = |name| {
+        let run = new_run();
+        let _ = all.render(name, &run);
+        run.work_spent()
+    };
+    assert_eq!(new_run().work_spent(), 0);
+    assert_eq!(spent("short"), spent("short"));
+    assert!(spent("long") > 10 * spent("short"));
+    assert!(spent("endless") >= render_skill_jinja::Run::WORK_LIMIT);
+}

@@ -77,6 +77,17 @@ fn calls_know_their_argument_and_the_conditions_above() {
 }
 
 #[test]
+fn a_call_owns_its_innermost_condition_and_an_else_its_whole_chain() {
+    let own = |source: &str| -> Vec<String> {
+        of(source).calls.iter().map(|call| call.own.concat().join(" ")).collect()
+    };
+    let tags = "{% if outer %}{% if a %}{{ f() }}{% elif b or c %}{{ f() }}{% else %}{{ f() }}\
+        {% endif %}{% if true %}{{ f() }}{% endif %}{% endif %}{{ f() }}";
+    assert_eq!(own(tags), ["a", "b c", "a b c", "outer", ""]);
+    assert_eq!(own("{{ f() if a else f() if b else f() }}{{ c or f() }}"), ["a", "b", "a b", "c"]);
+}
+
+#[test]
 fn includes_are_the_constant_targets() {
     let source =
         "{% include ['a', 'b'] %}{% include name %}\r\n{% from 'c' import m %}\r{% extends 'd' %}";

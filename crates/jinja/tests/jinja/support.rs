@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use minijinja::Value;
 use render_skill_jinja::{
-    Error, Found, Host, Literal, Refusal, Run, Site, Templates, moment, record,
+    Error, Host, HostValue, Literal, Refusal, Run, Site, Templates, moment, record,
 };
 
 /// Has the table `settings`, the string `folder`, and the functions `link` and `stop`.
@@ -25,25 +25,25 @@ fn menu() -> Vec<Value> {
 }
 
 impl Host for Settings {
-    fn lookup(&self, path: &[String]) -> Result<Option<Found>, Refusal> {
+    fn lookup(&self, path: &[String]) -> Result<Option<HostValue>, Refusal> {
         let dotted = path.join(".");
         self.log.lock().unwrap().push(dotted.clone());
-        let date = |printed: &str| Found::Value(moment(printed.to_owned()));
+        let date = |printed: &str| HostValue::Value(moment(printed.to_owned()));
         Ok(Some(match dotted.as_str() {
-            "settings" | "settings.inner" => Found::Table,
-            "settings.route" | "settings.inner.items" => Found::Text("full".into()),
-            "settings.limit" => Found::Value(3.into()),
-            "settings.facts" => Found::List {
+            "settings" | "settings.inner" => HostValue::Table,
+            "settings.route" | "settings.inner.items" => HostValue::Text("full".into()),
+            "settings.limit" => HostValue::Value(3.into()),
+            "settings.facts" => HostValue::List {
                 items: vec!["one".into(), "two".into()],
                 printed: "- one\n- two".into(),
             },
-            "settings.menu" => Found::List { items: menu(), printed: "(menu)".into() },
+            "settings.menu" => HostValue::List { items: menu(), printed: "(menu)".into() },
             "settings.day" => date("2026-03-01"),
             "settings.eve" => date("2026-02-28"),
             "settings.utc" => date("2026-02-28 23:30:00+00:00"),
             "settings.east" => date("2026-03-01 01:00:00+01:30"),
-            "folder" => Found::Text("/out".into()),
-            "link" | "stop" => Found::Function { parameter: "target" },
+            "folder" => HostValue::Text("/out".into()),
+            "link" | "stop" => HostValue::Function { parameter: "target" },
             _ if path.len() == 1 => return Ok(None),
             _ => return Err(Refusal(format!("no key {dotted}"))),
         }))
