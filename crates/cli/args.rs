@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use camino::Utf8PathBuf;
 use clap::{Args, ValueEnum};
-use render_skill_core::internal::disk;
-use render_skill_core::{
-    Customization, Diagnostic, LayerKind, Project, Result, SkillFolder, Store,
-};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files;
+use render_skill_core::value::Scope;
+use render_skill_core::{Customization, Diagnostic, Project, Result, SkillFolder, Store};
 use render_skill_review::diff::Comparison;
 use render_skill_review::report::Severity;
 
@@ -59,9 +59,9 @@ pub struct OneRun {
 impl OneRun {
     pub fn apply(&self, project: &Project, mut values: Customization) -> Result<Customization> {
         for file in &self.overrides {
-            let path = disk::resolve_future(file.as_std_path())?;
-            let layer = project.layer(LayerKind::Overrides, &path)?.ok_or_else(|| {
-                Diagnostic::new("io", format!("{file} does not exist"))
+            let path = files::resolve_future(file.as_std_path())?;
+            let layer = project.layer(Scope::Invocation, &path)?.ok_or_else(|| {
+                Diagnostic::new(Code::Io, format!("{file} does not exist"))
                     .with_help("--overrides takes a path from the working directory")
             })?;
             values = values.with(layer)?;

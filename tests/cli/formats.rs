@@ -1,6 +1,6 @@
 //! Frozen samples of what users store. Every later release must open them: never update one.
 
-use render_skill_core::internal::sha256;
+use render_skill_core::files::sha256;
 
 use crate::support::{Project, changed_lines};
 

@@ -146,8 +146,7 @@ fn every_layer_is_read_the_same_way() {
             .write("once.toml", "")
             .write(file, b"\n# caf\xE9")
             .halt("--overrides once.toml");
-        let reason =
-            "byte 0xE9 is not UTF-8 (Latin-1 or Windows-1252, perhaps); save the file as UTF-8";
+        let reason = "the file is not UTF-8; save the file as UTF-8";
         assert_eq!(halt, format!("HALT: {file}:2: {reason}\n"));
     }
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::process::{Command, Output};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use render_skill_core::internal::disk;
+use render_skill_core::files;
 use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_render-skill");
@@ -66,8 +66,8 @@ pub struct Run {
 impl Project {
     pub fn empty(name: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let outside = disk::resolve(folder.path()).unwrap();
-        let root = disk::below(&outside, name);
+        let outside = files::resolve(folder.path()).unwrap();
+        let root = files::join_slash(&outside, name);
         fs::create_dir(&root).unwrap();
         Self { root, outside, _folder: folder }
     }
@@ -116,7 +116,7 @@ impl Project {
     }
 
     pub fn path(&self, name: &str) -> Utf8PathBuf {
-        disk::below(&self.root, name)
+        files::join_slash(&self.root, name)
     }
 
     /// Writes a file, replacing even a read-only one. `name` may be absolute.
@@ -228,7 +228,7 @@ impl Project {
     /// Everything at the depth of a snapshot, staging folders included.
     pub fn snapshots(&self) -> Vec<Utf8PathBuf> {
         let inside = |folder: &Utf8PathBuf| -> Vec<Utf8PathBuf> {
-            disk::entries(folder).iter().map(|(name, _)| disk::below(folder, name)).collect()
+            files::entries(folder).iter().map(|(name, _)| files::join_slash(folder, name)).collect()
         };
         inside(&self.path("_bmad/render/demo")).iter().flat_map(inside).collect()
     }
@@ -286,7 +286,7 @@ impl Run {
 /// Every file below a folder, by its relative name.
 pub fn files(folder: &Utf8Path) -> BTreeMap<String, Vec<u8>> {
     let mut found = BTreeMap::new();
-    for (name, kind) in disk::entries(folder) {
+    for (name, kind) in files::entries(folder) {
         if kind.is_dir() {
             found.extend(
                 files(&folder.join(&name))

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use camino::Utf8PathBuf;
-use render_skill_core::internal::{disk, sha256};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files::{self, sha256};
 use render_skill_core::{Diagnostic, Project, Result};
 use serde::{Deserialize, Serialize};
 
@@ -39,10 +40,11 @@ struct Undo {
 
 impl Record {
     pub fn load(project: &Project) -> Result<Self> {
-        let Some(bytes) = disk::read_optional(&path(project), FILE)? else {
+        let Some(bytes) = files::read_optional(&path(project), FILE)? else {
             return Ok(Self { format: FORMAT, files: BTreeMap::new() });
         };
-        let fault = |problem: String| Diagnostic::new("adopt-record", format!("{FILE} {problem}"));
+        let fault =
+            |problem: String| Diagnostic::new(Code::AdoptRecord, format!("{FILE} {problem}"));
         match serde_json::from_slice::<Self>(&bytes) {
             Ok(record) if record.format == FORMAT => Ok(record),
             Ok(record) => {
@@ -58,7 +60,7 @@ impl Record {
     pub fn save(&self, project: &Project) -> Result<()> {
         let path = path(project);
         if !self.files.is_empty() {
-            return disk::replace(&path, format!("{:#}\n", serde_json::json!(self)).as_bytes());
+            return files::replace(&path, format!("{:#}\n", serde_json::json!(self)).as_bytes());
         }
         match std::fs::remove_file(&path) {
             Err(error) if path.exists() => Err(Diagnostic::io("remove", FILE, &error)),
@@ -68,7 +70,7 @@ impl Record {
 }
 
 fn path(project: &Project) -> Utf8PathBuf {
-    disk::below(project.root(), FILE)
+    files::join_slash(project.root(), FILE)
 }
 
 impl Change {

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use render_skill_core::internal::text::{Document, Syntax, counted, one_line};
-use render_skill_core::internal::{disk, locate, walk};
+use render_skill_core::files::{self, Syntax};
+use render_skill_core::project::lookup;
+use render_skill_core::skill::walk;
+use render_skill_core::source::text::{counted, one_line};
 use render_skill_core::{Project, Result, SkillFolder};
 
 use crate::adopt::calls;
@@ -35,7 +37,7 @@ impl Args {
     pub fn run(self) -> Result<Status> {
         let project = self.lookup.project.open()?;
         // Switching only one of a name's equal copies would make them differ, and the name halt.
-        let copies = |skill: &PathBuf| locate::copies(skill, Some(&project), &self.lookup.roots);
+        let copies = |skill: &PathBuf| lookup::copies(skill, Some(&project), &self.lookup.roots);
         let named = self.skills.iter().map(copies).collect::<Result<Vec<_>>>()?.concat();
         let record = Record::load(&project)?;
         if self.undo {
@@ -53,8 +55,8 @@ impl Args {
     ) -> Result<Status> {
         let mut switched = Vec::new();
         for path in self.markdown_files(project, named)? {
-            let name = disk::relative(&path, project.root()).to_owned();
-            let original = disk::read(&path, &name)?;
+            let name = files::relative(&path, project.root()).to_owned();
+            let original = files::read(&path, &name)?;
             let edits = calls::edits(&original);
             if edits.is_empty() {
                 note_other_encoding(&name, &original)?;
@@ -99,10 +101,10 @@ impl Args {
         allowed.extend(named.iter().map(|skill| skill.root().to_owned()));
         let mut skills = named.to_vec();
         if named.is_empty() {
-            let given = self.lookup.roots.iter().map(|root| disk::resolve(root));
+            let given = self.lookup.roots.iter().map(|root| files::resolve(root));
             let given = given.collect::<Result<Vec<_>>>()?;
-            for folder in given.iter().chain(&locate::tool_folders(project.root())) {
-                for skill in locate::skills_in(folder) {
+            for folder in given.iter().chain(&lookup::tool_folders(project.root())) {
+                for skill in lookup::skills_in(folder) {
                     skills.push(SkillFolder::open(skill)?);
                 }
             }
@@ -120,7 +122,7 @@ impl Args {
             }
             let found = walk::files(skill.root(), |name| name.ends_with(".md"))?;
             let resolved =
-                found.iter().filter_map(|file| disk::resolve(file.path.as_std_path()).ok());
+                found.iter().filter_map(|file| files::resolve(file.path.as_std_path()).ok());
             files.extend(resolved.filter(|path| is_allowed(path) && path.is_file()));
         }
         Ok(files)
@@ -130,12 +132,12 @@ impl Args {
         let (mut restored, mut left_alone) = (0, 0);
         let mut remaining = std::collections::BTreeMap::new();
         for (name, change) in std::mem::take(&mut record.files) {
-            let path = disk::resolve_future(project.root().join(&name).as_std_path())?;
+            let path = files::resolve_future(project.root().join(&name).as_std_path())?;
             if !named.is_empty() && !named.iter().any(|skill| path.starts_with(skill.root())) {
                 remaining.insert(name, change);
                 continue;
             }
-            let Some(current) = disk::read_optional(&path, &name)? else {
+            let Some(current) = files::read_optional(&path, &name)? else {
                 say(&format!("skipped {name}: it no longer exists"))?;
                 continue;
             };
@@ -177,7 +179,7 @@ impl Args {
     }
 
     fn write(&self, path: &Utf8Path, bytes: &[u8]) -> Result<()> {
-        if self.dry_run { Ok(()) } else { disk::replace(path, bytes) }
+        if self.dry_run { Ok(()) } else { files::replace(path, bytes) }
     }
 }
 
@@ -185,7 +187,7 @@ impl Args {
 fn note_other_encoding(name: &str, bytes: &[u8]) -> Result<()> {
     let is_utf16 = bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF]);
     let decoded =
-        is_utf16.then(|| Document::decode(name, None, bytes, Syntax::Markdown).ok()).flatten();
+        is_utf16.then(|| files::decode(name, None, bytes, Syntax::Markdown).ok()).flatten();
     if decoded.is_some_and(|document| !calls::edits(document.text.as_bytes()).is_empty()) {
         say(&format!("left alone {name}: it is UTF-16; save it as UTF-8 and adopt again"))?;
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use render_skill_core::diagnostic::Code;
 use render_skill_core::{Diagnostic, Result};
 use render_skill_review::report::Severity;
 use render_skill_review::{revision, stored};
@@ -42,7 +43,7 @@ impl Args {
             }
             (None, Some(before), Some(after)) => stored::compare(before, after)?,
             _ => {
-                return Err(Diagnostic::new("usage", "there is nothing to compare")
+                return Err(Diagnostic::new(Code::Usage, "there is nothing to compare")
                     .with_help("pass two snapshots, two exports, or --base REV"));
             }
         };

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use render_skill_core::internal::node;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::value::KeyPath;
 use render_skill_core::{Diagnostic, Result};
 use render_skill_review::explain;
 use render_skill_review::subject::{self, Subject};
@@ -36,7 +37,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let project = self.no_user.open(&self.lookup)?;
-        let path = self.key.as_deref().map(node::split).unwrap_or_default();
+        let path = self.key.as_deref().map(KeyPath::dotted).unwrap_or_default();
         let explanations = match (path.split_first(), &self.skill) {
             (Some((table, keys)), _) if table == "config" => {
                 let subjects =
@@ -58,7 +59,7 @@ impl Args {
             }
             (_, None) => {
                 return Err(Diagnostic::new(
-                    "usage",
+                    Code::Usage,
                     "there is nothing to explain without a skill",
                 )
                 .with_help("pass --skill, or a key that starts with `config`"));

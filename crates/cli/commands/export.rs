@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use camino::Utf8Path;
-use render_skill_core::internal::disk;
-use render_skill_core::internal::text::{counted, one_line};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files;
+use render_skill_core::source::text::{counted, one_line};
 use render_skill_core::{Diagnostic, Result};
 use render_skill_review::diff::Comparison;
 use render_skill_review::export::Export;
@@ -42,12 +43,12 @@ impl Args {
     pub fn run(self) -> Result<Status> {
         let ManySkills { skills, lookup } = &self.which;
         let project = self.with_user.open(lookup)?;
-        let out = disk::resolve_future(&self.out)?;
+        let out = files::resolve_future(&self.out)?;
         let subjects = subject::select(&project, skills, &lookup.roots)?;
         if let Some(inside) = subjects.iter().find(|subject| out.starts_with(subject.folder.root()))
         {
             return Err(Diagnostic::new(
-                "usage",
+                Code::Usage,
                 format!("{out} is inside the skill `{}`", inside.label),
             )
             .with_help("choose another folder, or the export would become the skill's sources"));

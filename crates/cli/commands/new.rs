@@ -5,7 +5,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use render_skill_core::internal::{disk, node};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files;
+use render_skill_core::value;
 use render_skill_core::{Diagnostic, Project, Result};
 use render_skill_review::report::{shell_word, visible};
 
@@ -32,31 +34,35 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let (here, folder) = (disk::working_directory()?, disk::resolve_future(&self.path)?);
+        let (here, folder) = (files::working_directory()?, files::resolve_future(&self.path)?);
         let scaffold =
             Scaffold::new(folder.file_name().unwrap_or_default(), &self.steps, self.agent)?;
-        let shown =
-            |path: &Utf8Path| visible(if path == here { "." } else { disk::relative(path, &here) });
+        let shown = |path: &Utf8Path| {
+            visible(if path == here { "." } else { files::relative(path, &here) })
+        };
         let is_free = folder
             .read_dir()
             .map_or(folder.symlink_metadata().is_err(), |mut entries| entries.next().is_none());
         if !is_free {
-            return Err(Diagnostic::new("usage", format!("`{}` already exists", shown(&folder)))
-                .with_help("nothing is overwritten: choose another name, or move it away"));
+            return Err(Diagnostic::new(
+                Code::Usage,
+                format!("`{}` already exists", shown(&folder)),
+            )
+            .with_help("nothing is overwritten: choose another name, or move it away"));
         }
         let root = self.project_root(&folder, &here)?;
 
         let mut report = format!("Created {}:\n", shown(&folder));
         for (name, text) in scaffold.files() {
-            create(&disk::below(&folder, &name), &text)?;
+            create(&files::join_slash(&folder, &name), &text)?;
             report += &format!("  {name}\n");
         }
-        let config = disk::below(&root, "_bmad/config.toml");
+        let config = files::join_slash(&root, "_bmad/config.toml");
         if config.symlink_metadata().is_err() {
             create(&config, scaffold::CONFIG)?;
             report += &format!("Also created {}, since a render needs one.\n", shown(&config));
         } else if let Ok(values) = Project::open(&root)?.config()
-            && node::get(values.merged(), &["core", "output_folder"]).is_none()
+            && value::get(values.merged(), &["core", "output_folder"]).is_none()
         {
             report += &format!(
                 "Before it renders, set `output_folder` under [core] in {}.\n",

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use render_skill_core::internal::disk;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files;
 use render_skill_core::{Diagnostic, Layer, LayerKind, Result};
 use render_skill_review::preview;
 use render_skill_review::report::Severity;
@@ -50,7 +51,7 @@ impl Args {
             .all(|file| file.as_deref().is_some_and(|file| file == "-"))
         {
             return Err(Diagnostic::new(
-                "usage",
+                Code::Usage,
                 "--team and --user cannot both be standard input",
             )
             .with_help("pass a file for one of them"));
@@ -79,7 +80,11 @@ impl Args {
 
 fn load(kind: LayerKind, file: &Utf8Path) -> Result<Layer> {
     if file == "-" {
-        Layer::parse(kind, "<stdin>", disk::read_stream(std::io::stdin().lock(), "standard input")?)
+        Layer::parse(
+            kind,
+            "<stdin>",
+            files::read_stream(std::io::stdin().lock(), "standard input")?,
+        )
     } else {
         Layer::load(kind, file)
     }

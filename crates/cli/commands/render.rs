@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, ValueEnum};
-use render_skill_core::internal::suggest::{closest, did_you_mean};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::{Diagnostic, Dialect, Published, Renderer, Result, Skill, Store};
 use serde_json::json;
 
@@ -138,5 +139,5 @@ fn usage_fault(error: &clap::Error) -> Diagnostic {
         ),
         (None, None) => "see `render-skill --help`".to_owned(),
     };
-    Diagnostic::new("usage", complaint).with_help(help)
+    Diagnostic::new(Code::Usage, complaint).with_help(help)
 }

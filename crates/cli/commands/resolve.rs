@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use render_skill_core::internal::json::python_object;
-use render_skill_core::internal::node::{self, Table};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::value::json::python_object;
+use render_skill_core::value::{self, KeyPath, Table};
 use render_skill_core::{
     Customization, Diagnostic, Layer, LayerKind, Project, Result, SkillFolder,
 };
@@ -40,7 +41,7 @@ impl SkillArgs {
         let skill = SkillFolder::find(&self.skill, project.as_ref(), &lookup.roots)?;
         let shipped = skill.root().join("customize.toml");
         if shipped.symlink_metadata().is_err() {
-            return Err(Diagnostic::new("io", format!("{shipped} does not exist"))
+            return Err(Diagnostic::new(Code::Io, format!("{shipped} does not exist"))
                 .with_help("only a skill with a customize.toml has values to resolve"));
         }
         let around_skill = (!is_given).then(|| Project::find(skill.root()).ok()).flatten();
@@ -81,7 +82,9 @@ impl ConfigArgs {
             let keys =
                 self.keys.iter().enumerate().filter(|(at, key)| !self.keys[..*at].contains(key));
             python_object(
-                keys.filter_map(|(_, key)| Some((&**key, node::get(merged, &node::split(key))?))),
+                keys.filter_map(|(_, key)| {
+                    Some((&**key, value::get(merged, &KeyPath::dotted(key))?))
+                }),
             )
         };
         output::print(json + "\n")?;

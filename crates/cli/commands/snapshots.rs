@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
-use render_skill_core::internal::disk::below;
-use render_skill_core::internal::inventory::{self, Entry};
-use render_skill_core::internal::text::{counted, one_line};
+use render_skill_core::files::join_slash;
+use render_skill_core::source::text::{counted, one_line};
+use render_skill_core::store::inventory::{self, Entry};
 use render_skill_core::{Result, Store};
 use render_skill_review::report::table;
 use serde_json::{Value, json};
@@ -95,7 +95,7 @@ fn verify(common: &Common) -> Result<Status> {
     let (mut text, mut damaged) = (String::new(), Vec::new());
     for entry in &entries {
         for (file, problem) in entry.damage() {
-            let path = below(&entry.folder, &file);
+            let path = join_slash(&entry.folder, &file);
             let _ = writeln!(text, "{} {problem}", one_line(path.as_str()));
             damaged.push(json!({
                 "skill": entry.skill, "hash": entry.hash, "file": file, "path": path, "problem": problem,

@@ -3,8 +3,9 @@
 //! What is written is itself Jinja, so the blanks in `templates/` are `@name@`. Only names that
 //! passed [`is_valid_name`] fill them, and those are plain text in Markdown, YAML, TOML and Jinja.
 
-use render_skill_core::internal::ENTRY;
-use render_skill_core::internal::text::shorten;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files::layout::ENTRY;
+use render_skill_core::source::text::shorten;
 use render_skill_core::{Diagnostic, Result};
 use render_skill_lint::is_valid_name;
 
@@ -22,8 +23,9 @@ pub struct Scaffold<'a> {
 
 impl<'a> Scaffold<'a> {
     pub fn new(name: &'a str, steps: &'a [String], is_agent: bool) -> Result<Self> {
-        let refuse =
-            |message: String, help: &str| Err(Diagnostic::new("usage", message).with_help(help));
+        let refuse = |message: String, help: &str| {
+            Err(Diagnostic::new(Code::Usage, message).with_help(help))
+        };
         let form = "use 1 to 64 lower-case letters and digits, with single hyphens between words";
         let steps: Vec<&str> = steps.iter().map(|step| step.trim()).collect();
         if !is_valid_name(name) {

@@ -57,65 +57,34 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! What is documented here keeps working in later releases. Hidden items serve the other crates of
-//! this workspace and may change at any time.
+//! # What is stable
+//!
+//! The items that this page exports keep working in later releases. The modules, and the methods
+//! that are marked as not stable, serve the other crates of this workspace and may change at any
+//! time. Each module imports only those that come before it here:
+//!
+//! [`source`] → [`diagnostic`] → [`files`] → [`value`] → [`layers`] → [`dialect`] → [`skill`] →
+//! [`project`] → [`render`] → [`store`]
 
-mod config;
-mod customization;
-mod diagnostic;
-mod disk;
-mod layers;
-mod limits;
-mod locate;
-mod project;
-mod render;
-mod shape;
-mod skill;
-mod store;
-mod suggest;
-mod text;
+pub mod diagnostic;
+pub mod dialect;
+pub mod files;
+pub mod layers;
+pub mod project;
+pub mod render;
+pub mod skill;
+pub mod source;
+pub mod store;
+pub mod value;
 
-pub use config::Config;
-pub use customization::Customization;
-pub use diagnostic::{Diagnostic, Place, Result};
-pub use layers::{Layer, LayerKind};
-pub use locate::SkillFolder;
-pub use project::Project;
-pub use render::{Rendered, Renderer};
-pub use skill::{Dialect, Skill};
-pub use store::{Published, Store};
-
-/// For the other crates of this workspace, which pin this crate's exact version.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::config::Naming;
-    pub use crate::customization::undeclared;
-    pub use crate::layers::merge::{KEY_FIELDS, key_field};
-    pub use crate::layers::{json, node};
-    pub use crate::project::CONFIG_FILES;
-    pub use crate::render::host::NAMES;
-    pub use crate::render::pass::{Link, Record};
-    pub use crate::render::{SNAPSHOT_PLACEHOLDER, Tolerance, Trace, tokens};
-    pub use crate::skill::mentions::{Analysis, Mention};
-    pub use crate::skill::{ENTRY, walk};
-    pub use crate::store::inventory;
-    pub use crate::store::snapshot::{MANIFEST, sha256};
-
-    pub mod disk {
-        pub use crate::disk::*;
-    }
-    pub mod locate {
-        pub use crate::locate::{
-            copies, distinct, has_skill_files, scopes, skills_in, tool_folders,
-        };
-    }
-    pub mod shape {
-        pub use crate::shape::*;
-    }
-    pub mod suggest {
-        pub use crate::suggest::*;
-    }
-    pub mod text {
-        pub use crate::text::*;
-    }
-}
+#[doc(inline)]
+pub use self::{
+    diagnostic::{Diagnostic, Result},
+    dialect::Dialect,
+    layers::{Config, Customization, Layer, LayerKind},
+    project::Project,
+    render::{Rendered, Renderer},
+    skill::{Skill, SkillFolder},
+    source::Place,
+    store::{Published, Store},
+};

@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use render_skill_core::internal::{disk, walk};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files;
+use render_skill_core::skill::walk;
 use render_skill_core::{Diagnostic, Project, Result, SkillFolder};
 use render_skill_review::subject;
 
@@ -19,8 +21,11 @@ pub fn by_default(project: Option<&Project>, here: &Utf8Path) -> Result<Vec<Skil
         skills = below(SkillFolder::open(start)?);
     }
     if skills.is_empty() {
-        return Err(Diagnostic::new("no-skill", format!("there is no skill in or below {start}"))
-            .with_help("pass a skill's folder, or start one with `render-skill new`"));
+        return Err(Diagnostic::new(
+            Code::NoSkill,
+            format!("there is no skill in or below {start}"),
+        )
+        .with_help("pass a skill's folder, or start one with `render-skill new`"));
     }
     Ok(skills)
 }
@@ -35,7 +40,7 @@ pub fn at(path: &Path) -> Result<Vec<SkillFolder>> {
     }
     match start.root().ancestors().find(|folder| folder.join(SKILL_FILE).is_file()) {
         Some(skill) => Ok(vec![SkillFolder::open(skill)?]),
-        None => Err(Diagnostic::new("no-skill", format!("{} is in no skill", path.display()))
+        None => Err(Diagnostic::new(Code::NoSkill, format!("{} is in no skill", path.display()))
             .with_help("pass a skill's folder, or a folder of skills")),
     }
 }
@@ -47,7 +52,7 @@ pub fn holds_samples(folder: &str) -> bool {
 
 /// Whether a file gives its folder's name as its own, which a page about skills does not.
 fn is_named_after(folder: &Utf8Path, file: &str) -> bool {
-    let bytes = disk::read(&disk::below(folder, file), file).unwrap_or_default();
+    let bytes = files::read(&files::join_slash(folder, file), file).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
     let mut names = text.lines().take(20).filter_map(|line| line.strip_prefix("name:"));
     names.next().is_some_and(|name| Some(name.trim_matches([' ', '"', '\''])) == folder.file_name())
@@ -59,7 +64,7 @@ fn below(start: SkillFolder) -> Vec<SkillFolder> {
     // Each folder, and whether it is inside a skill.
     let mut waiting = vec![(start.root().to_owned(), false)];
     while let Some((folder, is_inside)) = waiting.pop() {
-        let entries = disk::entries(&folder);
+        let entries = files::entries(&folder);
         // Among installed skills, a miscased or unlistable one is a skill at fault.
         let is_installed = folder.parent().and_then(Utf8Path::file_name) == Some("skills");
         let is_miscased = |name: &str| {
@@ -75,15 +80,15 @@ fn below(start: SkillFolder) -> Vec<SkillFolder> {
         }
         let is_inside = is_inside || is_skill;
         for (name, kind) in entries.iter().rev() {
-            if kind.is_file() || walk::is_litter(name) || (is_inside && holds_samples(name)) {
+            if kind.is_file() || walk::is_ignored(name) || (is_inside && holds_samples(name)) {
                 continue;
             }
-            let path = disk::below(&folder, name);
+            let path = files::join_slash(&folder, name);
             // Other links may lead anywhere, and are not followed.
             let mut links_to_skills = || {
                 !is_inside
                     && (name == "skills" || path.join(SKILL_FILE).exists())
-                    && disk::resolve(path.as_std_path()).is_ok_and(|real| entered.insert(real))
+                    && files::resolve(path.as_std_path()).is_ok_and(|real| entered.insert(real))
             };
             if kind.is_dir() || links_to_skills() {
                 waiting.push((path, is_inside));

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use render_skill_core::internal::text::shorten;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::source::text::shorten;
 use render_skill_core::{Diagnostic, Place};
 
 use crate::page::Page;
@@ -99,7 +100,7 @@ impl<'a> Findings<'a> {
         let detail = shorten(detail.as_ref(), 400);
         self.add(
             rule,
-            Diagnostic::new(rule.id(), detail).at(place).with_help(shorten(fix.as_ref(), 400)),
+            Diagnostic::new(Code::Lint, detail).at(place).with_help(shorten(fix.as_ref(), 400)),
         )
     }
 

@@ -21,7 +21,7 @@ mod words;
 
 use std::path::PathBuf;
 
-use render_skill_core::internal::disk;
+use render_skill_core::files;
 use render_skill_core::{Project, Result, SkillFolder};
 use render_skill_review::parallel;
 
@@ -38,7 +38,7 @@ use self::subject::Subject;
 ///
 /// Unless `project` is given, a path takes its settings from the project that it is in.
 pub fn lint(paths: &[PathBuf], project: Option<Project>, request: &Request) -> Result<Report> {
-    let here = disk::working_directory()?;
+    let here = files::working_directory()?;
     let nearest = project.clone().or_else(|| Project::find(&here).ok());
     let mut targets: Vec<(SkillFolder, Selection)> = Vec::new();
     let mut seen = std::collections::HashSet::new();

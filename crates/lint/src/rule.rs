@@ -1,6 +1,7 @@
 //! The table of rules.
 
-use render_skill_core::internal::suggest::{closest, did_you_mean};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::{Diagnostic, Result};
 
 /// How much a finding matters, the most first.
@@ -191,6 +192,6 @@ impl Rule {
         groups.dedup();
         let help = closest(name, Self::all().map(Self::id).chain(groups.iter().copied()))
             .map_or_else(|| format!("name a rule or a group: {}", groups.join(", ")), did_you_mean);
-        Err(Diagnostic::new("usage", format!("there is no rule `{name}`")).with_help(help))
+        Err(Diagnostic::new(Code::Usage, format!("there is no rule `{name}`")).with_help(help))
     }
 }

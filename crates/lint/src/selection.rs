@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use render_skill_core::diagnostic::Code;
 use render_skill_core::{Diagnostic, Project, Result};
 use render_skill_review::settings::{Settings, Written};
 
@@ -80,7 +81,7 @@ pub fn is_bmad_name(name: &str) -> bool {
 
 fn profile(written: &Written) -> Result<Profile> {
     Profile::ALL.into_iter().find(|profile| profile.name() == written.text).ok_or_else(|| {
-        Diagnostic::new("settings", format!("there is no profile `{}`", written.text))
+        Diagnostic::new(Code::Settings, format!("there is no profile `{}`", written.text))
             .at(written.place.clone())
             .with_help("the profiles are spec, bmad and procedure")
     })

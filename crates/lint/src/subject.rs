@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use camino::Utf8Path;
-use render_skill_core::internal::node::{self, Node, Table};
-use render_skill_core::internal::text::{Document, Syntax};
-use render_skill_core::internal::{ENTRY, disk, walk};
-use render_skill_core::{Diagnostic, Dialect, Layer, LayerKind, Place, Result, Skill, SkillFolder};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files::layout::ENTRY;
+use render_skill_core::files::{self, Syntax};
+use render_skill_core::skill::walk;
+use render_skill_core::source::Document;
+use render_skill_core::value::{self, Node, Scope, Table};
+use render_skill_core::{Diagnostic, Dialect, Layer, Place, Result, Skill, SkillFolder};
 use render_skill_review::subject::calls_renderer;
 
 use crate::discover::holds_samples;
@@ -90,17 +93,17 @@ impl<'a> Subject<'a> {
                 _ => {}
             }
         }
-        let path = disk::below(self.root(), CUSTOMIZE);
-        self.defaults = Layer::load_optional(LayerKind::Default, &path, CUSTOMIZE).transpose();
+        let path = files::join_slash(self.root(), CUSTOMIZE);
+        self.defaults = Layer::load_optional(Scope::Shipped, &path, CUSTOMIZE).transpose();
         if let Some(Ok(layer)) = &self.defaults {
             self.add_page(CUSTOMIZE, Ok(layer.document().clone()), Kind::Toml);
         }
     }
 
     pub fn decode(&self, name: &str) -> Result<Arc<Document>> {
-        let path = disk::below(self.root(), name);
-        let bytes = disk::read(&path, name)?;
-        Document::decode(name, Some(path), &bytes, Syntax::Markdown)
+        let path = files::join_slash(self.root(), name);
+        let bytes = files::read(&path, name)?;
+        files::decode(name, Some(path), &bytes, Syntax::Markdown)
     }
 
     fn add_page(&mut self, name: &str, document: Result<Arc<Document>>, kind: Kind) {
@@ -109,8 +112,10 @@ impl<'a> Subject<'a> {
                 self.room -= document.text.len();
                 return self.pages.push(Page::parse(document, kind));
             }
-            Ok(_) => Diagnostic::new("limit", format!("{name} takes the skill over 8 MiB of text"))
-                .with_help("it was not linted: shorten it, or move it out of the skill"),
+            Ok(_) => {
+                Diagnostic::new(Code::Limit, format!("{name} takes the skill over 8 MiB of text"))
+                    .with_help("it was not linted: shorten it, or move it out of the skill")
+            }
             Err(fault) => fault,
         };
         self.unreadable.push(self.placed(fault, name));
@@ -122,7 +127,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn place_of(&self, name: &str) -> Place {
-        Place::whole(&Document::named(name, Some(disk::below(self.root(), name))))
+        Place::whole(&Document::named(name, Some(files::join_slash(self.root(), name))))
     }
 
     pub fn root(&self) -> &Utf8Path {
@@ -176,9 +181,9 @@ impl<'a> Subject<'a> {
         let mut found = Vec::new();
         while let Some(node) = waiting.pop() {
             match &node.value {
-                node::Value::String(text) => found.push((node, text.as_str())),
-                node::Value::List(items) => waiting.extend(items),
-                node::Value::Table(table) => waiting.extend(table.values()),
+                value::Value::String(text) => found.push((node, text.as_str())),
+                value::Value::List(items) => waiting.extend(items),
+                value::Value::Table(table) => waiting.extend(table.values()),
                 _ => {}
             }
         }

@@ -3,12 +3,16 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use render_skill_core::internal::node::{self, Node, Origin, Value};
-use render_skill_core::internal::text::{Document, Syntax, counted, one_line, shorten};
-use render_skill_core::internal::{
-    KEY_FIELDS, Naming, SNAPSHOT_PLACEHOLDER, Tolerance, json, undeclared, walk,
+use render_skill_core::files::{self, Syntax};
+use render_skill_core::layers::Naming;
+use render_skill_core::render::{SNAPSHOT_PLACEHOLDER, Tolerance};
+use render_skill_core::skill::walk;
+use render_skill_core::source::Document;
+use render_skill_core::source::text::{counted, one_line, shorten};
+use render_skill_core::value::{
+    self, KEY_FIELDS, KeyPath, Node, Origin, Scope, Value, json, undeclared,
 };
-use render_skill_core::{Config, Customization, Diagnostic, LayerKind, Renderer, Result, Skill};
+use render_skill_core::{Config, Customization, Diagnostic, Renderer, Result, Skill};
 use serde_json::{Value as Json, json};
 
 use crate::report::{BOLD, table, visible};
@@ -33,10 +37,10 @@ pub fn customization(
     values: &Customization,
     key: Option<&str>,
 ) -> Result<(Vec<Explanation>, Option<Diagnostic>)> {
-    let wanted = key.map(node::split).unwrap_or_default();
-    if key.is_some() && node::get(values.merged(), &wanted).is_none() {
+    let wanted = key.map(KeyPath::dotted).unwrap_or_default();
+    if key.is_some() && value::get(values.merged(), &wanted).is_none() {
         let fault = undeclared(values.defaults(), &wanted);
-        return Err(match node::likely_key_anywhere(values.defaults(), &wanted) {
+        return Err(match value::likely_key_anywhere(values.defaults(), &wanted) {
             Some(_) => fault,
             None => fault
                 .with_help("leave the key out to list them all; config keys start with `config.`"),
@@ -46,18 +50,18 @@ pub fn customization(
     let prose = if skill.is_some() { Vec::new() } else { prose(subject)? };
     let (allowed, halt) =
         skill.as_ref().map(|skill| try_out(skill, config, values)).unwrap_or_default();
-    let leaves = node::leaves(values.merged()).into_iter();
-    let explain = |(path, node): (Vec<&str>, &Node)| {
+    let leaves = value::leaves(values.merged()).into_iter();
+    let explain = |(path, node): (KeyPath, &Node)| {
         let key = path.join(".");
-        let mentions = skill.iter().flat_map(|skill| &skill.analysis().mentions);
+        let mentions = skill.iter().flat_map(|skill| &skill.outline().mentions);
         let templates = mentions.filter(|mention| starts_with(&mention.path, &path));
         let mut read_by: BTreeSet<String> =
             templates.map(|mention| mention.place.file().into()).collect();
         read_by.extend(
             prose.iter().filter(|file| names_key(&file.text, &key)).map(|file| file.name.clone()),
         );
-        let allowed = allowed.iter().find(|allowed| allowed.path == path).cloned();
-        let default = node::get(values.defaults(), &path);
+        let allowed = allowed.iter().find(|allowed| allowed.path == *path).cloned();
+        let default = value::get(values.defaults(), &path);
         let comment = default.and_then(|default| comment_above(&default.origin));
         Explanation {
             key,
@@ -73,10 +77,9 @@ pub fn customization(
 
 /// The config keys that `path` (without `config`) names, and which of `subjects` read them.
 pub fn config(subjects: &[Subject], config: &Config, path: &[String]) -> Result<Vec<Explanation>> {
-    let leaves = node::leaves(config.merged()).into_iter();
+    let leaves = value::leaves(config.merged()).into_iter();
     let below = leaves.filter(|(leaf, _)| starts_with(leaf, path));
-    let mut found: Vec<(String, &Node)> =
-        below.map(|(leaf, node)| (leaf.join("."), node)).collect();
+    let mut found: Vec<(KeyPath, &Node)> = below.collect();
     if let ([name], true) = (path, found.is_empty()) {
         found = config.scalars_named(name);
     }
@@ -86,11 +89,12 @@ pub fn config(subjects: &[Subject], config: &Config, path: &[String]) -> Result<
     let rendered = subjects.iter().filter(|subject| subject.is_rendered);
     let skills: Vec<_> =
         rendered.filter_map(|s| Some((&s.label, Skill::load(&s.folder).ok()?))).collect();
-    let explain = |(key, node): (String, &Node)| {
+    let explain = |(key, node): (KeyPath, &Node)| {
+        let key = key.to_string();
         let mut read_by = BTreeSet::new();
         for (label, skill) in &skills {
             let mentions = skill
-                .analysis()
+                .outline()
                 .mentions
                 .iter()
                 .filter(|m| reads_config(config, &m.path, m.naming, &key));
@@ -138,7 +142,7 @@ fn try_out(
 ) -> (Vec<Allowed>, Option<Diagnostic>) {
     let renderer = Renderer::portable(skill, config, Tolerance::MissingConfig);
     let selectors = routes::selectors(skill, values);
-    let shipped = values.only(|kind| kind == LayerKind::Default).unwrap_or_default();
+    let shipped = values.only(|scope| scope == Scope::Shipped).unwrap_or_default();
     let is_accepted = |route: &Route| {
         route.apply(&shipped).is_ok_and(|values| {
             !routes::is_rejected(&renderer.render(&values, SNAPSHOT_PLACEHOLDER))
@@ -161,8 +165,8 @@ fn try_out(
 fn prose(subject: &Subject) -> Result<Vec<std::sync::Arc<Document>>> {
     let root = subject.folder.root();
     let files = walk::files(root, |name| name.ends_with(".md"))?;
-    let read = |file: &walk::Found| {
-        Document::decode(&file.name, None, &file.read(root)?, Syntax::Markdown)
+    let read = |file: &walk::SkillFile| {
+        files::decode(&file.name, None, &file.read(root)?, Syntax::Markdown)
     };
     Ok(files.iter().filter_map(|file| read(file).ok()).collect())
 }
@@ -217,7 +221,7 @@ fn setting(node: &Node) -> Json {
     let place = node.origin.place();
     json!({
         "value": json::to_json(&node.value),
-        "layer": node.origin.layer.name(),
+        "layer": node.origin.layer_name(),
         "file": place.line().map(|_| place.file()),
         "line": place.line(),
     })
@@ -258,12 +262,12 @@ fn history_rows(label: &str, node: &Node) -> Vec<Vec<String>> {
     let row = |label: &str, node: &Node| {
         let place = node.origin.place();
         // The defaults' folder is the same on every row, and is long.
-        let is_default = node.origin.layer == LayerKind::Default;
+        let is_default = node.origin.scope == Scope::Shipped;
         let place = match place.to_string().rsplit_once('/') {
             Some((_, file)) if is_default && file.starts_with("customize.toml") => file.to_owned(),
             _ => place.to_string(),
         };
-        vec![label.to_owned(), summary(node), node.origin.layer.name().to_owned(), place]
+        vec![label.to_owned(), summary(node), node.origin.layer_name().to_owned(), place]
     };
     let mut rows = vec![row(label, node)];
     for item in node.as_list().unwrap_or_default() {

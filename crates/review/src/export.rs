@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use camino::Utf8Path;
-use render_skill_core::internal::disk::{self, below};
-use render_skill_core::internal::text::{Document, Syntax};
-use render_skill_core::internal::walk::is_litter;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files::{self, Syntax, join_slash};
+use render_skill_core::skill::walk::is_ignored;
 use render_skill_core::{Config, Diagnostic, Layer, LayerKind, Project, Result};
 use serde::{Deserialize, Serialize};
 
@@ -155,7 +155,7 @@ impl Export {
         let removed: Vec<String> =
             earlier.difference(&wanted).filter(|n| out.join(n).exists()).cloned().collect();
         for name in &removed {
-            let path = below(out, name);
+            let path = join_slash(out, name);
             fs::remove_file(&path).map_err(|error| Diagnostic::io("remove", &path, &error))?;
             path.ancestors()
                 .skip(1)
@@ -164,9 +164,9 @@ impl Export {
         }
         let mut changed = Vec::new();
         for (name, bytes) in files {
-            let path = below(out, &name);
-            if disk::read_plain(&path, u64::MAX).is_none_or(|old| with_lf(&old) != bytes) {
-                disk::replace(&path, &bytes)?;
+            let path = join_slash(out, &name);
+            if files::read_plain(&path, u64::MAX).is_none_or(|old| with_lf(&old) != bytes) {
+                files::replace(&path, &bytes)?;
                 changed.push(name);
             }
         }
@@ -215,9 +215,10 @@ pub fn read(out: &Utf8Path) -> Result<Views> {
     for name in stored_files(out) {
         let (skill, rest) = name.split_once('/').unwrap_or((&name, ""));
         let (variant, file) = rest.split_once('/').unwrap_or((DEFAULT, rest));
-        let path = below(out, &name);
-        let bytes = disk::read_plain(&path, u64::MAX).ok_or_else(|| {
-            Diagnostic::new("io", format!("{path} is not a readable file")).with_help("remove it")
+        let path = join_slash(out, &name);
+        let bytes = files::read_plain(&path, u64::MAX).ok_or_else(|| {
+            Diagnostic::new(Code::Io, format!("{path} is not a readable file"))
+                .with_help("remove it")
         })?;
         let view =
             views.entry(skill.to_owned()).or_default().entry(variant.to_owned()).or_default();
@@ -243,11 +244,12 @@ pub fn read(out: &Utf8Path) -> Result<Views> {
 fn stored_files(out: &Utf8Path) -> Vec<String> {
     let is_skill = |(name, kind): &(String, fs::FileType)| kind.is_dir() && !name.starts_with('.');
     let mut folders: Vec<String> =
-        disk::entries(out).into_iter().filter(is_skill).map(|(name, _)| name).collect();
+        files::entries(out).into_iter().filter(is_skill).map(|(name, _)| name).collect();
     let mut files = Vec::new();
     while let Some(folder) = folders.pop() {
-        for (name, kind) in
-            disk::entries(&below(out, &folder)).into_iter().filter(|(name, _)| !is_litter(name))
+        for (name, kind) in files::entries(&join_slash(out, &folder))
+            .into_iter()
+            .filter(|(name, _)| !is_ignored(name))
         {
             if kind.is_dir() { &mut folders } else { &mut files }.push(format!("{folder}/{name}"));
         }
@@ -258,22 +260,25 @@ fn stored_files(out: &Utf8Path) -> Vec<String> {
 
 /// The files that an earlier export wrote; `None` for a folder that is absent or empty.
 fn index(out: &Utf8Path) -> Result<Option<BTreeSet<String>>> {
-    let path = below(out, INDEX);
-    let Some(bytes) = disk::read_optional(&path, path.as_str())? else {
-        let is_empty = out.is_dir() && disk::entries(out).iter().all(|(name, _)| is_litter(name));
+    let path = join_slash(out, INDEX);
+    let Some(bytes) = files::read_optional(&path, path.as_str())? else {
+        let is_empty = out.is_dir() && files::entries(out).iter().all(|(name, _)| is_ignored(name));
         if is_empty || out.symlink_metadata().is_err() {
             return Ok(None);
         }
-        return Err(Diagnostic::new("export", format!("{out} is not empty, and is not an export"))
-            .with_help("choose a new or empty folder"));
+        return Err(Diagnostic::new(
+            Code::Export,
+            format!("{out} is not empty, and is not an export"),
+        )
+        .with_help("choose a new or empty folder"));
     };
-    let text = Document::decode(path.as_str(), None, &bytes, Syntax::Toml)?;
-    let fault = |problem: &str| Diagnostic::new("export", format!("{path} {problem}"));
+    let text = files::decode(path.as_str(), None, &bytes, Syntax::Toml)?;
+    let fault = |problem: &str| Diagnostic::new(Code::Export, format!("{path} {problem}"));
     match serde_json::from_str::<Index>(&text.text) {
         Ok(index) if index.format != FORMAT => {
             Err(fault("has a newer format").with_help("upgrade render-skill"))
         }
-        Ok(index) if index.files.iter().all(|name| disk::stays_inside(name)) => {
+        Ok(index) if index.files.iter().all(|name| files::stays_inside(name)) => {
             Ok(Some(index.files))
         }
         _ => {
@@ -287,12 +292,12 @@ fn write_index(out: &Utf8Path, files: BTreeSet<String>) -> Result<()> {
         return Ok(());
     }
     let text = format!("{:#}\n", serde_json::json!(Index { format: FORMAT, files }));
-    disk::replace(&below(out, INDEX), text.as_bytes())
+    files::replace(&join_slash(out, INDEX), text.as_bytes())
 }
 
 /// A committed link must not lead a write or a removal out of the export.
 fn refuse_links(out: &Utf8Path, name: &str) -> Result<()> {
-    let path = below(out, name);
+    let path = join_slash(out, name);
     match path
         .ancestors()
         .skip(1)
@@ -300,7 +305,7 @@ fn refuse_links(out: &Utf8Path, name: &str) -> Result<()> {
         .find(|folder| folder.is_symlink())
     {
         Some(link) => {
-            Err(Diagnostic::new("export", format!("{link} is a link")).with_help("remove it"))
+            Err(Diagnostic::new(Code::Export, format!("{link} is a link")).with_help("remove it"))
         }
         None => Ok(()),
     }

@@ -4,7 +4,8 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Command, Output, Stdio};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use render_skill_core::internal::disk;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files;
 use render_skill_core::{Diagnostic, Result};
 
 /// A repository's work tree.
@@ -43,7 +44,7 @@ fn answer(folder: &Utf8Path, arguments: &[&str]) -> Result<String> {
     let output = run(folder, arguments)?;
     if !output.status.success() {
         return Err(Diagnostic::new(
-            "git",
+            Code::Git,
             format!("git: {}", String::from_utf8_lossy(&output.stderr)),
         ));
     }
@@ -65,7 +66,7 @@ impl Git {
                     None => fault.with_help("--base needs a project in a git repository"),
                 }
             })?;
-        Ok(Self { root: disk::resolve(root.trim_end_matches(['\r', '\n']).as_ref())? })
+        Ok(Self { root: files::resolve(root.trim_end_matches(['\r', '\n']).as_ref())? })
     }
 
     /// Every file and link of a revision.
@@ -75,8 +76,11 @@ impl Git {
         let tree = verify(revision)
             .and_then(|id| verify(&format!("{}^{{tree}}", id.trim())))
             .map_err(|_| {
-                Diagnostic::new("git", format!("`{revision}` is not a revision of this repository"))
-                    .with_help("check the name; a shallow clone must fetch it first")
+                Diagnostic::new(
+                    Code::Git,
+                    format!("`{revision}` is not a revision of this repository"),
+                )
+                .with_help("check the name; a shallow clone must fetch it first")
             })?;
         let listing = answer(&self.root, &["ls-tree", "-r", "-z", "--full-tree", tree.trim()])?;
         let blob = |line: &str| {
@@ -84,7 +88,7 @@ impl Git {
             let [mode, "blob", id] = details.split(' ').collect::<Vec<_>>()[..] else {
                 return None;
             };
-            disk::stays_inside(path).then(|| Blob {
+            files::stays_inside(path).then(|| Blob {
                 path: path.into(),
                 is_link: mode == "120000",
                 id: id.into(),

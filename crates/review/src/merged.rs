@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use render_skill_core::internal::node::{Node, Table, Value};
+use render_skill_core::value::{Node, Table, Value};
 
 pub fn to_toml(merged: &Table) -> String {
     let mut text = String::new();

@@ -1,8 +1,10 @@
 //! What overrides, current or proposed, change in what an agent is told.
 
-use render_skill_core::internal::suggest::{closest, did_you_mean};
-use render_skill_core::internal::{Tolerance, node};
-use render_skill_core::{Customization, Diagnostic, Layer, LayerKind, Project, Result};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::render::Tolerance;
+use render_skill_core::source::suggest::{closest, did_you_mean};
+use render_skill_core::value::{self, Scope};
+use render_skill_core::{Customization, Diagnostic, Layer, Project, Result};
 
 use crate::diff::Comparison;
 use crate::subject::Subject;
@@ -18,7 +20,7 @@ pub fn with_stand_ins(
 ) -> Result<Customization> {
     let mut layers = Vec::new();
     for (kind, path) in project.customization_files(&subject.folder) {
-        match stand_ins.iter().find(|layer| layer.kind() == kind) {
+        match stand_ins.iter().find(|layer| layer.scope() == kind) {
             Some(layer) => layers.push(layer.clone()),
             None => layers.extend(project.layer(kind, &path)?),
         }
@@ -39,7 +41,7 @@ pub fn compare(
         let current = project.customization(&subject.folder)?;
         Ok::<_, Diagnostic>((viewer.view(&current)?, current))
     });
-    let shipped = values.only(|kind| kind == LayerKind::Default)?;
+    let shipped = values.only(|scope| scope == Scope::Shipped)?;
     let mut notes = Vec::new();
     let (labels, old, before) = match current {
         None => ([SHIPPED, "current overrides"], viewer.view(&shipped), shipped),
@@ -69,9 +71,9 @@ fn unread_changes(
     after: &Customization,
     views: [&View; 2],
 ) -> Option<String> {
-    let changed = node::leaves(after.merged())
+    let changed = value::leaves(after.merged())
         .into_iter()
-        .filter(|(path, node)| node::get(before.merged(), path) != Some(node));
+        .filter(|(path, node)| value::get(before.merged(), path) != Some(node));
     let is_read = |key: &String| {
         views.iter().any(|view| view.values.contains_key(&format!("customization.{key}")))
     };
@@ -100,7 +102,7 @@ pub fn show(
             Some(likely) => did_you_mean(likely),
             None => format!("the files are {}", names.join(", ")),
         };
-        Diagnostic::new("usage", format!("`{file}` is not in the output")).with_help(help)
+        Diagnostic::new(Code::Usage, format!("`{file}` is not in the output")).with_help(help)
     })
 }
 

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use anstyle::Style;
 use camino::{Utf8Path, Utf8PathBuf};
-use render_skill_core::internal::disk;
-use render_skill_core::internal::text::one_line;
+use render_skill_core::files;
+use render_skill_core::source::text::one_line;
 use render_skill_core::{Diagnostic, Place};
 use unicode_width::UnicodeWidthStr;
 
@@ -77,7 +77,7 @@ impl Annotations {
 
     /// The path of a place as the repository knows it.
     pub fn path<'a>(&self, place: &'a Place) -> &'a str {
-        place.path().map_or(place.file(), |path| disk::relative(path, &self.base))
+        place.path().map_or(place.file(), |path| files::relative(path, &self.base))
     }
 
     pub fn of(&self, severity: Severity, title: &str, fault: &Diagnostic) -> String {

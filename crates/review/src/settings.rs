@@ -1,10 +1,11 @@
 //! `_bmad/render-skill.toml`: named cases, and the linter's settings.
 
-use render_skill_core::internal::node::{self, Node, Table, Value};
-use render_skill_core::internal::suggest::{closest, did_you_mean};
-use render_skill_core::internal::text::is_blank;
-use render_skill_core::internal::{disk, undeclared};
-use render_skill_core::{Customization, Diagnostic, Layer, LayerKind, Place, Project, Result};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files;
+use render_skill_core::source::suggest::{closest, did_you_mean};
+use render_skill_core::source::text::is_blank;
+use render_skill_core::value::{self, KeyPath, Node, Scope, Table, Value, undeclared};
+use render_skill_core::{Customization, Diagnostic, Layer, Place, Project, Result};
 
 use crate::view::{DEFAULT, folder_name};
 
@@ -48,7 +49,7 @@ pub struct Case {
 
 impl Settings {
     pub fn load(project: &Project) -> Result<Self> {
-        let Some(layer) = project.layer(LayerKind::Team, &disk::below(project.root(), FILE))?
+        let Some(layer) = project.layer(Scope::Team, &files::join_slash(project.root(), FILE))?
         else {
             return Ok(Self::default());
         };
@@ -103,7 +104,7 @@ impl Case {
         };
         let set = fields.get("set");
         let sets_something = match set.map(|node| &node.value) {
-            Some(Value::Table(table)) => !node::leaves(table).is_empty(),
+            Some(Value::Table(table)) => !value::leaves(table).is_empty(),
             _ => !fields.strings("set")?.is_empty(),
         };
         let case = Self {
@@ -148,13 +149,13 @@ impl Case {
                 strings(set, "set")?.into_iter().map(|item| item.text).collect();
             return values.set(&assignments).map_err(|fault| fault.at(set.origin.place()));
         };
-        for (path, node) in node::leaves(table) {
+        for (path, node) in value::leaves(table) {
             // `"workflow.route" = …` and `workflow.route = …` mean the same here.
-            let path = node::split(&path.join("."));
-            if node::get(values.defaults(), &path).is_none() {
+            let path = KeyPath::dotted(&path.join("."));
+            if value::get(values.defaults(), &path).is_none() {
                 return Err(undeclared(values.defaults(), &path).at(node.origin.place()));
             }
-            values = values.with(Layer::assigning(&path, node.clone()))?;
+            values = values.with(Layer::assigning(Scope::Invocation, &path, node.clone()))?;
         }
         Ok(values)
     }
@@ -189,7 +190,7 @@ impl<'a> Fields<'a> {
         let form = "a table by file, such as { \"workflow.md\" = [\"some text\"] }";
         let mut found = Vec::new();
         // An unquoted `workflow.md` is a dotted key, which joining turns back into the name.
-        for (path, texts) in node::leaves(node.as_table().ok_or_else(|| must_be(node, key, form))?)
+        for (path, texts) in value::leaves(node.as_table().ok_or_else(|| must_be(node, key, form))?)
         {
             found.extend(strings(texts, key)?.into_iter().map(|text| (path.join("."), text)));
         }
@@ -217,5 +218,5 @@ fn must_be(node: &Node, key: &str, form: &str) -> Diagnostic {
 }
 
 fn fault(message: impl AsRef<str>, place: Place) -> Diagnostic {
-    Diagnostic::new("settings", message).at(place)
+    Diagnostic::new(Code::Settings, message).at(place)
 }

@@ -3,8 +3,12 @@
 use std::path::Path;
 
 use camino::Utf8Path;
-use render_skill_core::internal::inventory::{Manifest, read_file};
-use render_skill_core::internal::{ENTRY, MANIFEST, SNAPSHOT_PLACEHOLDER, disk};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files;
+use render_skill_core::files::layout::ENTRY;
+use render_skill_core::render::SNAPSHOT_PLACEHOLDER;
+use render_skill_core::store::MANIFEST;
+use render_skill_core::store::inventory::{Manifest, read_file};
 use render_skill_core::{Diagnostic, Result};
 use serde_json::Value as Json;
 
@@ -26,7 +30,7 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison> {
                 Views::from([(skill.clone(), Variants::from([(DEFAULT.to_owned(), view)]))])
             }),
         _ => {
-            return Err(Diagnostic::new("usage", "one is a snapshot and the other an export")
+            return Err(Diagnostic::new(Code::Usage, "one is a snapshot and the other an export")
                 .with_help("pass two snapshots, or two exports"));
         }
     };
@@ -34,7 +38,7 @@ pub fn compare(old: &Path, new: &Path) -> Result<Comparison> {
 }
 
 fn open(path: &Path) -> Result<Stored> {
-    let path = disk::resolve(path)?;
+    let path = files::resolve(path)?;
     // `--print path` gives the entry, so that is what people have at hand.
     let is_inside = path.is_file() && matches!(path.file_name(), Some(ENTRY | MANIFEST));
     let folder = path.parent().filter(|_| is_inside).unwrap_or(&path);
@@ -43,14 +47,14 @@ fn open(path: &Path) -> Result<Stored> {
     } else if folder.join(MANIFEST).symlink_metadata().is_ok() {
         snapshot(folder)
     } else {
-        Err(Diagnostic::new("usage", format!("{folder} is neither a snapshot nor an export"))
+        Err(Diagnostic::new(Code::Usage, format!("{folder} is neither a snapshot nor an export"))
             .with_help(format!("pass the folder that holds {MANIFEST} or {}", export::INDEX)))
     }
 }
 
 fn snapshot(folder: &Utf8Path) -> Result<Stored> {
     let damaged = |name: &str, problem| {
-        Diagnostic::new("io", format!("{} {problem}", disk::below(folder, name)))
+        Diagnostic::new(Code::Io, format!("{} {problem}", files::join_slash(folder, name)))
             .with_help("render the skill again to mend the snapshot")
     };
     let manifest = Manifest::read(folder).map_err(|problem| damaged(MANIFEST, problem))?;

@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 
 use camino::Utf8PathBuf;
 use indexmap::IndexMap;
-use render_skill_core::internal::text::{Document, Syntax};
-use render_skill_core::internal::{ENTRY, disk, locate, tokens};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::dialect;
+use render_skill_core::files::layout::ENTRY;
+use render_skill_core::files::{self, Syntax};
+use render_skill_core::project::lookup;
 use render_skill_core::{Diagnostic, Project, Result, Skill, SkillFolder};
 
 /// An installed skill.
@@ -20,8 +23,9 @@ pub struct Subject {
 
 impl Subject {
     fn new(folder: SkillFolder, was_named: bool) -> Self {
-        let shows_jinja =
-            |skill: Skill| skill.sources().values().any(|source| tokens::shows_jinja(&source.text));
+        let shows_jinja = |skill: Skill| {
+            skill.sources().values().any(|source| dialect::shows_jinja(&source.text))
+        };
         let is_unannounced = |text: &str| {
             let resolves =
                 text.contains("resolve_customization.py") || text.contains("render-skill resolve");
@@ -37,8 +41,8 @@ impl Subject {
     /// A skill that was asked for. Its Jinja counts even before its `SKILL.md` calls the renderer.
     pub fn named(skill: &Path, project: &Project, roots: &[PathBuf]) -> Result<Self> {
         let folder = SkillFolder::find(skill, Some(project), roots)?;
-        if !locate::has_skill_files(folder.root().as_std_path()) {
-            return Err(Diagnostic::new("usage", format!("{} is not a skill", folder.root()))
+        if !lookup::has_skill_files(folder.root().as_std_path()) {
+            return Err(Diagnostic::new(Code::Usage, format!("{} is not a skill", folder.root()))
                 .with_help("pass a folder that has a SKILL.md, or a folder of skills as --root"));
         }
         Ok(Self::new(folder, true))
@@ -82,17 +86,17 @@ pub fn select(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result
     let mut subjects = Vec::new();
     if named.is_empty() {
         let mut folders =
-            roots.iter().map(|root| disk::resolve(root)).collect::<Result<Vec<_>>>()?;
-        folders.extend(locate::tool_folders(project.root()));
+            roots.iter().map(|root| files::resolve(root)).collect::<Result<Vec<_>>>()?;
+        folders.extend(lookup::tool_folders(project.root()));
         let mut by_name: IndexMap<String, Vec<SkillFolder>> = IndexMap::new();
-        for path in folders.iter().flat_map(|folder| locate::skills_in(folder)) {
+        for path in folders.iter().flat_map(|folder| lookup::skills_in(folder)) {
             let name = path.file_name().unwrap_or_default().to_owned();
             by_name.entry(name).or_default().push(SkillFolder::open(&path)?);
         }
         subjects.extend(
             by_name
                 .into_values()
-                .flat_map(locate::distinct)
+                .flat_map(lookup::distinct)
                 .map(|folder| Subject::new(folder, false)),
         );
     }
@@ -119,14 +123,14 @@ fn tool(folder: &SkillFolder) -> &str {
 
 /// Every skill that a name could reach, the home folder's included.
 pub fn reachable(project: &Project, roots: &[PathBuf]) -> Vec<SkillFolder> {
-    let folders: Vec<Utf8PathBuf> = locate::scopes(Some(project), roots).flatten().collect();
-    let skills = folders.iter().flat_map(|folder| locate::skills_in(folder));
+    let folders: Vec<Utf8PathBuf> = lookup::scopes(Some(project), roots).flatten().collect();
+    let skills = folders.iter().flat_map(|folder| lookup::skills_in(folder));
     skills.filter_map(|path| SkillFolder::open(path).ok()).collect()
 }
 
 fn instructions(folder: &SkillFolder) -> Option<std::sync::Arc<str>> {
-    let bytes = disk::read(&folder.root().join("SKILL.md"), "SKILL.md").ok()?;
-    Some(Document::decode("SKILL.md", None, &bytes, Syntax::Markdown).ok()?.text.clone())
+    let bytes = files::read(&folder.root().join("SKILL.md"), "SKILL.md").ok()?;
+    Some(files::decode("SKILL.md", None, &bytes, Syntax::Markdown).ok()?.text.clone())
 }
 
 /// Whether a `SKILL.md` calls `render_skill.py`, or `render-skill` with `--skill` and no subcommand.

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
-use render_skill_core::internal::node::Table;
-use render_skill_core::internal::{SNAPSHOT_PLACEHOLDER, Tolerance, Trace, json, node, sha256};
+use render_skill_core::files::sha256;
+use render_skill_core::render::{SNAPSHOT_PLACEHOLDER, Tolerance, Trace};
+use render_skill_core::value::{self, Table, json};
 use render_skill_core::{Config, Customization, Diagnostic, Project, Renderer, Result, Skill};
 use serde_json::Value as Json;
 
@@ -39,7 +40,7 @@ impl View {
 
     pub fn of_merged_values(merged: &Table) -> Self {
         let text = crate::merged::to_toml(merged);
-        let leaves = node::leaves(merged).into_iter();
+        let leaves = value::leaves(merged).into_iter();
         let values =
             leaves.map(|(path, node)| (path.join("."), json::to_json(&node.value))).collect();
         Self { files: [(MERGED_VALUES.to_owned(), text.into_bytes())].into(), values, halt: None }
@@ -91,9 +92,10 @@ impl Viewer {
         };
         let Trace { outcome, record } = renderer.trace(values, SNAPSHOT_PLACEHOLDER);
         for key in record.tolerated.into_keys() {
-            let outlines = renderer.skill().analysis().outlines.values().flatten();
+            let outlines = renderer.skill().outline().templates.values().flatten();
             let is_tested =
-                outlines.flat_map(|outline| outline.tested()).any(|path| path.join(".") == key);
+                outlines.flat_map(|outline| outline.tested()).any(|path| **path == *key);
+            let key = key.to_string();
             self.stood_in.tested.extend(is_tested.then(|| key.clone()));
             self.stood_in.keys.insert(key);
         }

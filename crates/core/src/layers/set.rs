@@ -2,40 +2,46 @@
 
 use std::sync::Arc;
 
-use super::node::{self, Node, Origin, Table, Value};
-use super::{Layer, LayerKind, parse};
-use crate::customization::undeclared;
-use crate::text::{Document, shorten};
-use crate::{Diagnostic, Place, Result};
+use super::layer::Layer;
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::source::text::shorten;
+use crate::source::{Document, Place};
+use crate::value::{self, KeyPath, Node, Origin, Scope, Table, Value, undeclared};
 
 pub fn layers<'a>(
     assignments: impl IntoIterator<Item = &'a str>,
     defaults: &Table,
 ) -> Result<Vec<Layer>> {
-    let mut paths: Vec<Vec<String>> = Vec::new();
+    let mut paths: Vec<KeyPath> = Vec::new();
     let mut layers = Vec::new();
     for assignment in assignments {
         let (key, typed) = assignment.split_once('=').ok_or_else(|| {
             let key = shorten(assignment, 80);
-            Diagnostic::new("usage", format!("--set {key} has no value"))
+            Diagnostic::new(Code::Usage, format!("--set {key} has no value"))
                 .with_help(format!("write --set {key}=VALUE"))
         })?;
-        let path = node::split(key);
+        let path = KeyPath::dotted(key);
         let document = Document::named(format!("--set {}", shorten(key, 80)), None);
         let here = Place::whole(&document);
-        let default = node::get(defaults, &path)
+        let default = value::get(defaults, &path)
             .ok_or_else(|| undeclared(defaults, &path).at(here.clone()))?;
         if let Some(other) = paths.iter().find(|p| p.starts_with(&path) || path.starts_with(p)) {
-            let message = format!("`{}` was already given", other.join("."));
-            return Err(Diagnostic::new("usage", message).at(here).with_help("set each key once"));
+            let message = format!("`{other}` was already given");
+            return Err(Diagnostic::new(Code::Usage, message)
+                .at(here)
+                .with_help("set each key once"));
         }
-        layers.push(Layer::assigning(&path, value(typed, default, document)?));
+        layers.push(Layer::assigning(
+            Scope::Invocation,
+            &path,
+            typed_value(typed, default, document)?,
+        ));
         paths.push(path);
     }
     Ok(layers)
 }
 
-fn value(typed: &str, default: &Node, document: Arc<Document>) -> Result<Node> {
+fn typed_value(typed: &str, default: &Node, document: Arc<Document>) -> Result<Node> {
     let plain = match (&default.value, typed) {
         (Value::String(_), _) if !typed.starts_with(['"', '\'']) => Value::String(typed.into()),
         // Templates print booleans this way, so people type them this way.
@@ -43,13 +49,13 @@ fn value(typed: &str, default: &Node, document: Arc<Document>) -> Result<Node> {
         (_, "False") => Value::Boolean(false),
         _ => return toml_value(typed, default, &document),
     };
-    Ok(Node::new(plain, Origin { layer: LayerKind::Set, document, span: None }))
+    Ok(Node::new(plain, Origin { scope: Scope::Invocation, document, span: None }))
 }
 
 fn toml_value(typed: &str, default: &Node, named: &Arc<Document>) -> Result<Node> {
     let text = format!("value = {typed}").into();
     let document = Arc::new(Document { name: named.name.clone(), path: None, text });
-    let parsed = parse::table(&document, LayerKind::Set);
+    let parsed = value::parse(&Origin { scope: Scope::Invocation, document, span: None });
     if let Ok(table) = &parsed
         && let (1, Some(node)) = (table.len(), table.get("value"))
     {
@@ -62,9 +68,11 @@ fn toml_value(typed: &str, default: &Node, named: &Arc<Document>) -> Result<Node
         other => format!("write {}, such as {}", other.type_name(), other.brief().replace('"', "")),
     };
     let fault = match parsed {
-        Err(fault) if fault.code() == "limit" || fault.message().contains("backslash") => fault,
-        _ => Diagnostic::new("usage", format!("`{}` is not one TOML value", shorten(typed, 80)))
-            .with_help(example),
+        Err(fault) if matches!(fault.kind(), Code::Limit | Code::TomlEscape) => fault,
+        _ => {
+            Diagnostic::new(Code::Usage, format!("`{}` is not one TOML value", shorten(typed, 80)))
+                .with_help(example)
+        }
     };
     Err(fault.at(Place::whole(named)))
 }

@@ -5,13 +5,12 @@ use std::fs;
 use camino::{Utf8Path, Utf8PathBuf};
 use walkdir::WalkDir;
 
-use crate::disk::{self, below};
-use crate::limits::{self, FILES};
-use crate::store::USUAL_FOLDER;
-use crate::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::files::limits::{self, FILES};
+use crate::files::{self, join_slash, layout};
 
 /// A file or a link below a skill.
-pub struct Found {
+pub struct SkillFile {
     /// Relative to the skill, with forward slashes.
     pub name: String,
     /// Where it is.
@@ -19,15 +18,15 @@ pub struct Found {
     is_linked: bool,
 }
 
-/// What editors, file managers and package tools leave behind.
-pub fn is_litter(name: &str) -> bool {
+/// Whether a name is one that editors, file managers and package tools leave behind.
+pub fn is_ignored(name: &str) -> bool {
     const NAMES: [&str; 7] =
         [".git", "node_modules", ".venv", "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"];
     NAMES.contains(&name) || name.starts_with("._") || name.starts_with(".#")
 }
 
 /// The files whose relative names `wanted` accepts, sorted. Of linked folders, only `assets` is entered.
-pub fn files(root: &Utf8Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Found>> {
+pub fn files(root: &Utf8Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<SkillFile>> {
     let mut found = Vec::new();
     // Each start, and whether it is reached through a link.
     let mut starts = vec![(root.to_owned(), false)];
@@ -35,8 +34,8 @@ pub fn files(root: &Utf8Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Found
         let walker = WalkDir::new(&start).min_depth(1).into_iter();
         // A skill that is developed as its own project holds its snapshots.
         let is_skipped = |entry: &walkdir::DirEntry| {
-            entry.file_name().to_str().is_some_and(is_litter)
-                || entry.path().ends_with(USUAL_FOLDER)
+            entry.file_name().to_str().is_some_and(is_ignored)
+                || entry.path().ends_with(layout::RENDER)
         };
         for entry in walker.filter_entry(|entry| !is_skipped(entry)) {
             let entry = entry.map_err(|error| unlistable(&start, error))?;
@@ -47,7 +46,7 @@ pub fn files(root: &Utf8Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Found
             let relative = entry.path().strip_prefix(root).unwrap_or(entry.path());
             if is_link && entry.path().is_dir() {
                 if relative.as_os_str() == "assets" {
-                    starts.push((below(root, "assets"), true));
+                    starts.push((join_slash(root, "assets"), true));
                 }
                 continue;
             }
@@ -58,8 +57,12 @@ pub fn files(root: &Utf8Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Found
                 return Err(limits::exceeded("the skill", "20,000 files")
                     .with_help("move what is not part of the skill out of its folder"));
             }
-            let name = disk::with_forward_slashes(relative.to_owned())?.into_string();
-            found.push(Found { path: below(root, &name), name, is_linked: is_link || in_link });
+            let name = files::with_forward_slashes(relative.to_owned())?.into_string();
+            found.push(SkillFile {
+                path: join_slash(root, &name),
+                name,
+                is_linked: is_link || in_link,
+            });
         }
     }
     found.sort_by(|a, b| a.name.split('/').cmp(b.name.split('/')));
@@ -72,28 +75,28 @@ fn unlistable(start: &Utf8Path, error: walkdir::Error) -> Diagnostic {
     Diagnostic::io("list", path, &error).with_help("make it readable, or move it out of the skill")
 }
 
-impl Found {
+impl SkillFile {
     /// Reads the file, unless a link takes it out of the skill at `root`.
     pub fn read(&self, root: &Utf8Path) -> Result<Vec<u8>> {
         if self.is_linked {
-            let target = disk::resolve(self.path.as_std_path());
-            if !target.map_err(|_| disk::broken_link(&self.name))?.starts_with(root) {
+            let target = files::resolve(self.path.as_std_path());
+            if !target.map_err(|_| files::broken_link(&self.name))?.starts_with(root) {
                 let message = format!("{} is a link that leaves the skill", self.name);
                 return Err(
-                    Diagnostic::new("io", message).with_help("copy the file into the skill")
+                    Diagnostic::new(Code::Io, message).with_help("copy the file into the skill")
                 );
             }
         }
-        disk::read(&self.path, &self.name)
+        files::read(&self.path, &self.name)
     }
 }
 
-/// Whether two folders hold the same files, litter aside. What cannot be compared differs.
+/// Whether two folders hold the same files, ignored files aside. What cannot be compared differs.
 pub fn same_contents(a: &Utf8Path, b: &Utf8Path) -> bool {
     let (Ok(a), Ok(b)) = (files(a, |_| true), files(b, |_| true)) else { return false };
-    let same = |(a, b): (&Found, &Found)| {
+    let same = |(a, b): (&SkillFile, &SkillFile)| {
         a.name == b.name
-            && match (disk::read(&a.path, &a.name), disk::read(&b.path, &b.name)) {
+            && match (files::read(&a.path, &a.name), files::read(&b.path, &b.name)) {
                 (Ok(a), Ok(b)) => a == b,
                 _ => {
                     matches!((fs::read_link(&a.path), fs::read_link(&b.path)), (Ok(a), Ok(b)) if a == b)

@@ -4,7 +4,7 @@
 //! file of its own and which every snapshot has.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::time::{Duration, SystemTime};
 
@@ -12,11 +12,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::snapshot::{GENERATION_DIGITS, MANIFEST, ROOT_DIGITS, sha256};
+use super::publish::Store;
+use super::snapshot::{GENERATION_DIGITS, MANIFEST, ROOT_DIGITS};
 use super::write::STAGING_PREFIX;
-use crate::disk::{self, below};
-use crate::limits::OUTPUT_BYTES;
-use crate::{Diagnostic, Result, Store};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::files::limits::OUTPUT_BYTES;
+use crate::files::{self, join_slash, sha256};
 
 /// No render takes this long, so nobody is still writing to an older staging folder.
 const STALE_AFTER: Duration = Duration::from_secs(60 * 60);
@@ -70,7 +71,7 @@ impl Manifest {
             return Err("has an unknown schema_version");
         }
         if manifest.outputs.is_empty()
-            || !manifest.outputs.keys().all(|name| disk::stays_inside(name))
+            || !manifest.outputs.keys().all(|name| files::stays_inside(name))
         {
             return Err("does not list the snapshot's files");
         }
@@ -80,8 +81,8 @@ impl Manifest {
 
 /// A file of a snapshot, or what is wrong with it.
 pub fn read_file(folder: &Utf8Path, name: &str) -> std::result::Result<Vec<u8>, &'static str> {
-    let path = below(folder, name);
-    disk::read_plain(&path, OUTPUT_BYTES).ok_or_else(|| match path.symlink_metadata() {
+    let path = join_slash(folder, name);
+    files::read_plain(&path, OUTPUT_BYTES).ok_or_else(|| match path.symlink_metadata() {
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => "cannot be read",
         Err(_) => "is missing",
         Ok(metadata) if metadata.is_file() => "cannot be read",
@@ -182,30 +183,12 @@ fn entries(store: &Store) -> Result<Vec<Entry>> {
 }
 
 fn subfolders(folder: &Utf8Path) -> impl Iterator<Item = (String, Utf8PathBuf)> {
-    let real = disk::entries(folder).into_iter().filter(|(_, kind)| kind.is_dir());
-    real.map(move |(name, _)| (name.clone(), below(folder, &name)))
+    let real = files::entries(folder).into_iter().filter(|(_, kind)| kind.is_dir());
+    real.map(move |(name, _)| (name.clone(), join_slash(folder, &name)))
 }
 
 fn size_of_files(folder: &Utf8Path) -> u64 {
     let files =
         walkdir::WalkDir::new(folder).into_iter().flatten().filter(|e| e.file_type().is_file());
     files.filter_map(|file| file.metadata().ok()).map(|metadata| metadata.len()).sum()
-}
-
-/// Marks a snapshot as used now. A read-only disk just keeps the old time.
-pub(super) fn record_use(folder: &Utf8Path) {
-    let mut options = File::options();
-    #[cfg(not(windows))]
-    options.read(true);
-    #[cfg(windows)]
-    {
-        use std::os::windows::fs::OpenOptionsExt;
-        const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
-        const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
-        options.access_mode(FILE_WRITE_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS);
-    }
-    if options.open(folder).and_then(|handle| handle.set_modified(SystemTime::now())).is_err() {
-        // Only the owner may set the time, but anyone who may write there moves it by doing so.
-        let _ = tempfile::NamedTempFile::new_in(folder);
-    }
 }

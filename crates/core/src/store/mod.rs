@@ -1,102 +1,12 @@
 //! The render folder: immutable snapshots, each under the hash of what made it.
+//!
+//! Not stable, except for what the crate's root exports.
 
 pub mod inventory;
-pub(crate) mod snapshot;
+mod publish;
+mod snapshot;
 mod verify;
 mod write;
 
-use std::io::ErrorKind;
-use std::path::Path;
-
-use camino::{Utf8Path, Utf8PathBuf};
-
-use self::snapshot::Snapshot;
-use crate::skill::ENTRY;
-use crate::{Customization, Diagnostic, Project, Rendered, Renderer, Result, disk};
-
-pub(crate) const USUAL_FOLDER: &str = "_bmad/render";
-
-/// A folder of snapshots. Any number of processes may publish to it at once.
-#[derive(Clone, Debug)]
-pub struct Store {
-    root: Utf8PathBuf,
-}
-
-/// A snapshot that is on disk and was just verified or written.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Published {
-    /// 20 hex digits that change when anything that the render read changes.
-    pub generation_hash: String,
-    /// The snapshot's folder.
-    pub folder: Utf8PathBuf,
-    /// Its files.
-    pub rendered: Rendered,
-    /// It was already there, and whole.
-    pub reused: bool,
-    /// It was there but damaged, and has been rebuilt.
-    pub repaired: bool,
-    /// The folder that now holds what a repair took out of the snapshot.
-    pub kept: Option<Utf8PathBuf>,
-}
-
-impl Published {
-    /// The path of the rendered `workflow.md`.
-    pub fn entry(&self) -> Utf8PathBuf {
-        disk::below(&self.folder, ENTRY)
-    }
-}
-
-impl Store {
-    /// The project's own store, `_bmad/render`.
-    pub fn of(project: &Project) -> Self {
-        Self { root: disk::below(project.root(), USUAL_FOLDER) }
-    }
-
-    /// A store in any folder, which is created when first needed.
-    pub fn at(folder: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { root: disk::resolve_future(folder.as_ref())? })
-    }
-
-    /// The store's folder.
-    pub fn root(&self) -> &Utf8Path {
-        &self.root
-    }
-
-    /// Renders, and makes sure that the snapshot on disk has exactly those bytes.
-    ///
-    /// Nothing is published if the render halts.
-    pub fn publish(&self, renderer: &Renderer, values: &Customization) -> Result<Published> {
-        if self.root.starts_with(renderer.skill().root()) && !self.root.ends_with(USUAL_FOLDER) {
-            return Err(Diagnostic::new("usage", format!("{} is inside the skill", self.root))
-                .with_help("choose another render folder, or snapshots would become its sources"));
-        }
-        let snapshot = Snapshot::build(renderer, values, &self.root)?;
-        let outcome = if verify::is_whole(&snapshot) {
-            write::Outcome::Reused
-        } else {
-            write::publish(&self.root, &snapshot).map_err(|error| self.unwritable(&error))?
-        };
-        let (reused, repaired, kept) = match outcome {
-            write::Outcome::Created => (false, false, None),
-            write::Outcome::Repaired { kept } => (false, true, kept),
-            write::Outcome::Reused => {
-                inventory::record_use(&snapshot.folder);
-                (true, false, None)
-            }
-        };
-        let Snapshot { generation_hash, folder, rendered, .. } = snapshot;
-        Ok(Published { generation_hash, folder, rendered, reused, repaired, kept })
-    }
-
-    fn unwritable(&self, error: &std::io::Error) -> Diagnostic {
-        let elsewhere = "name a writable folder with --render-dir or RENDER_SKILL_DIR";
-        let help = match error.kind() {
-            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
-                format!("free some space (`render-skill snapshots prune`), or {elsewhere}")
-            }
-            _ => elsewhere.to_owned(),
-        };
-        Diagnostic::io("write the snapshot in", &self.root, error).with_help(help)
-    }
-}
+pub use publish::{Published, Store};
+pub use snapshot::MANIFEST;

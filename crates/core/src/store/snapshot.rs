@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde_json::Value as Json;
-use sha2::{Digest, Sha256};
 
-use crate::disk::below;
-use crate::render::Content;
-use crate::{Customization, Diagnostic, Rendered, Renderer, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::files::{join_slash, sha256};
+use crate::layers::Customization;
+use crate::render::{Content, Rendered, Renderer};
 
 /// The file that describes a snapshot.
 pub const MANIFEST: &str = "manifest.json";
@@ -52,10 +52,11 @@ impl Snapshot {
         let (skill, project_root) = (renderer.skill(), renderer.project_root());
         let project_slug = slug(Utf8Path::new(project_root).file_name().unwrap_or_default());
         let root_hash = &sha256(project_root.as_bytes())[..ROOT_DIGITS];
-        let parent = below(store, &format!("{}/{project_slug}-{root_hash}", skill.name()));
+        let parent = join_slash(store, &format!("{}/{project_slug}-{root_hash}", skill.name()));
 
-        // The output holds its own hash, so a draft with a stand-in is what gets hashed.
-        let draft = renderer.trace(values, below(&parent, &"0".repeat(GENERATION_DIGITS)).as_str());
+        // The output holds its own hash, so a draft with zeros for it is what gets hashed.
+        let draft =
+            renderer.trace(values, join_slash(&parent, &"0".repeat(GENERATION_DIGITS)).as_str());
         let mut rendered = draft.outcome?;
         let sources = skill.sources().iter().map(|(name, file)| (name, file.text.as_bytes()));
         let assets = skill.assets().iter().map(|(name, bytes)| (name, &**bytes));
@@ -81,7 +82,7 @@ impl Snapshot {
         let identity = serde_json::to_vec(&(&inputs, &outputs)).map_err(unserializable)?;
         let generation_hash = sha256(&identity)[..GENERATION_DIGITS].to_owned();
 
-        let folder = below(&parent, &generation_hash);
+        let folder = join_slash(&parent, &generation_hash);
         if draft.record.used_snapshot {
             rendered.files.clear();
             rendered = renderer.render(values, folder.as_str())?;
@@ -110,13 +111,7 @@ impl Snapshot {
 }
 
 fn unserializable(error: serde_json::Error) -> Diagnostic {
-    Diagnostic::new("io", format!("cannot write the manifest: {error}"))
-}
-
-/// SHA-256 in lower-case hex.
-pub fn sha256(bytes: &[u8]) -> String {
-    let nibbles = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 0xF]);
-    nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16)).collect()
+    Diagnostic::new(Code::Io, format!("cannot write the manifest: {error}"))
 }
 
 fn slug(folder_name: &str) -> String {

@@ -4,7 +4,7 @@ use camino::Utf8Path;
 use serde_json::Value as Json;
 
 use super::snapshot::{MANIFEST, Snapshot};
-use crate::disk;
+use crate::files::{self, limits::MIB};
 
 pub fn is_whole(snapshot: &Snapshot) -> bool {
     is_folder(&snapshot.folder) && damaged(snapshot).next().is_none()
@@ -13,11 +13,12 @@ pub fn is_whole(snapshot: &Snapshot) -> bool {
 /// The files that are missing or hold something else. Extra files do not matter.
 pub fn damaged(snapshot: &Snapshot) -> impl Iterator<Item = (&str, &[u8])> {
     snapshot.files().filter(|(name, bytes)| {
-        let path = disk::below(&snapshot.folder, name);
+        let path = files::join_slash(&snapshot.folder, name);
         if *name != MANIFEST {
-            return disk::read_plain(&path, bytes.len() as u64).is_none_or(|found| found != *bytes);
+            return files::read_plain(&path, bytes.len() as u64)
+                .is_none_or(|found| found != *bytes);
         }
-        let found = disk::read_plain(&path, 2 * bytes.len() as u64 + crate::limits::MIB);
+        let found = files::read_plain(&path, 2 * bytes.len() as u64 + MIB);
         found.is_none_or(|found| found != *bytes && !says_the_same(&found, bytes))
     })
 }

@@ -1,17 +1,17 @@
-//! Puts a snapshot in place, or mends it, while other processes may be doing the same.
+//! Puts a snapshot in place, or repairs it, while other processes may be doing the same.
 //!
 //! Nothing is synced to disk: every use verifies, so a file lost in a power cut is just damage.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Write};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use tempfile::TempDir;
 
 use super::snapshot::Snapshot;
 use super::verify::{self, is_folder};
-use crate::disk::{self, below};
+use crate::files::{self, join_slash};
 
 pub const STAGING_PREFIX: &str = ".staging-";
 /// How long a repair waits for another one. A stopped process must not block a skill.
@@ -71,24 +71,24 @@ fn create(parent: &Utf8Path, snapshot: &Snapshot) -> io::Result<bool> {
 
 /// Replaces only the damaged files, since an agent may be reading the others.
 fn repair(root: &Utf8Path, parent: &Utf8Path, snapshot: &Snapshot) -> io::Result<Outcome> {
-    let mut attic = Attic { root, snapshot, folder: None };
-    attic.make_folders(parent)?;
+    let mut backup = BackupFolder { root, snapshot, folder: None };
+    backup.make_folders(parent)?;
     if !is_folder(&snapshot.folder) {
-        attic.keep(&snapshot.folder)?;
+        backup.keep(&snapshot.folder)?;
         create(parent, snapshot)?;
     }
     // Folders first, since a linked one that is moved aside takes even its good files with it.
     for (folder, _) in snapshot.files().filter_map(|(name, _)| name.rsplit_once('/')) {
-        attic.make_folders(&below(&snapshot.folder, folder))?;
+        backup.make_folders(&join_slash(&snapshot.folder, folder))?;
     }
     let damaged: Vec<(&str, &[u8])> = verify::damaged(snapshot).collect();
     let staging = stage(parent, damaged.iter().copied())?;
     for (name, _) in &damaged {
-        let path = below(&snapshot.folder, name);
-        attic.keep(&path)?;
+        let path = join_slash(&snapshot.folder, name);
+        backup.keep(&path)?;
         fs::rename(staging.path().join(name), &path)?;
     }
-    Ok(Outcome::Repaired { kept: attic.folder })
+    Ok(Outcome::Repaired { kept: backup.folder })
 }
 
 fn stage<'a>(
@@ -146,13 +146,13 @@ fn lock(root: &Utf8Path) -> Option<File> {
 }
 
 /// Where a repair keeps what it takes out: `.kept/<skill>-<hash>-<random>/<file>.edited`.
-struct Attic<'a> {
+struct BackupFolder<'a> {
     root: &'a Utf8Path,
     snapshot: &'a Snapshot,
     folder: Option<Utf8PathBuf>,
 }
 
-impl Attic<'_> {
+impl BackupFolder<'_> {
     /// Makes real folders from the root down, so that no link leads a write out of the store.
     fn make_folders(&mut self, folder: &Utf8Path) -> io::Result<()> {
         if folder == self.root {
@@ -175,7 +175,7 @@ impl Attic<'_> {
                 let inside = path.strip_prefix(&self.snapshot.folder).ok();
                 let name = inside.filter(|name| !name.as_str().is_empty()).map(Utf8Path::as_str);
                 let name = name.or(path.file_name()).unwrap_or("snapshot");
-                let kept = below(&self.folder()?, &format!("{name}.edited"));
+                let kept = join_slash(&self.folder()?, &format!("{name}.edited"));
                 fs::create_dir_all(kept.parent().unwrap_or(self.root))?;
                 fs::rename(path, kept)
             }
@@ -187,17 +187,35 @@ impl Attic<'_> {
         if let Some(folder) = &self.folder {
             return Ok(folder.clone());
         }
-        let attic = below(self.root, ".kept");
-        fs::create_dir_all(&attic)?;
-        if !is_folder(&attic) {
+        let backups = join_slash(self.root, ".kept");
+        fs::create_dir_all(&backups)?;
+        if !is_folder(&backups) {
             return Err(io::Error::other(".kept is a link"));
         }
         let skill =
-            disk::relative(&self.snapshot.folder, self.root).split('/').next().unwrap_or_default();
+            files::relative(&self.snapshot.folder, self.root).split('/').next().unwrap_or_default();
         let prefix = format!("{skill}-{}-", self.snapshot.generation_hash);
         let made =
-            tempfile::Builder::new().prefix(&prefix).tempdir_in(&attic).map_err(bare)?.keep();
-        let folder = below(&attic, &made.file_name().unwrap_or_default().to_string_lossy());
+            tempfile::Builder::new().prefix(&prefix).tempdir_in(&backups).map_err(bare)?.keep();
+        let folder = join_slash(&backups, &made.file_name().unwrap_or_default().to_string_lossy());
         Ok(self.folder.insert(folder).clone())
+    }
+}
+
+/// Marks a snapshot as used now. A read-only disk just keeps the old time.
+pub(super) fn record_use(folder: &Utf8Path) {
+    let mut options = File::options();
+    #[cfg(not(windows))]
+    options.read(true);
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::OpenOptionsExt;
+        const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
+        const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+        options.access_mode(FILE_WRITE_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS);
+    }
+    if options.open(folder).and_then(|handle| handle.set_modified(SystemTime::now())).is_err() {
+        // Only the owner may set the time, but anyone who may write there moves it by doing so.
+        let _ = tempfile::NamedTempFile::new_in(folder);
     }
 }

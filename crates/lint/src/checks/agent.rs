@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use render_skill_core::internal::node::Node;
-use render_skill_core::internal::text::is_blank;
+use render_skill_core::source::text::is_blank;
+use render_skill_core::value::Node;
 
 use super::paths::{could_be_own, likely_file};
 use crate::findings::Findings;

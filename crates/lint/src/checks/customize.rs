@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use render_skill_core::internal::node::{self, Node, Table};
-use render_skill_core::internal::text::is_blank;
-use render_skill_core::internal::{KEY_FIELDS, key_field};
+use render_skill_core::source::text::is_blank;
+use render_skill_core::value::{self, KEY_FIELDS, Node, Table, key_field};
 
 use crate::Rule;
 use crate::findings::Findings;
@@ -18,7 +17,7 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
     if subject.rendered.is_some() {
         standard_keys(subject, table, findings);
     }
-    for (path, node) in node::leaves(table) {
+    for (path, node) in value::leaves(table) {
         entry_keys(&path.join("."), node.as_list().unwrap_or_default(), findings);
     }
 }

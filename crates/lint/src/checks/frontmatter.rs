@@ -1,7 +1,7 @@
 //! SKILL-01 to SKILL-11: `SKILL.md` and its frontmatter.
 
-use render_skill_core::internal::suggest::{closest, did_you_mean};
-use render_skill_core::internal::text::{is_blank, shorten};
+use render_skill_core::source::suggest::{closest, did_you_mean};
+use render_skill_core::source::text::{is_blank, shorten};
 
 use crate::findings::Findings;
 use crate::page::Page;

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use render_skill_core::internal::node::{self, Table};
-use render_skill_core::internal::suggest::{closest, did_you_mean};
-use render_skill_core::internal::tokens::{self, Token};
-use render_skill_core::internal::{Mention, NAMES, undeclared};
+use render_skill_core::dialect::jinja::NAMES;
+use render_skill_core::dialect::tokens::{self, Token};
+use render_skill_core::skill::Mention;
+use render_skill_core::source::suggest::{closest, did_you_mean};
+use render_skill_core::value::{self, KeyPath, Table, undeclared};
 use render_skill_core::{Place, Skill};
 use render_skill_jinja::PieceKind;
 
@@ -36,27 +37,22 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
     }
 }
 
-fn is_undeclared(declared: &Table, path: &[impl AsRef<str>]) -> bool {
+fn is_undeclared(declared: &Table, path: &[String]) -> bool {
     // What follows a value is its attribute, and not a key.
     let is_value =
-        |depth| node::get(declared, &path[..depth]).is_some_and(|node| node.as_table().is_none());
+        |depth| value::get(declared, &path[..depth]).is_some_and(|node| node.as_table().is_none());
     path.len() > 1
         && is_one_of(path[0].as_ref(), "workflow|agent")
-        && node::get(declared, path).is_none()
+        && value::get(declared, path).is_none()
         && !(2..path.len()).any(is_value)
 }
 
-fn report_undeclared(
-    declared: &Table,
-    path: &[impl AsRef<str>],
-    place: Place,
-    findings: &mut Findings,
-) {
+fn report_undeclared(declared: &Table, path: &[String], place: Place, findings: &mut Findings) {
     // Looking for a near miss goes through every key, so only the first findings get one.
     let none = Table::new();
     let declared = if findings.attempts(Rule::UnresolvedName) < 50 { declared } else { &none };
     let fault = undeclared(declared, path).at(place);
-    let fault = match node::likely_key_anywhere(declared, path) {
+    let fault = match value::likely_key_anywhere(declared, path) {
         Some(_) => fault,
         None => fault.with_help("declare it there with its default, or correct the name"),
     };
@@ -67,7 +63,7 @@ fn report_undeclared(
 fn mentions(subject: &Subject, skill: &Skill, declared: Option<&Table>, findings: &mut Findings) {
     let mut placeholder_lines = HashSet::new();
     let mut looked_up = HashSet::new();
-    for Mention { path, place, .. } in &skill.analysis().mentions {
+    for Mention { path, place, .. } in &skill.outline().mentions {
         let Some(name) = path.first().map(String::as_str) else { continue };
         let is_template = place
             .file()
@@ -119,7 +115,7 @@ fn may_be_undefined(subject: &Subject, skill: &Skill, source: &str, name: &str) 
                 .any(|test| rest.starts_with(test))
         })
     };
-    let is_handed_down = skill.analysis().outlines.iter().any(|(includer, outline)| {
+    let is_handed_down = skill.outline().templates.iter().any(|(includer, outline)| {
         outline.iter().flat_map(|outline| &outline.includes).any(|(target, _)| target == source)
             && has(&skill.sources()[includer].text, &format!("set {name}|for {name}|with {name}"))
     });
@@ -163,7 +159,10 @@ fn unparsed_tags(
             continue;
         }
         let missing = declared.and_then(|declared| {
-            Some((declared, tag.paths().find(|path| is_undeclared(declared, path))?))
+            Some((
+                declared,
+                tag.paths().map(KeyPath::from_iter).find(|path| is_undeclared(declared, path))?,
+            ))
         });
         match missing {
             // That is a token there, and so among the mentions.
@@ -199,13 +198,14 @@ fn unparsed_tags(
 
 fn unread_keys(subject: &Subject, table: &Table, findings: &mut Findings) {
     const MOST_KEYS: usize = 500;
-    let analysis = subject.skill().map(Skill::analysis);
+    let analysis = subject.skill().map(Skill::outline);
     let is_known = subject.unreadable.is_empty()
         && analysis.map_or(subject.rendered.is_none(), |analysis| {
             analysis.syntax_errors().next().is_none()
         });
     // The installer reads an agent's metadata, and prose may adopt a persona as a whole.
-    let is_exempt = |path: &[&str]| match path {
+    let is_exempt = |path: &[String]| match path.iter().map(String::as_str).collect::<Vec<_>>()[..]
+    {
         ["agent", key] if is_one_of(key, "name|title|icon|code|description|agent_type") => true,
         ["agent", key] => {
             analysis.is_none()
@@ -214,11 +214,11 @@ fn unread_keys(subject: &Subject, table: &Table, findings: &mut Findings) {
         ["agent" | "workflow", _, ..] => false,
         _ => true,
     };
-    let is_rendered_in = |path: &[&str]| {
+    let is_rendered_in = |path: &[String]| {
         let mut mentions = analysis.iter().flat_map(|analysis| &analysis.mentions);
         mentions.any(|mention| mention.path.iter().zip(path).all(|(read, key)| read == key))
     };
-    let is_in_prose = |path: &[&str]| {
+    let is_in_prose = |path: &[String]| {
         subject.pages.iter().any(|page| {
             let counts = |at: usize| match page.kind {
                 Kind::Toml => page.prose[..page.prose.floor_char_boundary(at)].ends_with('{'),
@@ -227,7 +227,7 @@ fn unread_keys(subject: &Subject, table: &Table, findings: &mut Findings) {
             names_key(page.text(), path, counts)
         })
     };
-    let mut keys = node::leaves(table);
+    let mut keys = value::leaves(table);
     keys.retain(|(path, _)| is_known && !is_exempt(path));
     keys.truncate(MOST_KEYS);
     let declared = keys.len();
@@ -260,7 +260,7 @@ fn unread_keys(subject: &Subject, table: &Table, findings: &mut Findings) {
 }
 
 /// Whether a text names a key, or a table that holds it, at a place that `counts`.
-fn names_key(text: &str, path: &[&str], counts: impl Fn(usize) -> bool) -> bool {
+fn names_key(text: &str, path: &[String], counts: impl Fn(usize) -> bool) -> bool {
     let places = |name: &str, accepts: &dyn Fn(&str, &str) -> bool| {
         memchr::memmem::find_iter(text.as_bytes(), name).any(|at| {
             let (before, after) =
@@ -271,7 +271,7 @@ fn names_key(text: &str, path: &[&str], counts: impl Fn(usize) -> bool) -> bool 
     let ends_here = |_: &str, after: &str| {
         !after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic))
     };
-    let key = path.last().copied().unwrap_or_default();
+    let key = path.last().map_or("", String::as_str);
     // A plain word names a key only where it is marked as one.
     let is_marked = |before: &str, _: &str| {
         before.ends_with(['`', '{', '"', '\''])

@@ -1,6 +1,6 @@
 //! PATH-01, PATH-03, PATH-05 and REF-02: where the paths in a skill's text lead.
 
-use render_skill_core::internal::suggest::{closest, did_you_mean};
+use render_skill_core::source::suggest::{closest, did_you_mean};
 
 use crate::Rule;
 use crate::findings::Findings;

@@ -2,8 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use render_skill_core::internal::text::{counted, is_blank};
-use render_skill_core::internal::{ENTRY, SNAPSHOT_PLACEHOLDER, Tolerance, Trace, node};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files::layout::ENTRY;
+use render_skill_core::render::{SNAPSHOT_PLACEHOLDER, Tolerance, Trace};
+use render_skill_core::source::text::{counted, is_blank};
+use render_skill_core::value;
 use render_skill_core::{Config, Customization, Diagnostic, Renderer, Skill};
 use render_skill_jinja::{Call, Outline};
 use render_skill_review::routes::{self, Choice, Faults, Route, Selector};
@@ -28,7 +31,7 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
     };
     let layers = subject.defaults.clone().transpose();
     let Ok(values) = layers.and_then(Customization::new) else { return };
-    if skill.analysis().syntax_errors().next().is_some() {
+    if skill.outline().syntax_errors().next().is_some() {
         return;
     }
     let renderer = Renderer::portable(skill, &Config::default(), Tolerance::BadValues);
@@ -115,7 +118,7 @@ impl Trial<'_> {
                 trace => was_tried = trace.is_some(),
             }
         }
-        let mut outlines = self.renderer.skill().analysis().outlines.values().flatten();
+        let mut outlines = self.renderer.skill().outline().templates.values().flatten();
         let guards = |call: &Call| call.function == "halt" && call.under.contains(&selector.path);
         !was_tried && outlines.any(|outline| outline.calls.iter().any(guards))
     }
@@ -134,23 +137,25 @@ fn is_due_to_stand_in(skill: &Skill, halt: &Diagnostic) -> bool {
     let Some((place, line)) = halt.place().and_then(|place| Some((place, place.line()?))) else {
         return false;
     };
-    let Some(Ok(outline)) = skill.analysis().outlines.get(place.file()) else { return false };
+    let Some(Ok(outline)) = skill.outline().templates.get(place.file()) else { return false };
     let mut config_lines =
         outline.reads.iter().filter(|read| is_config(&read.path)).map(|read| read.line);
     // It may have been assigned, or branched on, in any statement above.
     let text = &skill.sources()[place.file()];
     let is_statement =
         |line| text.line_range(line).is_some_and(|range| text.text[range].contains("{%"));
-    match halt.code() {
-        "guard" => skill.analysis().tested_by_guard(place.file(), line).iter().any(is_config),
-        "dead-link" => {
+    match halt.kind() {
+        Code::Guard => {
+            outline.call_near("halt", line).is_some_and(|guard| guard.under.iter().any(is_config))
+        }
+        Code::DeadLink => {
             let target = outline
                 .call_near("rendered", line)
-                .and_then(|call| skill.analysis().outlines.get(call.argument.as_ref()?));
+                .and_then(|call| skill.outline().templates.get(call.argument.as_ref()?));
             let mut conditions = target.into_iter().flatten().flat_map(Outline::tested);
             config_lines.any(|at| at == line) || conditions.any(is_config)
         }
-        "template" | "undefined" => {
+        Code::Template | Code::Undefined => {
             config_lines.take(200).any(|at| at == line || (at < line && is_statement(at)))
         }
         _ => false,
@@ -176,8 +181,8 @@ fn report_halt(
         }
         _ => "the render halts".to_owned(),
     };
-    let halt = match halt.code() {
-        "guard" => halt.with_help("ship a default that the guard accepts"),
+    let halt = match halt.kind() {
+        Code::Guard => halt.with_help("ship a default that the guard accepts"),
         _ => halt,
     };
     let message = format!("{which}: {}", halt.message());
@@ -185,7 +190,7 @@ fn report_halt(
 }
 
 fn report_unguarded(selector: &Selector, values: &Customization, findings: &mut Findings) {
-    let Some(default) = node::get(values.defaults(), &selector.path) else { return };
+    let Some(default) = value::get(values.defaults(), &selector.path) else { return };
     let key = selector.path.join(".");
     let choices: Vec<String> =
         selector.written().map(|choice| format!("{:?}", choice.to_string())).collect();

@@ -1,8 +1,8 @@
 //! REF-02 in a rendered skill: links and values that name what the snapshot will not hold.
 
 use render_skill_core::Skill;
-use render_skill_core::internal::suggest::{closest, did_you_mean};
-use render_skill_core::internal::tokens::{self, Token};
+use render_skill_core::dialect::tokens::{self, Token};
+use render_skill_core::source::suggest::{closest, did_you_mean};
 
 use super::MOST_CANDIDATES;
 use super::paths::likely_file;
@@ -30,7 +30,7 @@ fn rendered_links(subject: &Subject, skill: &Skill, findings: &mut Findings) {
     };
     for page in &subject.pages {
         let outline =
-            skill.analysis().outlines.get(page.name()).and_then(|outline| outline.as_ref().ok());
+            skill.outline().templates.get(page.name()).and_then(|outline| outline.as_ref().ok());
         for call in outline
             .iter()
             .flat_map(|outline| &outline.calls)

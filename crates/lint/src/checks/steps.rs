@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use render_skill_core::internal::{ENTRY, Link, SNAPSHOT_PLACEHOLDER};
+use render_skill_core::files::layout::ENTRY;
+use render_skill_core::render::{Link, SNAPSHOT_PLACEHOLDER};
 use render_skill_core::{Rendered, Skill};
 use render_skill_jinja::PieceKind;
 use render_skill_review::routes::{Route, Selector};
@@ -29,7 +30,7 @@ pub struct Steps<'a> {
 
 impl<'a> Steps<'a> {
     pub fn new(subject: &'a Subject<'a>, skill: &'a Skill) -> Self {
-        let outlines = skill.analysis().outlines.values().flatten();
+        let outlines = skill.outline().templates.values().flatten();
         let included: BTreeSet<&str> =
             outlines.flat_map(|outline| &outline.includes).map(|(name, _)| name.as_str()).collect();
         let steps =
@@ -134,7 +135,7 @@ impl<'a> Steps<'a> {
                 continue;
             };
             waiting.extend(self.links.get(name).into_iter().flatten().map(String::as_str));
-            if let Some(Ok(outline)) = self.skill.analysis().outlines.get(name) {
+            if let Some(Ok(outline)) = self.skill.outline().templates.get(name) {
                 waiting.extend(outline.includes.iter().map(|(target, _)| target.as_str()));
                 for call in outline.calls.iter().filter(|call| call.function == "rendered") {
                     // An override or a config value may open a branch that no route took.

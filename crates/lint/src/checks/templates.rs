@@ -18,7 +18,7 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
     };
     unquoted_roots(skill_page, findings);
     let Some(skill) = subject.skill() else { return };
-    for fault in skill.analysis().syntax_errors() {
+    for fault in skill.outline().syntax_errors() {
         findings.add(Rule::TemplateSyntax, fault.clone());
     }
     stray_jinja(skill_page, skill.dialect(), findings);

@@ -4,7 +4,7 @@
 
 use std::fmt::Write;
 
-use render_skill_core::internal::node::{Node, Table};
+use render_skill_core::value::{Node, Table};
 use render_skill_core::{Layer, LayerKind, Result};
 use render_skill_review::report::markdown_fence;
 

@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use render_skill_core::Place;
-use render_skill_core::internal::text::Document;
+use render_skill_core::source::Document;
 use render_skill_jinja::{Piece, PieceKind, pieces};
 
 use self::frontmatter::Frontmatter;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use render_skill_core::internal::NAMES;
+use render_skill_core::dialect::jinja::NAMES;
 
 use crate::words::{self, is_name_char, leading};
 

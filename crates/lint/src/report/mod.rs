@@ -6,8 +6,8 @@ mod readable;
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use render_skill_core::internal::disk;
-use render_skill_core::internal::text::counted;
+use render_skill_core::files;
+use render_skill_core::source::text::counted;
 use render_skill_review::report;
 
 use crate::checks::agent::Assessment;
@@ -41,7 +41,7 @@ impl SkillReport {
             (a.severity, a.file(), a.line(), a.rule).cmp(&(b.severity, b.file(), b.line(), b.rule))
         });
         let root = subject.root();
-        let path = if root == here { root.as_str() } else { disk::relative(root, here) };
+        let path = if root == here { root.as_str() } else { files::relative(root, here) };
         let name = subject.folder.name().to_owned();
         Self {
             name,

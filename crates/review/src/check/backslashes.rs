@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use render_skill_core::internal::text::Document;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::source::Document;
 use render_skill_core::{Diagnostic, Place};
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
@@ -20,7 +21,7 @@ pub fn find(document: &Arc<Document>) -> Vec<Diagnostic> {
             TokenKind::BasicString | TokenKind::MlBasicString => {
                 found.extend(garbled(written, key).map(|(offset, letter)| {
                     let message = format!("`\\{letter}` in this path became {}", meaning(letter).unwrap_or_default());
-                    Diagnostic::new("windows-path", message)
+                    Diagnostic::new(Code::WindowsPath, message)
                         .at(Place::spanning(document, start + offset..start + offset + 2))
                         .with_help("a backslash in double quotes is an escape: use forward slashes or 'single quotes'")
                 }));

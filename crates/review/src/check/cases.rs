@@ -1,7 +1,8 @@
 //! Runs the named cases of `_bmad/render-skill.toml`.
 
-use render_skill_core::internal::suggest::{closest, did_you_mean};
-use render_skill_core::internal::text::shorten;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::source::suggest::{closest, did_you_mean};
+use render_skill_core::source::text::shorten;
 use render_skill_core::{Customization, Diagnostic, Renderer};
 
 use crate::settings::{Case, Written};
@@ -35,7 +36,7 @@ pub fn run(
     let (mut statuses, mut faults) = (Vec::new(), Vec::new());
     for case in cases {
         let fail = |at: &Written, problem: String| {
-            Diagnostic::new("stale-case", format!("case `{}`: {problem}", case.name.text))
+            Diagnostic::new(Code::StaleCase, format!("case `{}`: {problem}", case.name.text))
                 .at(at.place.clone())
                 .with_help("undo the change that broke it, or update the case")
         };
@@ -112,7 +113,7 @@ pub fn names_no_skill(case: &Case, subjects: &[Subject]) -> Diagnostic {
     let help = closest(skill, subjects.iter().map(|subject| subject.label.as_str()))
         .map_or("name one of the project's skills, or remove the case".to_owned(), did_you_mean);
     Diagnostic::new(
-        "case-names-no-skill",
+        Code::CaseNamesNoSkill,
         format!("case `{name}` names no skill: `{skill}` is not installed"),
     )
     .at(case.skill.place.clone())

@@ -2,26 +2,27 @@
 
 use std::collections::{HashMap, HashSet};
 
-use render_skill_core::internal::node::{self, Node};
-use render_skill_core::internal::shape::{LENS_FIELDS, ListShape};
-use render_skill_core::internal::suggest::{closest, did_you_mean};
-use render_skill_core::internal::text::is_blank;
-use render_skill_core::internal::{json, key_field};
-use render_skill_core::{Customization, Diagnostic, LayerKind, Result};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::source::suggest::{closest, did_you_mean};
+use render_skill_core::source::text::is_blank;
+use render_skill_core::value::shape::{LENS_FIELDS, ListShape};
+use render_skill_core::value::{self, Node, Scope, json, key_field};
+use render_skill_core::{Customization, Diagnostic, Result};
 
 pub fn warnings(values: &Customization, is_rendered: bool) -> Result<Vec<Diagnostic>> {
     let mut found = Vec::new();
-    for layer in values.layers().iter().filter(|layer| layer.kind() != LayerKind::Default) {
-        let below = values.only(|kind| kind < layer.kind())?;
-        for (path, node) in node::leaves(layer.table()) {
-            let list_in = |table| node::get(table, &path).and_then(Node::as_list);
+    let layers = values.stack().layers().iter().enumerate();
+    for (position, layer) in layers.filter(|(_, layer)| layer.scope() != Scope::Shipped) {
+        let below = values.stack().below(position)?;
+        for (path, node) in value::leaves(layer.table()) {
+            let list_in = |table| value::get(table, &path).and_then(Node::as_list);
             let (Some(given), Some(shipped)) = (node.as_list(), list_in(values.defaults())) else {
                 continue;
             };
             let lower = list_in(below.merged()).unwrap_or_default();
             let list = List { key: path.join("."), shipped, lower, given, is_rendered };
             if given.is_empty() && !lower.is_empty() {
-                found.push(warning("clears-nothing", format!("`[]` does not clear `{}`", list.key), node).with_help(
+                found.push(warning(Code::ClearsNothing, format!("`[]` does not clear `{}`", list.key), node).with_help(
                     "lists append, so remove this line; a lens is switched off by its id and `instruction = \"\"`",
                 ));
             }
@@ -54,7 +55,7 @@ impl List<'_> {
             if let Some(first) = seen.insert(text(item), item) {
                 let message = format!("{} is now in `{}` twice", item.value.brief(), self.key);
                 let help = format!("lists append, and {} already has it", first.origin.place());
-                found.push(warning("repeated-item", message, item).with_help(help));
+                found.push(warning(Code::RepeatedItem, message, item).with_help(help));
             }
         }
     }
@@ -93,7 +94,8 @@ impl List<'_> {
         let message = format!("this entry of `{}` has no `{field}`, so {effect}", self.key);
         spoilers
             .map(|entry| {
-                warning("missing-field", message.clone(), entry).with_help(format!("add `{field}`"))
+                warning(Code::MissingField, message.clone(), entry)
+                    .with_help(format!("add `{field}`"))
             })
             .collect()
     }
@@ -111,7 +113,7 @@ impl List<'_> {
             if is_repeat {
                 let message = format!("{field} `{id}` is given twice for `{key}` in this file");
                 found.push(
-                    warning("repeated-id", message, at)
+                    warning(Code::RepeatedId, message, at)
                         .with_help("only the last one counts: keep one"),
                 );
             }
@@ -134,11 +136,11 @@ impl List<'_> {
                         None => format!("remove it, or use one of: {}", ids.join(", ")),
                     };
                     let message = format!("this disables `{id}`, which `{key}` does not have");
-                    found.push(warning("disables-nothing", message, at).with_help(help));
+                    found.push(warning(Code::DisablesNothing, message, at).with_help(help));
                 }
                 (None, Some(likely)) if !is_repeat => {
                     let message = format!("`{id}` adds an entry to `{key}` and replaces none");
-                    found.push(warning("near-id", message, at).with_help(did_you_mean(likely)));
+                    found.push(warning(Code::NearId, message, at).with_help(did_you_mean(likely)));
                 }
                 _ => {}
             }
@@ -151,7 +153,7 @@ impl List<'_> {
             let had = replaced.field(field).filter(|_| entry.field(field).is_none())?.value.brief();
             let message = format!("`{id}` in `{}` loses its `{field}`", self.key);
             let help = format!("an entry is replaced whole: add `{field} = {had}` to keep it");
-            Some(warning("lost-field", message, entry).with_help(help))
+            Some(warning(Code::LostField, message, entry).with_help(help))
         };
         ["when", "name"].into_iter().filter_map(lost).collect()
     }
@@ -173,12 +175,12 @@ impl List<'_> {
                 None => format!("a lens has only {}", LENS_FIELDS.join(", ")),
             };
             let message = format!("`{field}` has no effect in `{}`", self.key);
-            is_dropped.then(|| warning("dropped-field", message, node).with_help(help))
+            is_dropped.then(|| warning(Code::DroppedField, message, node).with_help(help))
         };
         entry.as_table().into_iter().flatten().filter_map(dropped).collect()
     }
 }
 
-fn warning(code: &'static str, message: String, at: &Node) -> Diagnostic {
+fn warning(code: Code, message: String, at: &Node) -> Diagnostic {
     Diagnostic::new(code, message).at(at.origin.place())
 }

@@ -11,9 +11,11 @@ mod renders;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use render_skill_core::internal::{Tolerance, node, shape};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::render::Tolerance;
+use render_skill_core::value::{self, Scope, shape};
 use render_skill_core::{
-    Config, Customization, Diagnostic, Dialect, LayerKind, Project, Renderer, Result, Skill,
+    Config, Customization, Diagnostic, Dialect, Project, Renderer, Result, Skill,
 };
 
 use self::cases::CaseStatus;
@@ -98,7 +100,7 @@ pub fn check(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result<
         .extend(config.iter().flat_map(|config| config::warnings(project, config, &config_read)));
     findings.extend(warnings.into_iter().map(Finding::warning));
     for finding in &mut findings {
-        if finding.fault.code() == "missing-config" && !project.includes_user() {
+        if finding.fault.kind() == Code::MissingConfig && !project.includes_user() {
             let message = format!(
                 "{} outside the personal files, which --no-user leaves out",
                 finding.fault.message()
@@ -148,13 +150,14 @@ impl Checker<'_> {
             Finding::warning
         }));
         let mut warnings = lists::warnings(&values, skill.is_some())?;
-        let overrides = values.layers().iter().filter(|layer| layer.kind() != LayerKind::Default);
+        let overrides =
+            values.stack().layers().iter().filter(|layer| layer.scope() != Scope::Shipped);
         warnings.extend(overrides.flat_map(|layer| backslashes::find(layer.document())));
         self.findings.extend(warnings.into_iter().map(Finding::warning));
 
         if self.subject.lacks_its_workflow() {
             let fault = Diagnostic::new(
-                "no-workflow",
+                Code::NoWorkflow,
                 "its SKILL.md calls the renderer, but it has no workflow.md",
             );
             self.findings.push(Finding::warning(
@@ -162,7 +165,7 @@ impl Checker<'_> {
             ));
         }
 
-        let team_values = values.only(|kind| kind != LayerKind::User)?;
+        let team_values = values.only(|scope| scope != Scope::Personal)?;
         // The fault of a config that does not load is reported once, for the project.
         if let (Some(skill), Some(config)) = (&skill, config) {
             let renderer = Renderer::portable(skill, config, Tolerance::BadValues);
@@ -170,7 +173,7 @@ impl Checker<'_> {
             self.config_read = config::reads(skill, config, &found.keys_read);
             self.findings.extend(found.findings);
             report.routes = Some(found.routes);
-            if team_values.layers().len() < values.layers().len() {
+            if team_values.stack().layers().len() < values.stack().layers().len() {
                 self.warn_of_hidden_faults(
                     renders::try_routes(&renderer, config, &team_values).findings,
                 );
@@ -203,8 +206,8 @@ impl Checker<'_> {
     /// An override of another type halts nothing where no template reads it, but it replaces the
     /// default where its author meant to add to it.
     fn warn_of_unchecked_types(&mut self, values: &Customization) {
-        for (path, default) in node::leaves(values.defaults()) {
-            let given = node::get(values.merged(), &path)
+        for (path, default) in value::leaves(values.defaults()) {
+            let given = value::get(values.merged(), &path)
                 .filter(|n| n.value.type_name() != default.value.type_name());
             let Some(Err(fault)) = given.map(|given| shape::check(&path.join("."), given, default))
             else {

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use render_skill_core::internal::disk::{self, below};
-use render_skill_core::internal::suggest::{closest, did_you_mean};
-use render_skill_core::internal::text::Document;
-use render_skill_core::internal::walk::is_litter;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files::{self, join_slash};
+use render_skill_core::skill::walk::is_ignored;
+use render_skill_core::source::Document;
+use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::{Diagnostic, Place, Project, SkillFolder};
 
 use crate::subject::{self, Subject};
@@ -30,14 +31,14 @@ pub fn find(
         theirs.iter().cloned().chain(["config.toml", "config.user.toml"].map(str::to_owned)),
     );
 
-    let folder = below(project.root(), "_bmad/custom");
+    let folder = join_slash(project.root(), "_bmad/custom");
     let mut found = Vec::new();
-    for (name, kind) in disk::entries(&folder) {
+    for (name, kind) in files::entries(&folder) {
         let is_left_out = !project.includes_user() && name.ends_with(".user.toml");
         // A folder may hold files that values refer to, but a TOML file named so was meant to apply.
         let is_innocent_folder =
             kind.is_dir() && !folder.join(&name).join("customize.toml").exists();
-        if is_innocent_folder || is_litter(&name) || is_left_out || loaded.contains(&name) {
+        if is_innocent_folder || is_ignored(&name) || is_left_out || loaded.contains(&name) {
             continue;
         }
         let lower = name.to_lowercase();
@@ -58,11 +59,12 @@ pub fn find(
         if only_theirs && !likely.as_ref().is_some_and(|likely| theirs.contains(likely)) {
             continue;
         }
-        let document = Document::named(format!("_bmad/custom/{name}"), Some(below(&folder, &name)));
+        let document =
+            Document::named(format!("_bmad/custom/{name}"), Some(join_slash(&folder, &name)));
         let help =
             likely.map_or("rename it after its skill, or remove it".to_owned(), did_you_mean);
         let warning =
-            Diagnostic::new("orphaned-file", format!("{name} belongs to no installed skill"));
+            Diagnostic::new(Code::OrphanedFile, format!("{name} belongs to no installed skill"));
         found.push(warning.at(Place::whole(&document)).with_help(help));
     }
     found

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use render_skill_core::Diagnostic;
-use render_skill_core::internal::text::counted;
+use render_skill_core::source::text::counted;
 use serde_json::{Value as Json, json};
 
 use super::{Finding, Report, SkillReport};

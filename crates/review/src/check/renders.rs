@@ -2,8 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use render_skill_core::internal::{Mention, SNAPSHOT_PLACEHOLDER, Trace, node};
-use render_skill_core::{Config, Customization, Diagnostic, LayerKind, Renderer, Skill};
+use render_skill_core::render::{SNAPSHOT_PLACEHOLDER, Trace};
+use render_skill_core::skill::Mention;
+use render_skill_core::value::Scope;
+use render_skill_core::{Config, Customization, Diagnostic, Renderer, Skill};
+
+use render_skill_core::diagnostic::Code;
 
 use super::Finding;
 use crate::routes::{self, Faults, Route, Routes};
@@ -24,14 +28,14 @@ pub fn try_routes(renderer: &Renderer, config: &Config, values: &Customization) 
     };
     let mut faults = Faults::default();
     let mut keys_read = BTreeSet::new();
-    skill.analysis().syntax_errors().for_each(|fault| faults.add(fault.clone(), None));
+    skill.outline().syntax_errors().for_each(|fault| faults.add(fault.clone(), None));
     let in_force = renderer.trace(values, SNAPSHOT_PLACEHOLDER);
     let is_rejected_as_it_is = routes::is_rejected(&in_force.outcome);
     keys_read.extend(in_force.record.values.keys().cloned());
     let hidden = later_rejections(renderer, values, &in_force);
     faults_of(skill, config, in_force).chain(hidden).for_each(|fault| faults.add(fault, None));
 
-    let shipped = values.only(|kind| kind == LayerKind::Default).unwrap_or_default();
+    let shipped = values.only(|scope| scope == Scope::Shipped).unwrap_or_default();
     let routes = routes::explore(&routes::selectors(skill, values), |route| {
         let mut tried = trace(route, values)?;
         let is_rejected = routes::is_rejected(&tried.outcome);
@@ -60,32 +64,26 @@ pub fn try_routes(renderer: &Renderer, config: &Config, values: &Customization) 
 /// The first guard hides the others, so each rejected value is put back to its default in turn.
 fn later_rejections(renderer: &Renderer, values: &Customization, first: &Trace) -> Vec<Diagnostic> {
     let (mut found, mut defaults) = (Vec::new(), Route::default());
-    let mut blamed = blamed_for(first);
-    while let Some(place) = blamed {
-        let mut leaves = node::leaves(values.merged()).into_iter();
-        let rejected = leaves.find(|(_, node)| node.origin.place().to_string() == place);
-        let choice = rejected.and_then(|(path, _)| Route::default_of(values, &path));
+    let mut blamed = first.record.rejected.clone();
+    while let Some(key) = blamed {
+        let choice = Route::default_of(values, &key);
         let Some(choice) = choice.filter(|choice| !defaults.0.contains(choice)) else { break };
         defaults.0.push(choice);
-        let Ok(mended) = defaults.apply(values) else { break };
-        let next = renderer.trace(&mended, SNAPSHOT_PLACEHOLDER);
-        blamed = blamed_for(&next);
+        let Ok(restored) = defaults.apply(values) else { break };
+        let next = renderer.trace(&restored, SNAPSHOT_PLACEHOLDER);
+        blamed = next.record.rejected;
         found.extend(next.outcome.err().filter(|_| blamed.is_some()));
     }
     found
 }
 
-/// The place of the override that a guard rejected.
-fn blamed_for(trace: &Trace) -> Option<String> {
-    let cause = trace.outcome.as_ref().err()?.cause()?;
-    routes::is_rejected(&trace.outcome).then(|| cause.to_string())
-}
-
 fn faults_of(skill: &Skill, config: &Config, trace: Trace) -> impl Iterator<Item = Diagnostic> {
-    let has_stand_ins = trace.record.tolerated.keys().any(|key| key.starts_with("config."));
+    let has_stand_ins = trace.record.tolerated.keys().any(|key| key.within("config").is_some());
     // A stand-in is text, so it may itself fail a guard or a sum. The missing key is the finding.
     let may_be_a_stand_ins = |halt: &Diagnostic| {
-        has_stand_ins && halt.cause().is_none() && matches!(halt.code(), "guard" | "template")
+        has_stand_ins
+            && halt.cause().is_none()
+            && matches!(halt.kind(), Code::Guard | Code::Template)
     };
     let (excused, halt): (Vec<_>, Vec<_>) =
         trace.outcome.err().into_iter().partition(may_be_a_stand_ins);
@@ -96,20 +94,17 @@ fn faults_of(skill: &Skill, config: &Config, trace: Trace) -> impl Iterator<Item
             .filter_map(Diagnostic::place)
             .any(|place| place.file() == mention.place.file())
     };
-    let unreached =
-        skill.analysis().mentions.iter().filter(in_stopped_file).filter_map(|mention| {
-            let keys = mention
-                .path
-                .strip_prefix(&["config".to_owned()])
-                .filter(|keys| !keys.is_empty())?;
-            Some(config.find(keys, mention.naming).err()?.at(mention.place.clone()))
-        });
+    let unreached = skill.outline().mentions.iter().filter(in_stopped_file).filter_map(|mention| {
+        let keys =
+            mention.path.strip_prefix(&["config".to_owned()]).filter(|keys| !keys.is_empty())?;
+        Some(config.find(keys, mention.naming).err()?.at(mention.place.clone()))
+    });
     let unreached: Vec<Diagnostic> = unreached.collect();
     let tolerated = trace.record.tolerated.into_iter().map(|(key, fault)| {
-        let mut mentions = skill.analysis().mentions.iter();
+        let mut mentions = skill.outline().mentions.iter();
         let reads_it = |path: &[String]| {
-            path.join(".") == key
-                || (path == ["initiative_folder"] && key == "config.core.output_folder")
+            *path == *key
+                || (path == ["initiative_folder"] && *key == ["config", "core", "output_folder"])
         };
         match mentions.find(|mention| reads_it(&mention.path)) {
             Some(mention) => fault.at(mention.place.clone()),

@@ -1,6 +1,6 @@
 //! A comparison for programs: JSON, and GitHub Actions annotations.
 
-use render_skill_core::internal::text::shorten;
+use render_skill_core::source::text::shorten;
 use serde_json::{Value as Json, json};
 
 use super::{Comparison, Event, SkillChange};

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use render_skill_core::internal::text::{counted, shorten};
+use render_skill_core::source::text::{counted, shorten};
 
 use super::Comparison;
 use crate::report::{markdown_fence, markdown_text};

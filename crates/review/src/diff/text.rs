@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
-use render_skill_core::internal::text::one_line;
+use render_skill_core::source::text::one_line;
 use similar::ChangeTag;
 
 use super::lines::{FileChange, Line};

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-use render_skill_core::internal::KEY_FIELDS;
-use render_skill_core::internal::text::{counted, one_line, shorten};
+use render_skill_core::source::text::{counted, one_line, shorten};
+use render_skill_core::value::KEY_FIELDS;
 use serde_json::Value as Json;
 
 use super::lines::FileChange;

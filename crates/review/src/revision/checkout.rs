@@ -5,8 +5,9 @@ use std::fs::{self, File};
 use std::io;
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
-use render_skill_core::internal::disk::{self, below};
-use render_skill_core::internal::{CONFIG_FILES, walk};
+use render_skill_core::files::{self, join_slash};
+use render_skill_core::project::CONFIG_FILES;
+use render_skill_core::skill::walk;
 use render_skill_core::{Diagnostic, Project, Result};
 use tempfile::TempDir;
 
@@ -31,7 +32,7 @@ impl Checkout {
         let blobs = git.blobs(revision)?;
         let folder = tempfile::tempdir()
             .map_err(|error| Diagnostic::io("create", "a temporary folder", &error))?;
-        let root = disk::resolve(folder.path())?;
+        let root = files::resolve(folder.path())?;
         let (files, submodules) = git.index()?;
         let tracked = files.into_iter().chain(blobs.iter().map(|blob| blob.path.clone())).collect();
         let checkout = Self { git, root, tracked, submodules, _folder: folder };
@@ -69,10 +70,10 @@ impl Checkout {
                 if blob.is_link {
                     let target = checkout.link_target(&blob.path, &io::read_to_string(content)?);
                     targets.extend(target.strip_prefix(&checkout.root).map(Utf8Path::to_owned));
-                    links.push((below(&checkout.root, &blob.path), target));
+                    links.push((join_slash(&checkout.root, &blob.path), target));
                     return Ok(());
                 }
-                io::copy(content, &mut create(&below(&checkout.root, &blob.path))?).map(drop)
+                io::copy(content, &mut create(&join_slash(&checkout.root, &blob.path))?).map(drop)
             })?;
         }
         // Links come last, so that no file is written through one.
@@ -88,7 +89,7 @@ impl Checkout {
     /// Where a link of the revision leads: into the checkout for what git tracks, else to the disk.
     fn link_target(&self, link: &str, written: &str) -> Utf8PathBuf {
         let mut target = Utf8PathBuf::new();
-        let from = below(&self.git.root, link).with_file_name("").join(written);
+        let from = join_slash(&self.git.root, link).with_file_name("").join(written);
         for component in from.components() {
             if component == Utf8Component::ParentDir {
                 target.pop();
@@ -101,18 +102,18 @@ impl Checkout {
 
     /// Whether writing here stays in the temporary folder.
     fn is_own(&self, path: &Utf8Path) -> bool {
-        let parent = path.parent().map(|parent| disk::resolve_future(parent.as_std_path()));
+        let parent = path.parent().map(|parent| files::resolve_future(parent.as_std_path()));
         parent.is_some_and(|parent| parent.is_ok_and(|parent| parent.starts_with(&self.root)))
     }
 
     /// The place in the checkout of a path of the work tree.
     pub fn twin(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
-        Some(below(&self.root, path.strip_prefix(&self.git.root).ok()?.as_str()))
+        Some(join_slash(&self.root, path.strip_prefix(&self.git.root).ok()?.as_str()))
     }
 
     /// The place in the work tree of a path of the checkout.
     pub fn original(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
-        Some(below(&self.git.root, path.strip_prefix(&self.root).ok()?.as_str()))
+        Some(join_slash(&self.git.root, path.strip_prefix(&self.root).ok()?.as_str()))
     }
 
     /// Whether git is not meant to have this file, as opposed to not having it yet.
@@ -124,7 +125,7 @@ impl Checkout {
 
     /// Copies a file that git does not track from the work tree. `true` if it did.
     fn borrow(&self, file: &Utf8Path, even_if_new: bool) -> Result<bool> {
-        let (Ok(real), Some(copy)) = (disk::resolve(file.as_std_path()), self.twin(file)) else {
+        let (Ok(real), Some(copy)) = (files::resolve(file.as_std_path()), self.twin(file)) else {
             return Ok(false);
         };
         let is_absent =
@@ -132,7 +133,7 @@ impl Checkout {
         if !is_absent || !(even_if_new || self.is_kept_out(&real)) {
             return Ok(false);
         }
-        disk::replace(&copy, &disk::read(file, file.as_str())?).map(|()| true)
+        files::replace(&copy, &files::read(file, file.as_str())?).map(|()| true)
     }
 
     /// Copies the git-ignored sources and assets of a tracked skill, and returns their paths.
@@ -164,7 +165,7 @@ impl Checkout {
     /// and are named in `borrowed`.
     pub fn project(&self, current: &Project, borrowed: &mut Vec<String>) -> Result<Project> {
         let root = self.twin(current.root()).unwrap_or(self.root.clone());
-        let custom = disk::entries(&current.root().join("_bmad/custom")).into_iter();
+        let custom = files::entries(&current.root().join("_bmad/custom")).into_iter();
         let overrides = custom.map(|(name, _)| format!("_bmad/custom/{name}"));
         let installed = CONFIG_FILES.map(|(_, name)| name.to_owned());
         let mut layers: BTreeSet<String> =
@@ -173,7 +174,7 @@ impl Checkout {
         for name in layers {
             // A team's new file is part of the change even before it is added.
             let is_team_file = name.starts_with("_bmad/custom/") && !name.ends_with(".user.toml");
-            if self.borrow(&below(current.root(), &name), !is_team_file)? {
+            if self.borrow(&join_slash(current.root(), &name), !is_team_file)? {
                 borrowed.push(name);
             }
         }

@@ -6,7 +6,8 @@ mod pairing;
 use std::path::PathBuf;
 
 use camino::Utf8Path;
-use render_skill_core::internal::{disk, locate};
+use render_skill_core::files;
+use render_skill_core::project::lookup;
 use render_skill_core::{Config, Customization, Project, Result};
 
 use self::checkout::Checkout;
@@ -28,12 +29,12 @@ pub fn compare(
     let (found, gone): (Vec<PathBuf>, Vec<PathBuf>) = named
         .iter()
         .cloned()
-        .partition(|skill| locate::copies(skill, Some(project), roots).is_ok());
+        .partition(|skill| lookup::copies(skill, Some(project), roots).is_ok());
     let current = match found.is_empty() && !gone.is_empty() {
         true => Vec::new(),
         false => subject::select(project, &found, roots)?,
     };
-    let extra = roots.iter().map(|root| disk::resolve(root)).collect::<Result<Vec<_>>>()?;
+    let extra = roots.iter().map(|root| files::resolve(root)).collect::<Result<Vec<_>>>()?;
     let skill_roots = current.iter().map(|subject| subject.folder.root());
     let folders: Vec<&Utf8Path> =
         extra.iter().map(|root| root.as_path()).chain(skill_roots).collect();
@@ -48,7 +49,7 @@ pub fn compare(
         {
             let files = checkout.borrow_ignored(root)?;
             borrowed
-                .extend(files.iter().map(|file| disk::relative(file, project.root()).to_owned()));
+                .extend(files.iter().map(|file| files::relative(file, project.root()).to_owned()));
         }
     }
     let twins = extra.iter().filter_map(|root| checkout.twin(root)).filter(|root| root.is_dir());

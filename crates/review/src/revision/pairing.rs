@@ -1,7 +1,7 @@
 //! Matches each skill of the working tree with what it was at the revision.
 
 use camino::Utf8PathBuf;
-use render_skill_core::internal::locate;
+use render_skill_core::project::lookup;
 
 use super::checkout::Checkout;
 use crate::subject::Subject;
@@ -51,6 +51,6 @@ pub fn pair(
 }
 
 fn moved(subject: &Subject, root: Option<Utf8PathBuf>) -> Option<Subject> {
-    let root = root.filter(|root| locate::has_skill_files(root.as_std_path()))?;
+    let root = root.filter(|root| lookup::has_skill_files(root.as_std_path()))?;
     Some(subject.moved_to(root))
 }

@@ -5,10 +5,10 @@ mod pairwise;
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-use render_skill_core::internal::json;
-use render_skill_core::internal::node::{self, Node, Origin, Value};
-use render_skill_core::internal::text::{Document, is_blank};
-use render_skill_core::{Customization, Diagnostic, Layer, LayerKind, Result, Skill};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::source::text::is_blank;
+use render_skill_core::value::{self, KeyPath, Node, Value, json};
+use render_skill_core::{Customization, Diagnostic, Layer, Result, Skill};
 
 use crate::view::folder_name;
 
@@ -92,14 +92,14 @@ impl std::fmt::Display for Choice {
 
 /// The selectors of a skill, in the order of its `customize.toml`.
 pub fn selectors(skill: &Skill, values: &Customization) -> Vec<Selector> {
-    let outlines = || skill.analysis().outlines.values().flatten();
-    let selector = |(path, default): (Vec<&str>, &Node)| {
+    let outlines = || skill.outline().templates.values().flatten();
+    let selector = |(path, default): (KeyPath, &Node)| {
         let default = Choice::of(default)?;
         let aliases =
-            outlines().flat_map(|outline| &outline.aliases).filter(|(_, target)| *target == path);
+            outlines().flat_map(|outline| &outline.aliases).filter(|(_, target)| **target == *path);
         let aliases: BTreeSet<&String> = aliases.map(|(name, _)| name).collect();
         let is_it =
-            |read: &[String]| *read == path || matches!(read, [name] if aliases.contains(name));
+            |read: &[String]| *read == *path || matches!(read, [name] if aliases.contains(name));
         let mut choices = BTreeSet::new();
         if let Choice::Text(shipped) = &default {
             let comparisons = outlines().flat_map(|outline| &outline.comparisons);
@@ -111,7 +111,7 @@ pub fn selectors(skill: &Skill, values: &Customization) -> Vec<Selector> {
             choices.extend([false, true].map(Choice::Flag));
         }
         choices.first()?;
-        let in_force = node::get(values.merged(), &path).and_then(Choice::of);
+        let in_force = value::get(values.merged(), &path).and_then(Choice::of);
         let in_force =
             in_force.filter(|choice| choice.is_like(&default)).unwrap_or(default.clone());
         choices.extend([default, in_force.clone()]);
@@ -119,12 +119,12 @@ pub fn selectors(skill: &Skill, values: &Customization) -> Vec<Selector> {
         let made_up = (choices.len() == 1).then(|| Choice::other_than(&choices));
         choices.extend(made_up.clone());
         let current = choices.iter().position(|choice| *choice == in_force)?;
-        let path = path.into_iter().map(str::to_owned).collect();
+        let path = path.to_vec();
         Some(Selector { path, choices: choices.into_iter().collect(), made_up, current })
     };
-    let declared = node::leaves(values.defaults()).into_iter();
+    let declared = value::leaves(values.defaults()).into_iter();
     declared
-        .filter(|(path, _)| matches!(path[0], "workflow" | "agent"))
+        .filter(|(path, _)| matches!(path[0].as_str(), "workflow" | "agent"))
         .filter_map(selector)
         .collect()
 }
@@ -174,7 +174,7 @@ pub fn explore<T>(selectors: &[Selector], mut probe: impl FnMut(&Route) -> Optio
 
 /// Whether the skill's own `halt()` ended this render.
 pub fn is_rejected<T>(outcome: &Result<T>) -> bool {
-    outcome.as_ref().is_err_and(|halt| halt.code() == "guard")
+    outcome.as_ref().is_err_and(|halt| halt.kind() == Code::Guard)
 }
 
 /// Faults by their text, so that one which many routes meet is reported once.
@@ -210,9 +210,9 @@ impl Route {
     }
 
     /// The choice that puts a string or a boolean back to its default.
-    pub fn default_of(values: &Customization, path: &[&str]) -> Option<(Vec<String>, Choice)> {
-        let default = Choice::of(node::get(values.defaults(), path)?)?;
-        Some((path.iter().map(|key| (*key).to_owned()).collect(), default))
+    pub fn default_of(values: &Customization, path: &[String]) -> Option<(Vec<String>, Choice)> {
+        let default = Choice::of(value::get(values.defaults(), path)?)?;
+        Some((path.to_vec(), default))
     }
 
     /// Each dotted key with its value.
@@ -226,19 +226,14 @@ impl Route {
     /// The values with this route chosen. A key that they do not declare is passed over, and one
     /// that already has its value keeps its origin.
     pub fn apply(&self, values: &Customization) -> Result<Customization> {
-        let origin =
-            Origin { layer: LayerKind::Set, document: Document::named(ROUTE, None), span: None };
         let mut chosen = values.clone();
         for (path, choice) in &self.0 {
-            let at = |table| node::get(table, path).and_then(Choice::of);
+            let at = |table| value::get(table, path).and_then(Choice::of);
             let is_declared = at(values.defaults()).is_some_and(|default| default.is_like(choice));
             if is_declared && at(values.merged()).as_ref() != Some(choice) {
-                let node = Node::new(choice.value(), origin.clone());
-                chosen = chosen.with(Layer::assigning(path, node).tried())?;
+                chosen = chosen.with(Layer::probe(path, choice.value()))?;
             }
         }
         Ok(chosen)
     }
 }
-
-const ROUTE: &str = "the route";

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use crate::layers::node::{Node, Table, Value};
-use crate::text::is_blank;
-use crate::{Diagnostic, Result};
+use super::node::{Node, Table, Value};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::source::text::is_blank;
 
 /// What a list holds, which decides how it prints.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -165,5 +165,5 @@ impl<'a> Entry<'a> {
 }
 
 fn fault(message: String, node: &Node) -> Diagnostic {
-    Diagnostic::new("wrong-shape", message).caused_at(node.origin.place())
+    Diagnostic::new(Code::WrongShape, message).caused_at(node.origin.place())
 }

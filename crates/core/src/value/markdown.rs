@@ -2,13 +2,14 @@
 
 use render_skill_jinja::python;
 
-use crate::layers::node::{Node, Value};
-use crate::shape::ListShape;
+use super::node::{Node, Value};
+use super::shape::ListShape;
 
 /// Agents and existing skills match on this sentence, so it is part of the format.
 const NO_LENSES: &str =
     "No active review layers. HALT with blocking condition `no active review layers`.";
 
+/// A list as Markdown: bullets, or a section for each lens.
 pub fn list(items: &[Node], shape: ListShape) -> String {
     match shape {
         ListShape::Lenses => lenses(items),

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
-use crate::limits::{self, TOML_DEPTH};
-use crate::text::{Document, shorten};
-use crate::{Diagnostic, Place, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::files::limits::{self, TOML_DEPTH};
+use crate::source::text::shorten;
+use crate::source::{Document, Place};
 
 pub fn explain(document: &Arc<Document>, error: &toml::de::Error) -> Diagnostic {
     let place = match error.span() {
@@ -103,7 +104,7 @@ fn new_escape(text: &str) -> Option<usize> {
 }
 
 fn backslash() -> Diagnostic {
-    syntax("a backslash in double quotes starts an escape")
+    Diagnostic::new(Code::TomlEscape, "a backslash in double quotes starts an escape")
         .with_help("for a Windows path, use forward slashes or 'single quotes'")
 }
 
@@ -113,5 +114,5 @@ pub fn too_deep() -> Diagnostic {
 }
 
 fn syntax(message: impl AsRef<str>) -> Diagnostic {
-    Diagnostic::new("toml-syntax", message)
+    Diagnostic::new(Code::TomlSyntax, message)
 }

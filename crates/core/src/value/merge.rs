@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 
 use super::node::{Node, Table, Value};
-use crate::{Diagnostic, Result};
+use crate::diagnostic::{Code, Diagnostic, Result};
 
 /// The fields that identify an entry of a list, the stronger first.
 pub const KEY_FIELDS: [&str; 2] = ["code", "id"];
@@ -75,7 +75,7 @@ fn entry_key<'a>(item: &'a Node, field: &str, path: &[&str]) -> Result<&'a str> 
     key.as_str().filter(|text| !text.is_empty()).ok_or_else(|| {
         let (list, given) = (path.join("."), key.value.brief());
         let message = format!("`{field}` in `{list}` must be a non-empty string, not {given}");
-        Diagnostic::new("wrong-shape", message)
+        Diagnostic::new(Code::WrongShape, message)
             .at(key.origin.place())
             .with_help(format!("entries merge by it: write `{field} = \"a-name\"`"))
     })

@@ -1,16 +1,23 @@
 //! How much a render takes in. The budget for template work and output is the engine's.
 
-use crate::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 
+/// One mebibyte.
 pub const MIB: u64 = 1 << 20;
+/// Sources and assets in a skill.
 pub const FILES: usize = 20_000;
+/// One file.
 pub const FILE_BYTES: u64 = 16 * MIB;
+/// All of a skill's sources and assets.
 pub const INPUT_BYTES: u64 = 128 * MIB;
+/// All the files of a render.
 pub const OUTPUT_BYTES: u64 = 128 * MIB;
-/// A parsed token takes about a hundred times the memory of its text.
+/// Tokens in a TOML file. A parsed token takes about a hundred times the memory of its text.
 pub const TOML_TOKENS: usize = 500_000;
+/// Lists and tables in each other.
 pub const TOML_DEPTH: usize = 80;
 
+/// The fault of going past a limit.
 pub fn exceeded(what: impl std::fmt::Display, limit: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::new("limit", format!("{what} is over the limit of {limit}"))
+    Diagnostic::new(Code::Limit, format!("{what} is over the limit of {limit}"))
 }

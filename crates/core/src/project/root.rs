@@ -4,15 +4,18 @@ use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::disk::{self, below};
-use crate::{Config, Customization, Diagnostic, Layer, LayerKind, Result, SkillFolder};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::files::{self, join_slash, layout};
+use crate::layers::{Config, Customization, Layer};
+use crate::skill::SkillFolder;
+use crate::value::Scope;
 
 /// The central config's files, the lowest first.
-pub const CONFIG_FILES: [(LayerKind, &str); 4] = [
-    (LayerKind::Default, "_bmad/config.toml"),
-    (LayerKind::User, "_bmad/config.user.toml"),
-    (LayerKind::Team, "_bmad/custom/config.toml"),
-    (LayerKind::User, "_bmad/custom/config.user.toml"),
+pub const CONFIG_FILES: [(Scope, &str); 4] = [
+    (Scope::Shipped, layout::CONFIG),
+    (Scope::Personal, layout::USER_CONFIG),
+    (Scope::Team, layout::CUSTOM_CONFIG),
+    (Scope::Personal, layout::CUSTOM_USER_CONFIG),
 ];
 
 /// A folder that holds `_bmad/`.
@@ -26,23 +29,24 @@ impl Project {
     /// The project at exactly this folder.
     pub fn open(root: impl AsRef<Path>) -> Result<Self> {
         let help = "pass the folder that holds _bmad/ as --project-root";
-        let root = disk::resolve(root.as_ref()).map_err(|fault| fault.with_help(help))?;
-        if !root.join("_bmad").is_dir() {
+        let root = files::resolve(root.as_ref()).map_err(|fault| fault.with_help(help))?;
+        if !root.join(layout::BMAD).is_dir() {
             let message = format!("{root} has no _bmad/ folder");
-            return Err(Diagnostic::new("no-project", message).with_help(help));
+            return Err(Diagnostic::new(Code::NoProject, message).with_help(help));
         }
         Ok(Self { root, personal: true })
     }
 
     /// The nearest project from this folder upward.
     pub fn find(start: impl AsRef<Path>) -> Result<Self> {
-        let start = disk::resolve(start.as_ref())?;
-        match start.ancestors().find(|folder| folder.join("_bmad").is_dir()) {
+        let start = files::resolve(start.as_ref())?;
+        match start.ancestors().find(|folder| folder.join(layout::BMAD).is_dir()) {
             Some(root) => Ok(Self { root: root.into(), personal: true }),
-            None => {
-                Err(Diagnostic::new("no-project", format!("no _bmad/ folder in or above {start}"))
-                    .with_help("run this inside the project, or pass --project-root"))
-            }
+            None => Err(Diagnostic::new(
+                Code::NoProject,
+                format!("no _bmad/ folder in or above {start}"),
+            )
+            .with_help("run this inside the project, or pass --project-root")),
         }
     }
 
@@ -59,10 +63,10 @@ impl Project {
     /// Loads and merges the central config.
     pub fn config(&self) -> Result<Config> {
         let mut layers = Vec::new();
-        for (kind, name) in CONFIG_FILES {
-            match self.layer(kind, &below(&self.root, name))? {
-                None if kind == LayerKind::Default => {
-                    return Err(Diagnostic::new("no-config", format!("{name} does not exist"))
+        for (scope, name) in CONFIG_FILES {
+            match self.layer(scope, &join_slash(&self.root, name))? {
+                None if scope == Scope::Shipped => {
+                    return Err(Diagnostic::new(Code::NoConfig, format!("{name} does not exist"))
                         .with_help("run the installer again, or create the file"));
                 }
                 layer => layers.extend(layer),
@@ -74,33 +78,32 @@ impl Project {
     /// Loads and merges a skill's `customize.toml` with the team's and the user's overrides.
     pub fn customization(&self, skill: &SkillFolder) -> Result<Customization> {
         let mut layers = Vec::new();
-        for (kind, path) in self.customization_files(skill) {
-            layers.extend(self.layer(kind, &path)?);
+        for (scope, path) in self.customization_files(skill) {
+            layers.extend(self.layer(scope, &path)?);
         }
         Customization::new(layers)
     }
 }
 
-#[doc(hidden)]
+/// Not stable: for the other crates of this workspace.
 impl Project {
+    /// Whether personal files count.
     pub fn includes_user(&self) -> bool {
         self.personal
     }
 
     /// Loads one layer, unless it is absent, or personal and left out.
-    pub fn layer(&self, kind: LayerKind, path: &Utf8Path) -> Result<Option<Layer>> {
-        if kind == LayerKind::User && !self.personal {
+    pub fn layer(&self, scope: Scope, path: &Utf8Path) -> Result<Option<Layer>> {
+        if scope == Scope::Personal && !self.personal {
             return Ok(None);
         }
-        Layer::load_optional(kind, path, disk::relative(path, &self.root))
+        Layer::load_optional(scope, path, files::relative(path, &self.root))
     }
 
     /// Where a skill's default, team and user layers are or would be.
-    pub fn customization_files(&self, skill: &SkillFolder) -> [(LayerKind, Utf8PathBuf); 3] {
-        let files = |name: &str| {
-            ["toml", "user.toml"]
-                .map(|end| below(&self.root, &format!("_bmad/custom/{name}.{end}")))
-        };
+    pub fn customization_files(&self, skill: &SkillFolder) -> [(Scope, Utf8PathBuf); 3] {
+        let files =
+            |name: &str| layout::override_files(name).map(|file| join_slash(&self.root, &file));
         // A personal file that is left out must not choose which team file applies.
         let counted = if self.personal { 2 } else { 1 };
         let exist =
@@ -111,9 +114,9 @@ impl Project {
             _ => own,
         };
         [
-            (LayerKind::Default, below(skill.root(), "customize.toml")),
-            (LayerKind::Team, team),
-            (LayerKind::User, user),
+            (Scope::Shipped, join_slash(skill.root(), layout::CUSTOMIZE)),
+            (Scope::Team, team),
+            (Scope::Personal, user),
         ]
     }
 }

@@ -4,6 +4,14 @@ use render_skill_jinja::python;
 use serde_json::Value as Json;
 
 use super::node::{Node, Value};
+use crate::source::text::shorten;
+
+impl Value {
+    /// The value on part of a line, for a message.
+    pub fn brief(&self) -> String {
+        shorten(&to_json(self).to_string(), 80)
+    }
+}
 
 /// Strict JSON: dates, and floats that are not finite, become strings.
 pub fn to_json(value: &Value) -> Json {

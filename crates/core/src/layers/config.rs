@@ -3,17 +3,18 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::layers::merge::merge;
-use crate::layers::node::{self, Node, Table};
-use crate::suggest::{closest, did_you_mean};
-use crate::text::shorten;
-use crate::{Diagnostic, Layer, Result};
+use super::layer::Layer;
+use super::stack::Stack;
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::files::layout::{CUSTOM_CONFIG, CUSTOM_USER_CONFIG};
+use crate::source::suggest::{closest, did_you_mean};
+use crate::source::text::shorten;
+use crate::value::{self, KeyPath, Node, Table};
 
 /// The values that templates see as `config`. Cheap to clone.
 #[derive(Clone, Debug, Default)]
 pub struct Config {
-    layers: Vec<Layer>,
-    merged: Arc<Table>,
+    stack: Stack,
     /// For each name, the way to every scalar that has it, as positions in the tables.
     scalars: Arc<HashMap<String, Vec<Vec<usize>>>>,
 }
@@ -32,68 +33,91 @@ pub enum Naming {
 impl Config {
     /// Merges layers, the lowest first, by the rules of [`Customization`](crate::Customization).
     pub fn new(layers: impl IntoIterator<Item = Layer>) -> Result<Self> {
-        let layers: Vec<Layer> = layers.into_iter().collect();
-        let mut merged = Table::new();
-        layers.iter().try_for_each(|layer| merge(&mut merged, layer.table()))?;
-        let mut scalars = HashMap::new();
-        index_scalars(&merged, &mut Vec::new(), &mut scalars);
-        Ok(Self { layers, merged: Arc::new(merged), scalars: Arc::new(scalars) })
+        Stack::new(layers).map(Self::of_stack)
     }
 }
 
-#[doc(hidden)]
+/// Not stable: for the other crates of this workspace.
 impl Config {
-    pub fn layers(&self) -> &[Layer] {
-        &self.layers
+    /// The config that these layers add up to.
+    pub fn of_stack(stack: Stack) -> Self {
+        let mut scalars = HashMap::new();
+        index_scalars(stack.merged(), &mut Vec::new(), &mut scalars);
+        Self { stack, scalars: Arc::new(scalars) }
     }
 
+    /// Its layers.
+    pub fn stack(&self) -> &Stack {
+        &self.stack
+    }
+
+    /// The values in force.
     pub fn merged(&self) -> &Table {
-        &self.merged
+        self.stack.merged()
     }
 
-    /// The node that `path` (without `config`) names, and its whole dotted path.
-    pub fn find(&self, path: &[String], naming: Naming) -> Result<(String, &Node)> {
+    /// The node that `path` (without `config`) names, and its whole path.
+    pub fn find(&self, path: &[String], naming: Naming) -> Result<(KeyPath, &Node)> {
         if naming != Naming::Anywhere
-            && let Some(node) = node::get(&self.merged, path)
+            && let Some(node) = value::get(self.merged(), path)
         {
-            return Ok((path.join("."), node));
+            return Ok((path.into(), node));
         }
         let found = match path {
             [name] if naming != Naming::Exact => self.scalars_named(name),
             _ => Vec::new(),
         };
         if found.iter().any(|(_, node)| *node != found[0].1) {
-            return Err(ambiguous(&path.join("."), &found));
+            return Err(self.ambiguous(&path.join("."), &found));
         }
         found.into_iter().next().ok_or_else(|| self.missing(path, naming))
     }
 
-    /// Every scalar of this name at any depth, with its dotted path.
-    pub fn scalars_named(&self, name: &str) -> Vec<(String, &Node)> {
+    /// Every scalar of this name at any depth, with its path.
+    pub fn scalars_named(&self, name: &str) -> Vec<(KeyPath, &Node)> {
         let follow = |positions: &Vec<usize>| {
-            let (mut table, mut keys, mut last) = (Some(&*self.merged), Vec::new(), None);
+            let (mut table, mut keys, mut last) = (Some(self.merged()), Vec::new(), None);
             for position in positions {
                 let (key, node) = table?.get_index(*position)?;
                 keys.push(key.as_str());
                 (table, last) = (node.as_table(), Some(node));
             }
-            Some((keys.join("."), last?))
+            Some((keys.into_iter().collect(), last?))
         };
         self.scalars.get(name).into_iter().flatten().filter_map(follow).collect()
     }
 
+    fn ambiguous(&self, name: &str, found: &[(KeyPath, &Node)]) -> Diagnostic {
+        const SHOWN: usize = 8;
+        let mut values: Vec<String> = found
+            .iter()
+            .take(SHOWN)
+            .map(|(path, node)| format!("{path} = {}", node.value.brief()))
+            .collect();
+        if found.len() > SHOWN {
+            values.push(format!("and {} more", found.len() - SHOWN));
+        }
+        let message = format!("`config.{name}` is ambiguous: {}", values.join(", "));
+        let fault = Diagnostic::new(Code::AmbiguousConfig, message).with_help(format!(
+            "make them equal in {CUSTOM_CONFIG}, or name the whole path in the template"
+        ));
+        match found.iter().max_by_key(|(_, node)| self.stack.position_of(&node.origin)) {
+            Some((_, node)) => fault.caused_at(node.origin.place()),
+            None => fault,
+        }
+    }
+
     fn missing(&self, path: &[String], naming: Naming) -> Diagnostic {
         let by_name = path.len() == 1 && naming != Naming::Exact;
-        let leaves = node::leaves(&self.merged);
-        let names = leaves.iter().filter_map(|(path, _)| path.last().copied());
-        let list =
-            leaves.iter().find(|(leaf, _)| by_name && leaf.last() == Some(&path[0].as_str()));
+        let leaves = value::leaves(self.merged());
+        let names = leaves.iter().filter_map(|(path, _)| path.last().map(String::as_str));
+        let list = leaves.iter().find(|(leaf, _)| by_name && leaf.last() == path.first());
         if let Some((leaf, node)) = list {
-            return must_be_one_value(&format!("config.{}", leaf.join(".")), node);
+            return must_be_one_value(&format!("config.{leaf}"), node);
         }
         let likely = match by_name.then(|| closest(&path[0], names)).flatten() {
-            Some(name) => Some(name.to_owned()),
-            None => node::likely_key_anywhere(&self.merged, path),
+            Some(name) => Some(KeyPath::dotted(name)),
+            None => value::likely_key_anywhere(self.merged(), path),
         };
         let table = match path.split_last() {
             Some((_, parent)) if !parent.is_empty() => format!("under [{}] in", parent.join(".")),
@@ -101,20 +125,19 @@ impl Config {
             _ => "at the top of".to_owned(),
         };
         let add = format!(
-            "set it {table} _bmad/custom/config.toml (for the team) or \
-             _bmad/custom/config.user.toml (for you)"
+            "set it {table} {CUSTOM_CONFIG} (for the team) or {CUSTOM_USER_CONFIG} (for you)"
         );
         let help = match likely {
             Some(likely) => format!("{} If not, {add}", did_you_mean(format!("config.{likely}"))),
             None => add,
         };
         let key = shorten(&path.join("."), 120);
-        Diagnostic::new("missing-config", format!("`config.{key}` is not set")).with_help(help)
+        Diagnostic::new(Code::MissingConfig, format!("`config.{key}` is not set")).with_help(help)
     }
 }
 
 pub(crate) fn must_be_one_value(key: &str, node: &Node) -> Diagnostic {
-    Diagnostic::new("wrong-shape", format!("`{key}` must be one value, not a list"))
+    Diagnostic::new(Code::WrongShape, format!("`{key}` must be one value, not a list"))
         .caused_at(node.origin.place())
         .with_help("remove the brackets")
 }
@@ -132,25 +155,5 @@ fn index_scalars(
             index.entry(key.clone()).or_default().push(way.clone());
         }
         way.pop();
-    }
-}
-
-fn ambiguous(name: &str, found: &[(String, &Node)]) -> Diagnostic {
-    const SHOWN: usize = 8;
-    let mut values: Vec<String> = found
-        .iter()
-        .take(SHOWN)
-        .map(|(path, node)| format!("{path} = {}", node.value.brief()))
-        .collect();
-    if found.len() > SHOWN {
-        values.push(format!("and {} more", found.len() - SHOWN));
-    }
-    let message = format!("`config.{name}` is ambiguous: {}", values.join(", "));
-    let fault = Diagnostic::new("ambiguous-config", message).with_help(
-        "make them equal in _bmad/custom/config.toml, or name the whole path in the template",
-    );
-    match found.iter().max_by_key(|(_, node)| node.origin.layer) {
-        Some((_, node)) => fault.caused_at(node.origin.place()),
-        None => fault,
     }
 }

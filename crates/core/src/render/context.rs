@@ -1,61 +1,46 @@
-//! One pass over a skill: hands out values and links, and records what was asked for.
+//! The context of one render: hands out values and links, and records what was asked for.
 //!
 //! Both dialects read through here, so they check, bind and record alike.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use minijinja::Value as JinjaValue;
 use render_skill_jinja as jinja;
 use serde_json::Value as Json;
 
-use super::{Tolerance, markdown};
-use crate::config::{Naming, must_be_one_value};
-use crate::customization::undeclared;
-use crate::layers::json::to_json;
-use crate::layers::node::{self, Node, Value};
-use crate::limits::{self, MIB, OUTPUT_BYTES};
-use crate::shape::{self, Shaped};
-use crate::suggest::{closest, did_you_mean};
-use crate::text::{is_blank, shorten};
-use crate::{Config, Customization, Diagnostic, Dialect, Result, Skill};
-
-pub const PROJECT_ROOT: &str = "{project-root}";
-pub const SKILL_ROOT: &str = "{skill-root}";
+use super::record::{Link, Record};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::dialect::Dialect;
+use crate::files::layout::{PROJECT_ROOT, SKILL_ROOT};
+use crate::files::limits::{self, MIB, OUTPUT_BYTES};
+use crate::layers::{Config, Customization, Naming, must_be_one_value};
+use crate::skill::Skill;
+use crate::source::suggest::{closest, did_you_mean};
+use crate::source::text::{is_blank, shorten};
+use crate::value::json::to_json;
+use crate::value::shape::{self, Shaped};
+use crate::value::{self, KeyPath, Node, Value, markdown, undeclared};
 
 /// A value as a source gets it.
 #[derive(Clone)]
-pub enum Read {
+pub enum Resolved {
     Table,
     Text(Arc<str>),
     Scalar { value: JinjaValue, printed: Arc<str> },
     List { items: Vec<JinjaValue>, printed: Arc<str> },
 }
 
-/// A `rendered()` call.
-#[derive(Clone, Debug)]
-pub struct Link {
-    /// The source that was being rendered.
-    pub output: String,
-    /// The source that holds the call, which may be included by `output`.
-    pub from: String,
-    /// The line of the call.
-    pub line: usize,
-    /// The source linked to.
-    pub to: String,
-}
-
-/// What a pass asked for, whether or not it ended well.
-#[derive(Default)]
-pub struct Record {
-    /// Each value read, under its key in the manifest.
-    pub values: BTreeMap<String, Json>,
-    /// The first link from each rendered source to each other, in order.
-    pub links: Vec<Link>,
-    /// Faults that the [`Tolerance`] let pass, by the key as the source wrote it.
-    pub tolerated: BTreeMap<String, Diagnostic>,
-    /// Whether the snapshot's path was handed out.
-    pub used_snapshot: bool,
+/// Which faults a render steps over, for commands that report rather than halt.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tolerance {
+    /// None, as in an activation.
+    Nothing,
+    /// A config key that no layer supplies prints as `{config.key}`.
+    MissingConfig,
+    /// So does any bad config value; a value of the wrong shape gives way to its default; and
+    /// undeclared override keys are ignored.
+    BadValues,
 }
 
 #[derive(Default)]
@@ -68,12 +53,12 @@ pub struct State {
     /// The engine carries a refusal as text, so the whole diagnostic waits here.
     pub fault: Option<Diagnostic>,
     /// A loop may read one long list many times.
-    answers: HashMap<(Vec<String>, bool), Read>,
+    answers: HashMap<(Vec<String>, bool), Resolved>,
     /// How much binding roots has added, since a short marker may stand for a long path.
     growth: u64,
 }
 
-pub struct Pass {
+pub struct RenderContext {
     pub skill: Skill,
     pub config: Config,
     pub customization: Customization,
@@ -83,7 +68,7 @@ pub struct Pass {
     pub state: Mutex<State>,
 }
 
-impl Pass {
+impl RenderContext {
     pub fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -98,8 +83,8 @@ impl Pass {
     fn remembered(
         &self,
         key: (Vec<String>, bool),
-        work: impl FnOnce() -> Result<Read>,
-    ) -> Result<Read> {
+        work: impl FnOnce() -> Result<Resolved>,
+    ) -> Result<Resolved> {
         if let Some(read) = self.state().answers.get(&key) {
             return Ok(read.clone());
         }
@@ -113,17 +98,17 @@ impl Pass {
     }
 
     /// The customization value at `path`, which starts with `workflow` or `agent`.
-    pub fn customization(&self, path: &[String]) -> Result<Read> {
+    pub fn customization(&self, path: &[String]) -> Result<Resolved> {
         self.remembered((path.to_vec(), false), || {
             let key = path.join(".");
             let shaped = self.shaped(&key, path)?;
             if matches!(*shaped.value, Value::Table(_)) {
-                return Ok(Read::Table);
+                return Ok(Resolved::Table);
             }
             self.note(format!("customization.{key}"), to_json(&shaped.value));
             Ok(match (&*shaped.value, shaped.list) {
-                (Value::String(text), _) => Read::Text(self.in_snapshot(text)?.into()),
-                (Value::List(items), Some(shape)) => Read::List {
+                (Value::String(text), _) => Resolved::Text(self.in_snapshot(text)?.into()),
+                (Value::List(items), Some(shape)) => Resolved::List {
                     printed: self.in_snapshot(&markdown::list(items, shape))?.into(),
                     items: items
                         .iter()
@@ -137,9 +122,9 @@ impl Pass {
 
     fn shaped(&self, key: &str, path: &[String]) -> Result<Shaped<'_>> {
         let (defaults, merged) = (self.customization.defaults(), self.customization.merged());
-        let default = node::get(defaults, path).ok_or_else(|| {
+        let default = value::get(defaults, path).ok_or_else(|| {
             let fault = undeclared(defaults, path);
-            match node::likely_key_anywhere(defaults, path) {
+            match value::likely_key_anywhere(defaults, path) {
                 Some(_) => fault,
                 None => fault.with_help("declare it there, with its default"),
             }
@@ -147,20 +132,24 @@ impl Pass {
         // An override may have replaced a table on the way, and taken the key with it.
         let mut reached = (1..=path.len()).rev().filter_map(|depth| {
             let part = &path[..depth];
-            Some((part.join("."), node::get(merged, part)?, node::get(defaults, part)?))
+            Some((KeyPath::from(part), value::get(merged, part)?, value::get(defaults, part)?))
         });
-        let (name, node, model) = reached.next().unwrap_or((key.to_owned(), default, default));
+        let (name, node, model) = reached.next().unwrap_or((path.into(), default, default));
         let may_be_emptied = self.skill.dialect() == Dialect::Tokens && key == "workflow.open_spec";
         let model = if may_be_emptied && node.as_str().and(model.as_str()).is_some() {
             node
         } else {
             model
         };
-        let checked = match shape::check(&name, node, model) {
+        let checked = match shape::check(&name.to_string(), node, model) {
             // One layer replaced the table and a later one made it anew, without this key.
-            Ok(_) if name != key => Err(Diagnostic::new("wrong-shape", format!("`{key}` is gone"))
-                .caused_at(node.shadowed.last().unwrap_or(node).origin.place())
-                .with_help(format!("`{name}` was replaced: set its keys under [{name}] instead"))),
+            Ok(_) if *name != *path => {
+                Err(Diagnostic::new(Code::WrongShape, format!("`{key}` is gone"))
+                    .caused_at(node.shadowed.last().unwrap_or(node).origin.place())
+                    .with_help(format!(
+                        "`{name}` was replaced: set its keys under [{name}] instead"
+                    )))
+            }
             checked => checked,
         };
         checked.or_else(|fault| {
@@ -173,18 +162,18 @@ impl Pass {
     }
 
     /// The config value at `path`, which leaves out `config`.
-    pub fn config(&self, path: &[String], naming: Naming) -> Result<Read> {
+    pub fn config(&self, path: &[String], naming: Naming) -> Result<Resolved> {
         let written = [&["config".to_owned()], path].concat();
         self.remembered((written.clone(), naming == Naming::Anywhere), || {
-            self.config_value(path, naming).or_else(|fault| self.stand_in(&written, fault))
+            self.config_value(path, naming).or_else(|fault| self.placeholder(&written, fault))
         })
     }
 
-    fn config_value(&self, path: &[String], naming: Naming) -> Result<Read> {
+    fn config_value(&self, path: &[String], naming: Naming) -> Result<Resolved> {
         let (found, node) = self.config.find(path, naming)?;
         let key = format!("config.{found}");
         match &node.value {
-            Value::Table(_) => Ok(Read::Table),
+            Value::Table(_) => Ok(Resolved::Table),
             Value::List(_) => Err(must_be_one_value(&key, node)),
             Value::String(_) => {
                 let text = config_text(&key, node)?;
@@ -195,7 +184,7 @@ impl Pass {
                 }
                 let bound = self.bind(text, PROJECT_ROOT, &self.project_root)?;
                 self.note(key, bound.as_str().into());
-                Ok(Read::Text(bound.into()))
+                Ok(Resolved::Text(bound.into()))
             }
             scalar => {
                 self.note(key, to_json(scalar));
@@ -205,43 +194,43 @@ impl Pass {
     }
 
     /// `{config.key}` in place of a config value, where the tolerance allows it.
-    fn stand_in(&self, written: &[String], fault: Diagnostic) -> Result<Read> {
-        let is_missing = fault.code() == "missing-config";
+    fn placeholder(&self, written: &[String], fault: Diagnostic) -> Result<Resolved> {
+        let is_missing = fault.kind() == Code::MissingConfig;
         match self.tolerance {
             Tolerance::BadValues => {}
             Tolerance::MissingConfig if is_missing => {}
             _ => return Err(fault),
         }
-        let mut paths = self.skill.analysis().mentions.iter().map(|mention| &mention.path);
+        let mut paths = self.skill.outline().mentions.iter().map(|mention| &mention.path);
         if is_missing && paths.any(|path| path.len() > written.len() && path.starts_with(written)) {
-            return Ok(Read::Table);
+            return Ok(Resolved::Table);
         }
-        let key = written.join(".");
+        let key = KeyPath::from(written);
         let placeholder = format!("{{{key}}}");
         self.state().record.tolerated.insert(key, fault);
-        Ok(Read::Text(placeholder.into()))
+        Ok(Resolved::Text(placeholder.into()))
     }
 
-    pub fn initiative_folder(&self) -> Result<Read> {
+    pub fn initiative_folder(&self) -> Result<Resolved> {
         self.remembered((vec!["initiative_folder".to_owned()], false), || {
             let [output, active] =
-                ["core.output_folder", "core.active_initiative"].map(node::split);
+                ["core.output_folder", "core.active_initiative"].map(KeyPath::dotted);
             let text_at = |path: &[String]| {
                 let key = format!("config.{}", path.join("."));
-                node::get(self.config.merged(), path)
+                value::get(self.config.merged(), path)
                     .map(|node| config_text(&key, node))
                     .transpose()
             };
             text_at(&output)?;
             let mut folder = match self.config(&output, Naming::Exact)? {
-                Read::Text(folder) => folder.to_string(),
+                Resolved::Text(folder) => folder.to_string(),
                 _ => String::new(),
             };
             if let Some(initiative) = text_at(&active)? {
                 folder = format!("{folder}/{initiative}");
             }
             self.note("initiative_folder".to_owned(), folder.as_str().into());
-            Ok(Read::Text(folder.into()))
+            Ok(Resolved::Text(folder.into()))
         })
     }
 
@@ -255,7 +244,7 @@ impl Pass {
                 .or_else(|| names.find(|name| file_name(name) == file_name(target)));
             let message =
                 format!("the link to `{}` names no source of this skill", shorten(target, 200));
-            return Err(Diagnostic::new("dead-link", message).with_help(
+            return Err(Diagnostic::new(Code::DeadLink, message).with_help(
                 likely.map_or(
                     "name a .md file other than SKILL.md, by its path from the skill's folder"
                         .to_owned(),
@@ -287,8 +276,8 @@ impl Pass {
         Ok(text.replace(marker, root))
     }
 
-    fn scalar(&self, value: &Value) -> Result<Read> {
-        Ok(Read::Scalar { value: self.exposed(value)?, printed: markdown::plain(value).into() })
+    fn scalar(&self, value: &Value) -> Result<Resolved> {
+        Ok(Resolved::Scalar { value: self.exposed(value)?, printed: markdown::plain(value).into() })
     }
 
     fn exposed(&self, value: &Value) -> Result<JinjaValue> {
@@ -328,7 +317,7 @@ fn config_text<'a>(key: &str, node: &'a Node) -> Result<&'a str> {
 }
 
 fn bad_config(key: &str, problem: &str, node: &Node) -> Diagnostic {
-    Diagnostic::new("wrong-shape", format!("`{key}` {problem}"))
+    Diagnostic::new(Code::WrongShape, format!("`{key}` {problem}"))
         .caused_at(node.origin.place())
         .with_help("give it text in quotes")
 }

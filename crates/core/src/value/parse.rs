@@ -1,18 +1,21 @@
 //! TOML text to nodes.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::node::{Moment, Node, Origin, Table, Value};
-use super::{LayerKind, mistakes};
-use crate::limits::{self, TOML_DEPTH, TOML_TOKENS};
-use crate::text::Document;
-use crate::{Diagnostic, Place, Result};
+use super::mistakes;
+use super::moment::Moment;
+use super::node::{Node, Table, Value};
+use super::origin::Origin;
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::files::limits::{self, TOML_DEPTH, TOML_TOKENS};
+use crate::source::Place;
 
-pub fn table(document: &Arc<Document>, layer: LayerKind) -> Result<Table> {
+/// Parses the document of `file`. Each value gets that origin, and its own span if `file` has one.
+pub fn parse(file: &Origin) -> Result<Table> {
+    let document = &file.document;
     let text = &*document.text;
     if text.len() > TOML_TOKENS && toml_parser::Source::new(text).lex().nth(TOML_TOKENS).is_some() {
         return Err(limits::exceeded("the file", format_args!("{TOML_TOKENS} TOML tokens"))
@@ -21,12 +24,11 @@ pub fn table(document: &Arc<Document>, layer: LayerKind) -> Result<Table> {
     }
     let parsed = DeTable::parse(text).map_err(|error| mistakes::explain(document, &error))?;
     mistakes::refuse_new_escapes(document)?;
-    Ok(Converter { document, layer }.table(parsed.into_inner(), 0)?.0)
+    Ok(Converter { file }.table(parsed.into_inner(), 0)?.0)
 }
 
 struct Converter<'a> {
-    document: &'a Arc<Document>,
-    layer: LayerKind,
+    file: &'a Origin,
 }
 
 impl Converter<'_> {
@@ -50,12 +52,12 @@ impl Converter<'_> {
         span: Range<usize>,
         depth: usize,
     ) -> Result<(Node, usize)> {
-        let here = || Place::spanning(self.document, span.clone());
+        let here = || Place::spanning(&self.file.document, span.clone());
         if depth > TOML_DEPTH {
             return Err(mistakes::too_deep().at(here()));
         }
         let out_of_range = || {
-            Diagnostic::new("toml-syntax", "the number does not fit in 64 bits")
+            Diagnostic::new(Code::TomlSyntax, "the number does not fit in 64 bits")
                 .at(here())
                 .with_help("put it in quotes if it is an identifier")
         };
@@ -83,8 +85,7 @@ impl Converter<'_> {
                 Value::Table(table)
             }
         };
-        let span = (self.layer != LayerKind::Set).then_some(span);
-        let origin = Origin { layer: self.layer, document: self.document.clone(), span };
+        let origin = Origin { span: self.file.span.as_ref().map(|_| span), ..self.file.clone() };
         Ok((Node::new(value, origin), first_mention))
     }
 }

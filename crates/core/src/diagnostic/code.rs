@@ -1,0 +1,80 @@
+//! The kinds of fault, and the names that reports give them.
+
+macro_rules! codes {
+    ($($variant:ident = $name:literal,)*) => {
+        /// A kind of fault. Its name is promised to users; the variant is not.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Code {
+            $(#[doc = concat!("`", $name, "`")] $variant,)*
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The name in reports and settings.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    // Finding and reading files
+    Usage = "usage",
+    Io = "io",
+    Encoding = "encoding",
+    Limit = "limit",
+    NoProject = "no-project",
+    NoConfig = "no-config",
+    NoSkill = "no-skill",
+    NotRendered = "not-rendered",
+
+    // Values
+    TomlSyntax = "toml-syntax",
+    TomlEscape = "toml-syntax",
+    UndeclaredKey = "undeclared-key",
+    UnreadKey = "unread-key",
+    WrongShape = "wrong-shape",
+    MissingConfig = "missing-config",
+    AmbiguousConfig = "ambiguous-config",
+
+    // Templates
+    TemplateSyntax = "template-syntax",
+    Template = "template",
+    Undefined = "undefined",
+    Guard = "guard",
+    DeadLink = "dead-link",
+    EmptyWorkflow = "empty-workflow",
+
+    // `check`
+    Settings = "settings",
+    StaleCase = "stale-case",
+    CaseNamesNoSkill = "case-names-no-skill",
+    OrphanedFile = "orphaned-file",
+    NoWorkflow = "no-workflow",
+    NearConfigKey = "near-config-key",
+    PersonalConfig = "personal-config",
+    WindowsPath = "windows-path",
+    ClearsNothing = "clears-nothing",
+    DisablesNothing = "disables-nothing",
+    NearId = "near-id",
+    RepeatedId = "repeated-id",
+    RepeatedItem = "repeated-item",
+    LostField = "lost-field",
+    MissingField = "missing-field",
+    DroppedField = "dropped-field",
+
+    // `lint`, whose findings also name their rule
+    Lint = "lint",
+
+    // Comparing
+    Git = "git",
+    Export = "export",
+
+    // Changing installed files
+    AdoptRecord = "adopt-record",
+}

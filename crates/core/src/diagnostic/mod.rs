@@ -1,0 +1,9 @@
+//! The one type for everything that goes wrong: halts, and the findings of other commands.
+//!
+//! Not stable, except for what the crate's root exports.
+
+mod code;
+mod fault;
+
+pub use code::Code;
+pub use fault::{Diagnostic, Result};

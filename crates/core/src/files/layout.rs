@@ -1,0 +1,38 @@
+//! The names of the files in a project and in a skill. Each is relative to that folder.
+
+/// The folder that makes a project.
+pub const BMAD: &str = "_bmad";
+/// The installer's central config.
+pub const CONFIG: &str = "_bmad/config.toml";
+/// The installer's personal config.
+pub const USER_CONFIG: &str = "_bmad/config.user.toml";
+/// The folder of the team's and the user's overrides.
+pub const CUSTOM: &str = "_bmad/custom";
+/// The team's central config.
+pub const CUSTOM_CONFIG: &str = "_bmad/custom/config.toml";
+/// The user's central config.
+pub const CUSTOM_USER_CONFIG: &str = "_bmad/custom/config.user.toml";
+/// The usual folder of snapshots.
+pub const RENDER: &str = "_bmad/render";
+/// Named cases, and the settings of `check` and `lint`.
+pub const SETTINGS: &str = "_bmad/render-skill.toml";
+
+/// How the name of a personal file ends.
+pub const PERSONAL_ENDING: &str = ".user.toml";
+
+/// What an agent host loads of a skill. It is never rendered.
+pub const SKILL_FILE: &str = "SKILL.md";
+/// The source that an agent reads first.
+pub const ENTRY: &str = "workflow.md";
+/// A skill's keys and their defaults.
+pub const CUSTOMIZE: &str = "customize.toml";
+
+/// Stands for the project in config values and patches.
+pub const PROJECT_ROOT: &str = "{project-root}";
+/// Stands for the installed skill in a source, and for the snapshot in a value.
+pub const SKILL_ROOT: &str = "{skill-root}";
+
+/// The team's and the user's override file for a skill.
+pub fn override_files(skill: &str) -> [String; 2] {
+    [format!("{CUSTOM}/{skill}.toml"), format!("{CUSTOM}/{skill}{PERSONAL_ENDING}")]
+}

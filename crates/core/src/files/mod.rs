@@ -1,0 +1,21 @@
+//! Reading files with care, and the paths and names that projects use.
+//!
+//! Not stable, except for what the crate's root exports.
+
+mod decode;
+mod digest;
+pub mod layout;
+pub mod limits;
+mod paths;
+mod read;
+mod write;
+
+pub use decode::{Syntax, decode};
+pub use digest::sha256;
+pub use paths::{
+    join_slash, relative, resolve, resolve_future, stays_inside, with_forward_slashes,
+    working_directory,
+};
+pub(crate) use read::broken_link;
+pub use read::{entries, read, read_optional, read_plain, read_stream};
+pub use write::replace;

@@ -1,0 +1,70 @@
+//! Paths in the form that snapshots hold: absolute, with forward slashes on every system.
+
+use std::path::{Component, Path, PathBuf};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::diagnostic::{Code, Diagnostic, Result};
+
+/// The absolute path with links resolved and forward slashes.
+pub fn resolve(path: &Path) -> Result<Utf8PathBuf> {
+    let resolved = dunce::canonicalize(path).map_err(|error| {
+        Diagnostic::io("open", path.display(), &error).with_help("check the path")
+    })?;
+    with_forward_slashes(resolved)
+}
+
+/// As [`resolve`], for a path whose end need not exist yet. Creating it does not change the answer.
+pub fn resolve_future(path: &Path) -> Result<Utf8PathBuf> {
+    let absolute = std::path::absolute(path)
+        .map_err(|error| Diagnostic::io("open", path.display(), &error))?;
+    let mut resolved = PathBuf::new();
+    for component in absolute.components() {
+        if component == Component::ParentDir {
+            resolved.pop();
+            continue;
+        }
+        resolved.push(component);
+        if resolved.has_root()
+            && let Ok(real) = dunce::canonicalize(&resolved)
+        {
+            resolved = real;
+        }
+    }
+    with_forward_slashes(resolved)
+}
+
+/// The path as text, with forward slashes on every system.
+pub fn with_forward_slashes(path: PathBuf) -> Result<Utf8PathBuf> {
+    let path = Utf8PathBuf::from_path_buf(path).map_err(|path| {
+        Diagnostic::new(Code::Encoding, format!("the path {} is not UTF-8", path.display()))
+            .with_help("rename it")
+    })?;
+    if !cfg!(windows) {
+        return Ok(path);
+    }
+    let text = path.as_str().replace('\\', "/");
+    let shared = text.strip_prefix("//?/UNC/").map(|share| format!("//{share}"));
+    Ok(shared.unwrap_or_else(|| text.trim_start_matches("//?/").to_owned()).into())
+}
+
+/// `folder/name` with a forward slash, which `join` would not give on Windows.
+pub fn join_slash(folder: &Utf8Path, name: &str) -> Utf8PathBuf {
+    [folder.as_str().trim_end_matches('/'), "/", name].concat().into()
+}
+
+/// The path from `base` if it is below it, and otherwise the whole path.
+pub fn relative<'a>(path: &'a Utf8Path, base: &Utf8Path) -> &'a str {
+    path.strip_prefix(base).unwrap_or(path).as_str()
+}
+
+/// Whether a name taken from a file stays inside the folder that it is joined to.
+pub fn stays_inside(name: &str) -> bool {
+    let mut components = Path::new(name).components().peekable();
+    components.peek().is_some() && components.all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// The working directory, resolved.
+pub fn working_directory() -> Result<Utf8PathBuf> {
+    resolve(Path::new("."))
+}

@@ -1,0 +1,43 @@
+//! What a render read and linked to, which makes the hash and the manifest.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value as Json;
+
+use crate::diagnostic::Diagnostic;
+use crate::value::KeyPath;
+
+/// A `rendered()` call.
+#[derive(Clone, Debug)]
+pub struct Link {
+    /// The source that was being rendered.
+    pub output: String,
+    /// The source that holds the call, which may be included by `output`.
+    pub from: String,
+    /// The line of the call.
+    pub line: usize,
+    /// The source linked to.
+    pub to: String,
+}
+
+/// What a render asked for, whether or not it ended well.
+#[derive(Default)]
+pub struct Record {
+    /// Each value read, under its key in the manifest.
+    pub values: BTreeMap<String, Json>,
+    /// The first link from each rendered source to each other, in order.
+    pub links: Vec<Link>,
+    /// Faults that the tolerance let pass, by the key as the source wrote it.
+    pub tolerated: BTreeMap<KeyPath, Diagnostic>,
+    /// Whether the snapshot's path was handed out.
+    pub used_snapshot: bool,
+    /// The override that a guard rejected, by the key as the source wrote it.
+    pub rejected: Option<KeyPath>,
+}
+
+impl Record {
+    /// Whether the render read this key of the customization.
+    pub fn has_read(&self, key: &KeyPath) -> bool {
+        self.values.contains_key(&format!("customization.{key}"))
+    }
+}

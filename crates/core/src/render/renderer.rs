@@ -1,0 +1,242 @@
+//! Renders every source of a skill, and checks the result as a whole.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use render_skill_jinja::{Literal, Run, Templates};
+
+use super::blame;
+use super::context::{self, RenderContext, Tolerance};
+use super::record::Record;
+use super::rendered::{Content, Rendered};
+use super::tokens;
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::dialect::Dialect;
+use crate::dialect::jinja::{place_in, template_fault};
+use crate::files::layout::{ENTRY, PROJECT_ROOT, SKILL_ROOT};
+use crate::files::limits::OUTPUT_BYTES;
+use crate::layers::{Config, Customization};
+use crate::skill::Skill;
+use crate::source::text::is_blank;
+use crate::source::{Document, Place};
+use crate::value::{self, Scope, undeclared};
+
+/// What portable output has in place of the snapshot's path.
+pub const SNAPSHOT_PLACEHOLDER: &str = "{snapshot}";
+
+/// After this many sources have failed, only the entry is still searched for a guard. Wording a
+/// fault may compare a name with every other.
+const MOST_FAULTS: usize = 8;
+
+/// Renders one skill for one project, compiling each template once. It touches no file.
+pub struct Renderer {
+    skill: Skill,
+    config: Config,
+    project_root: String,
+    /// `None` in the token dialect.
+    templates: Option<Templates>,
+    tolerance: Tolerance,
+}
+
+/// A render with everything that it asked for on the way.
+pub struct Trace {
+    /// The files, or the halt.
+    pub outcome: Result<Rendered>,
+    /// What was read, linked and tolerated.
+    pub record: Record,
+}
+
+impl Renderer {
+    /// A renderer for the project at `project_root`, which config values know as `{project-root}`.
+    pub fn new(skill: &Skill, config: &Config, project_root: impl AsRef<str>) -> Self {
+        Self::with_roots(skill, config, project_root.as_ref(), skill.root().as_str())
+    }
+
+    /// Renders the skill as it would stand in the folder `snapshot_root`.
+    pub fn render(&self, values: &Customization, snapshot_root: &str) -> Result<Rendered> {
+        self.trace(values, snapshot_root).outcome
+    }
+
+    pub(crate) fn project_root(&self) -> &str {
+        &self.project_root
+    }
+
+    fn run(&self, context: &Arc<RenderContext>) -> Result<Rendered> {
+        if self.templates.is_some()
+            && self.tolerance != Tolerance::BadValues
+            && let Some(fault) = context.customization.undeclared_keys().next()
+        {
+            return Err(fault);
+        }
+        let mut files = self.render_sources(context)?;
+        let state = context.state();
+        if !files.contains_key(ENTRY) {
+            return Err(Diagnostic::new(Code::EmptyWorkflow, "the workflow renders to nothing")
+                .at(Place::whole(&self.skill.sources()[ENTRY]))
+                .with_help("give it text outside its conditions"));
+        }
+        let stays = |name: &String| files.contains_key(name);
+        if let Some(link) = state.record.links.iter().find(|l| stays(&l.output) && !stays(&l.to)) {
+            let message = format!("the link to `{}` is dead: it renders to nothing here", link.to);
+            return Err(Diagnostic::new(Code::DeadLink, message)
+                .at(place_in(self.skill.sources(), &link.from, link.line))
+                .with_help("put the link under the same condition as that file"));
+        }
+        refuse_unread(&context.customization, &state.record)?;
+        let assets = self.skill.assets().iter();
+        files.extend(assets.map(|(name, bytes)| (name.clone(), Content::Unchanged(bytes.clone()))));
+        Ok(Rendered { files })
+    }
+
+    fn render_sources(&self, context: &Arc<RenderContext>) -> Result<BTreeMap<String, Content>> {
+        let run = Run::new(context.clone());
+        let assets: usize = self.skill.assets().values().map(|bytes| bytes.len()).sum();
+        let mut room = (OUTPUT_BYTES as usize).saturating_sub(assets);
+        let mut files = BTreeMap::new();
+        let (mut first_fault, mut faults) = (None, 0);
+        for (name, source) in self.skill.sources() {
+            if faults >= MOST_FAULTS && name != ENTRY {
+                continue;
+            }
+            context.start(name);
+            let text = match self.render_source(source, context, &run, room) {
+                Ok(text) => text,
+                // A guard names the cause where another file only suffers from it, so it is
+                // worth going on to look for one.
+                Err(fault) if fault.kind() == Code::Guard => return Err(fault),
+                Err(fault) if fault.kind() == Code::Limit || self.templates.is_none() => {
+                    return Err(first_fault.unwrap_or(fault));
+                }
+                Err(fault) => {
+                    first_fault.get_or_insert(fault);
+                    faults += 1;
+                    continue;
+                }
+            };
+            room -= text.len();
+            if self.templates.is_none() || !is_blank(&text) {
+                let content = match *text == *source.text {
+                    true => Content::Unchanged(source.text.clone().into()),
+                    false => Content::Rendered(text),
+                };
+                files.insert(name.clone(), content);
+            }
+        }
+        first_fault.map_or(Ok(files), Err)
+    }
+
+    fn render_source(
+        &self,
+        source: &Arc<Document>,
+        context: &RenderContext,
+        run: &Run,
+        room: usize,
+    ) -> Result<String> {
+        let text = match &self.templates {
+            None => tokens::render(source, context, room)?,
+            Some(templates) => {
+                match (templates.render(&source.name, run), context.state().fault.take()) {
+                    (Ok(text), None) => text,
+                    (Ok(_), Some(fault)) => return Err(fault.at(Place::whole(source))),
+                    (Err(error), None) => return Err(template_fault(self.skill.sources(), &error)),
+                    (Err(error), Some(fault)) => {
+                        return Err(fault.at(place_in(
+                            self.skill.sources(),
+                            &error.template,
+                            error.line,
+                        )));
+                    }
+                }
+            }
+        };
+        if text.len() > room {
+            Err(context::too_much_output().at(Place::whole(source)))
+        } else {
+            Ok(text)
+        }
+    }
+}
+
+/// Not stable: for the other crates of this workspace.
+impl Renderer {
+    /// A renderer whose output is the same on every machine, given [`SNAPSHOT_PLACEHOLDER`].
+    pub fn portable(skill: &Skill, config: &Config, tolerance: Tolerance) -> Self {
+        Self { tolerance, ..Self::with_roots(skill, config, PROJECT_ROOT, SKILL_ROOT) }
+    }
+
+    /// As [`Self::new`], for a skill that stands in for the one installed at `skill_root`.
+    pub fn with_roots(
+        skill: &Skill,
+        config: &Config,
+        project_root: &str,
+        skill_root: &str,
+    ) -> Self {
+        let templates = (skill.dialect() == Dialect::Jinja).then(|| {
+            let sources =
+                skill.sources().iter().map(|(name, file)| (name.clone(), file.text.clone()));
+            Templates::new(
+                sources,
+                Some(Literal { marker: SKILL_ROOT.into(), text: skill_root.into() }),
+            )
+        });
+        let (skill, config, project_root) =
+            (skill.clone(), config.clone(), project_root.to_owned());
+        Self { skill, config, project_root, templates, tolerance: Tolerance::Nothing }
+    }
+
+    /// The same renderer, stepping over some faults.
+    pub fn tolerating(self, tolerance: Tolerance) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// The skill that it renders.
+    pub fn skill(&self) -> &Skill {
+        &self.skill
+    }
+
+    /// Renders, and says what the render asked for on the way.
+    pub fn trace(&self, values: &Customization, snapshot_root: &str) -> Trace {
+        let Trace { mut outcome, mut record } = self.attempt(values, snapshot_root);
+        let retry = |values: &Customization| self.attempt(values, snapshot_root).outcome.err();
+        if let Err(halt) = &outcome
+            && let Some(culprit) =
+                blame::rejected_value(halt, &self.skill, &self.config, values, retry)
+        {
+            outcome = outcome.map_err(|halt| halt.caused_at(culprit.origin.place()));
+            record.rejected = Some(culprit.key);
+        }
+        Trace { outcome, record }
+    }
+
+    fn attempt(&self, values: &Customization, snapshot_root: &str) -> Trace {
+        let context = Arc::new(RenderContext {
+            skill: self.skill.clone(),
+            config: self.config.clone(),
+            customization: values.clone(),
+            project_root: self.project_root.clone(),
+            snapshot_root: snapshot_root.to_owned(),
+            tolerance: self.tolerance,
+            state: Default::default(),
+        });
+        let outcome = self.run(&context);
+        let record = std::mem::take(&mut context.state().record);
+        Trace { outcome, record }
+    }
+}
+
+/// A value given for one render that changes nothing is a request silently ignored.
+fn refuse_unread(values: &Customization, record: &Record) -> Result<()> {
+    let given = values.stack().layers().iter().filter(|layer| layer.scope() == Scope::Invocation);
+    for (key, node) in given.flat_map(|layer| value::leaves(layer.table())) {
+        if record.has_read(&key) {
+            continue;
+        }
+        let fault = match value::get(values.defaults(), &key) {
+            None => undeclared(values.defaults(), &key),
+            Some(_) => Diagnostic::new(Code::UnreadKey, format!("this render never reads `{key}`"))
+                .with_help("leave it out, or choose a route that uses it"),
+        };
+        return Err(fault.at(node.origin.place()));
+    }
+    Ok(())
+}

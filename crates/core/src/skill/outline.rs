@@ -1,0 +1,75 @@
+//! What a skill's sources read, in every branch and without running them.
+
+use indexmap::IndexMap;
+use render_skill_jinja::{self as jinja, Call, Outline};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::dialect::Dialect;
+use crate::dialect::jinja::{Sources, template_fault};
+use crate::dialect::tokens::{self, Token};
+use crate::layers::Naming;
+use crate::source::Place;
+use crate::value::KeyPath;
+
+/// The static view of a skill.
+#[derive(Debug)]
+pub struct SkillOutline {
+    /// Each Jinja source's outline, or its syntax error. Empty in the token dialect.
+    pub templates: IndexMap<String, Result<Outline>>,
+    /// Every name that a source reads, in both dialects.
+    pub mentions: Vec<Mention>,
+}
+
+/// One place where a source reads a name.
+#[derive(Debug)]
+pub struct Mention {
+    /// The keys, starting with `workflow`, `agent`, `config` or a free name.
+    pub path: KeyPath,
+    /// How the rest of a `config` path is looked up.
+    pub naming: Naming,
+    /// The source and its line.
+    pub place: Place,
+}
+
+impl SkillOutline {
+    pub(super) fn of(sources: &Sources, dialect: Dialect) -> Self {
+        let mut found = Self { templates: IndexMap::new(), mentions: Vec::new() };
+        for (name, source) in sources {
+            if dialect == Dialect::Tokens {
+                let (mut line, mut counted) = (1, 0);
+                for (span, token) in tokens::scan(&source.text) {
+                    line += source.text[counted..span.start].matches('\n').count();
+                    counted = span.start;
+                    let (path, naming) = match token {
+                        Token::Config(path, naming) => (format!("config.{path}"), naming),
+                        Token::Workflow(path) => (path.to_owned(), Naming::Exact),
+                        Token::Link(_) => continue,
+                    };
+                    let (path, place) = (KeyPath::dotted(&path), Place::on_line(source, line));
+                    found.mentions.push(Mention { path, naming, place });
+                }
+                continue;
+            }
+            let outline =
+                jinja::outline(name, &source.text).map_err(|error| template_fault(sources, &error));
+            let reads = outline.iter().flat_map(|outline| &outline.reads);
+            found.mentions.extend(reads.map(|read| Mention {
+                path: read.path.iter().collect(),
+                naming: Naming::ExactOrAnywhere,
+                place: Place::on_line(source, read.line),
+            }));
+            found.templates.insert(name.clone(), outline);
+        }
+        found
+    }
+
+    /// The `halt()` call at this line, with the paths that its conditions read.
+    pub fn guard_at(&self, source: &str, line: usize) -> Option<&Call> {
+        self.templates.get(source)?.as_ref().ok()?.call_near("halt", line)
+    }
+
+    /// The sources that do not parse.
+    pub fn syntax_errors(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.templates.values().filter_map(|outline| outline.as_ref().err())
+    }
+}

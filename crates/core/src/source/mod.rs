@@ -1,0 +1,11 @@
+//! Text with a name, places in it, and words for messages.
+//!
+//! Not stable, except for what the crate's root exports.
+
+mod document;
+mod place;
+pub mod suggest;
+pub mod text;
+
+pub use document::Document;
+pub use place::Place;

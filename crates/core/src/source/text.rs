@@ -1,0 +1,40 @@
+//! Text made fit for a message.
+
+use render_skill_jinja::python;
+
+/// Whether Python's `strip()` would leave nothing.
+pub fn is_blank(text: &str) -> bool {
+    text.chars().all(python::is_space)
+}
+
+/// Line breaks as spaces and other control characters spelled out, so that users' text can
+/// neither add a line to a message nor drive the terminal.
+pub fn one_line(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for part in python::splitlines(text).filter(|part| !is_blank(part)) {
+        if !line.is_empty() {
+            line.push(' ');
+        }
+        for character in part.chars() {
+            if character.is_control() {
+                line.extend(character.escape_default());
+            } else {
+                line.push(character);
+            }
+        }
+    }
+    line
+}
+
+/// At most `width` characters, the last of them `…` if some were cut.
+pub fn shorten(text: &str, width: usize) -> String {
+    if text.chars().nth(width).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(width.saturating_sub(1)).chain(['…']).collect()
+}
+
+/// `1 file`, `2 files`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,86 @@
+//! A TOML value with its origin and what it replaced.
+
+use indexmap::IndexMap;
+
+use super::moment::Moment;
+use super::origin::Origin;
+
+/// Keys in the order written.
+pub type Table = IndexMap<String, Node>;
+
+/// A value and its history. Nodes are equal when their values are.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// The value in force.
+    pub value: Value,
+    /// Where it was written. For a list, the last layer that added to it.
+    pub origin: Origin,
+    /// What it replaced, the lowest layer first.
+    pub shadowed: Vec<Node>,
+}
+
+/// The TOML types.
+#[derive(Clone, Debug, PartialEq)]
+#[expect(missing_docs)]
+pub enum Value {
+    String(String),
+    Integer(i64),
+    Float(f64),
+    Boolean(bool),
+    Moment(Moment),
+    List(Vec<Node>),
+    Table(Table),
+}
+
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+}
+
+impl Node {
+    /// A value that replaced nothing.
+    pub fn new(value: Value, origin: Origin) -> Self {
+        Self { value, origin, shadowed: Vec::new() }
+    }
+
+    /// The text, if this is a string.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Value::String(text) = &self.value { Some(text) } else { None }
+    }
+
+    /// The items, if this is a list.
+    pub fn as_list(&self) -> Option<&[Node]> {
+        if let Value::List(items) = &self.value { Some(items) } else { None }
+    }
+
+    /// The entries, if this is a table.
+    pub fn as_table(&self) -> Option<&Table> {
+        if let Value::Table(table) = &self.value { Some(table) } else { None }
+    }
+
+    /// A field, if this is a table that has it.
+    pub fn field(&self, name: &str) -> Option<&Node> {
+        self.as_table()?.get(name)
+    }
+
+    /// Whether this is neither a list nor a table.
+    pub fn is_scalar(&self) -> bool {
+        !matches!(self.value, Value::List(_) | Value::Table(_))
+    }
+}
+
+impl Value {
+    /// The type, with its article: `an integer`.
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::String(_) => "a string",
+            Self::Integer(_) => "an integer",
+            Self::Float(_) => "a float",
+            Self::Boolean(_) => "a boolean",
+            Self::Moment(moment) => moment.type_name(),
+            Self::List(_) => "a list",
+            Self::Table(_) => "a table",
+        }
+    }
+}
