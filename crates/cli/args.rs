@@ -8,8 +8,8 @@ use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
 use render_skill_core::value::Scope;
 use render_skill_core::{Customization, Diagnostic, Project, Result, SkillFolder, Store};
-use render_skill_review::diff::Comparison;
-use render_skill_review::report::Severity;
+use render_skill_report::Severity;
+use render_skill_review::compare::diff::Comparison;
 
 use crate::output;
 

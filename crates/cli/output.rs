@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use render_skill_core::{Diagnostic, Result};
-use render_skill_review::report::{self, Severity};
+use render_skill_report::{self as report, Severity};
 
 /// The exit code.
 #[derive(Clone, Copy, PartialEq)]

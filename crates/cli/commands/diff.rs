@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use render_skill_core::diagnostic::Code;
 use render_skill_core::{Diagnostic, Result};
-use render_skill_review::report::Severity;
-use render_skill_review::{revision, stored};
+use render_skill_report::Severity;
+use render_skill_review::compare::{revision, stored};
 
 use crate::args::{DiffFormat, ManySkills, WithUser};
 use crate::output::Status;

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use render_skill_analysis::installed::{self, InstalledSkill};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::value::KeyPath;
 use render_skill_core::{Diagnostic, Result};
 use render_skill_review::explain;
-use render_skill_review::subject::{self, Subject};
 
 use crate::args::{Lookup, NoUser, OneRun, TextOrJson};
 use crate::output::{self, Status};
@@ -41,11 +41,11 @@ impl Args {
         let explanations = match (path.split_first(), &self.skill) {
             (Some((table, keys)), _) if table == "config" => {
                 let subjects =
-                    subject::select(&project, self.skill.as_slice(), &self.lookup.roots)?;
+                    installed::select(&project, self.skill.as_slice(), &self.lookup.roots)?;
                 explain::config(&subjects, &project.config()?, keys)?
             }
             (_, Some(skill)) => {
-                let subject = Subject::named(skill, &project, &self.lookup.roots)?;
+                let subject = InstalledSkill::named(skill, &project, &self.lookup.roots)?;
                 let values =
                     self.one_run.apply(&project, project.customization(&subject.folder)?)?;
                 let config =

@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use camino::Utf8Path;
+use render_skill_analysis::installed;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
 use render_skill_core::source::text::{counted, one_line};
 use render_skill_core::{Diagnostic, Result};
-use render_skill_review::diff::Comparison;
-use render_skill_review::export::Export;
-use render_skill_review::report::{Severity, shell_word};
-use render_skill_review::subject;
+use render_skill_report::{Severity, shell_word};
+use render_skill_review::compare::diff::Comparison;
+use render_skill_review::compare::export::Export;
 
 use crate::args::{DiffFormat, ManySkills, WithUser};
 use crate::output::{self, Status};
@@ -44,7 +44,7 @@ impl Args {
         let ManySkills { skills, lookup } = &self.which;
         let project = self.with_user.open(lookup)?;
         let out = files::resolve_future(&self.out)?;
-        let subjects = subject::select(&project, skills, &lookup.roots)?;
+        let subjects = installed::select(&project, skills, &lookup.roots)?;
         if let Some(inside) = subjects.iter().find(|subject| out.starts_with(subject.folder.root()))
         {
             return Err(Diagnostic::new(

@@ -9,7 +9,7 @@ use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
 use render_skill_core::value;
 use render_skill_core::{Diagnostic, Project, Result};
-use render_skill_review::report::{shell_word, visible};
+use render_skill_report::{shell_word, visible};
 
 use crate::args::ProjectArg;
 use crate::output::{self, Status};

@@ -8,7 +8,7 @@ use render_skill_core::files::join_slash;
 use render_skill_core::source::text::{counted, one_line};
 use render_skill_core::store::inventory::{self, Entry};
 use render_skill_core::{Result, Store};
-use render_skill_review::report::table;
+use render_skill_report::table;
 use serde_json::{Value, json};
 
 use crate::args::{ProjectArg, StoreArg, TextOrJson};

@@ -4,17 +4,17 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use render_skill_analysis::installed;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
 use render_skill_core::skill::walk;
 use render_skill_core::{Diagnostic, Project, Result, SkillFolder};
-use render_skill_review::subject;
 
 use crate::subject::SKILL_FILE;
 
 /// The project's installed skills; failing those, the skills below its root or below `here`.
 pub fn by_default(project: Option<&Project>, here: &Utf8Path) -> Result<Vec<SkillFolder>> {
-    let installed = project.map(|project| subject::select(project, &[], &[])).transpose()?;
+    let installed = project.map(|project| installed::select(project, &[], &[])).transpose()?;
     let mut skills: Vec<_> = installed.into_iter().flatten().map(|skill| skill.folder).collect();
     let start = project.map_or(here, Project::root);
     if skills.is_empty() {

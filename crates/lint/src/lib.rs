@@ -5,7 +5,7 @@
 //!
 //! This crate is part of the `render-skill` program. It has no stable interface.
 
-#![doc(hidden)]
+#![allow(missing_docs)]
 
 mod checks;
 mod discover;
@@ -21,9 +21,9 @@ mod words;
 
 use std::path::PathBuf;
 
+use render_skill_analysis::parallel;
 use render_skill_core::files;
 use render_skill_core::{Project, Result, SkillFolder};
-use render_skill_review::parallel;
 
 pub use self::checks::frontmatter::is_valid_name;
 use self::findings::Findings;

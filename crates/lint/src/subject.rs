@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use camino::Utf8Path;
+use render_skill_analysis::installed::calls_renderer;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::ENTRY;
 use render_skill_core::files::{self, Syntax};
@@ -11,7 +12,6 @@ use render_skill_core::skill::walk;
 use render_skill_core::source::Document;
 use render_skill_core::value::{self, Node, Scope, Table};
 use render_skill_core::{Diagnostic, Dialect, Layer, Place, Result, Skill, SkillFolder};
-use render_skill_review::subject::calls_renderer;
 
 use crate::discover::holds_samples;
 use crate::page::frontmatter::{Field, Fields};

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use render_skill_analysis::installed::InstalledSkill;
+use render_skill_analysis::routes::{self, Choice, Route, Selector};
 use render_skill_core::files::{self, Syntax};
 use render_skill_core::layers::Naming;
 use render_skill_core::render::{SNAPSHOT_PLACEHOLDER, Tolerance};
@@ -13,11 +15,8 @@ use render_skill_core::value::{
     self, KEY_FIELDS, KeyPath, Node, Origin, Scope, Value, json, undeclared,
 };
 use render_skill_core::{Config, Customization, Diagnostic, Renderer, Result, Skill};
+use render_skill_report::{BOLD, table, visible};
 use serde_json::{Value as Json, json};
-
-use crate::report::{BOLD, table, visible};
-use crate::routes::{self, Choice, Route, Selector};
-use crate::subject::Subject;
 
 /// All that is known about one key.
 pub struct Explanation {
@@ -32,7 +31,7 @@ pub struct Explanation {
 
 /// The customization keys of a skill at or below `key`, and the halt that an activation would meet.
 pub fn customization(
-    subject: &Subject,
+    subject: &InstalledSkill,
     config: &Config,
     values: &Customization,
     key: Option<&str>,
@@ -76,7 +75,11 @@ pub fn customization(
 }
 
 /// The config keys that `path` (without `config`) names, and which of `subjects` read them.
-pub fn config(subjects: &[Subject], config: &Config, path: &[String]) -> Result<Vec<Explanation>> {
+pub fn config(
+    subjects: &[InstalledSkill],
+    config: &Config,
+    path: &[String],
+) -> Result<Vec<Explanation>> {
     let leaves = value::leaves(config.merged()).into_iter();
     let below = leaves.filter(|(leaf, _)| starts_with(leaf, path));
     let mut found: Vec<(KeyPath, &Node)> = below.collect();
@@ -162,7 +165,7 @@ fn try_out(
 }
 
 /// The Markdown of a skill that is not rendered, where the agent fills in `{workflow.key}` itself.
-fn prose(subject: &Subject) -> Result<Vec<std::sync::Arc<Document>>> {
+fn prose(subject: &InstalledSkill) -> Result<Vec<std::sync::Arc<Document>>> {
     let root = subject.folder.root();
     let files = walk::files(root, |name| name.ends_with(".md"))?;
     let read = |file: &walk::SkillFile| {

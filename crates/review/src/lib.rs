@@ -2,20 +2,8 @@
 //!
 //! This crate is part of the `render-skill` program. It has no stable interface.
 
-#![doc(hidden)]
+#![allow(missing_docs)]
 
 pub mod check;
-pub mod diff;
+pub mod compare;
 pub mod explain;
-pub mod export;
-mod git;
-mod merged;
-pub mod parallel;
-pub mod preview;
-pub mod report;
-pub mod revision;
-pub mod routes;
-pub mod settings;
-pub mod stored;
-pub mod subject;
-pub mod view;

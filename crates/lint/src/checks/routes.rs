@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use render_skill_analysis::routes::{self, Choice, Faults, Route, Selector};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::ENTRY;
 use render_skill_core::render::{SNAPSHOT_PLACEHOLDER, Tolerance, Trace};
@@ -9,7 +10,6 @@ use render_skill_core::source::text::{counted, is_blank};
 use render_skill_core::value;
 use render_skill_core::{Config, Customization, Diagnostic, Renderer, Skill};
 use render_skill_jinja::{Call, Outline};
-use render_skill_review::routes::{self, Choice, Faults, Route, Selector};
 
 use super::steps::Steps;
 use crate::findings::Findings;

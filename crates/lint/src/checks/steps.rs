@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use render_skill_analysis::routes::{Route, Selector};
 use render_skill_core::files::layout::ENTRY;
 use render_skill_core::render::{Link, SNAPSHOT_PLACEHOLDER};
 use render_skill_core::{Rendered, Skill};
 use render_skill_jinja::PieceKind;
-use render_skill_review::routes::{Route, Selector};
 
 use crate::Rule;
 use crate::findings::Findings;

@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use render_skill_core::value::{Node, Table};
 use render_skill_core::{Layer, LayerKind, Result};
-use render_skill_review::report::markdown_fence;
+use render_skill_report::markdown_fence;
 
 use crate::Rule;
 

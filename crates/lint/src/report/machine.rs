@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use render_skill_review::report::Annotations;
+use render_skill_report::Annotations;
 use serde_json::{Value as Json, json};
 
 use super::{Report, SkillReport, tally, verdict};

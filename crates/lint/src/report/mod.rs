@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use camino::{Utf8Path, Utf8PathBuf};
 use render_skill_core::files;
 use render_skill_core::source::text::counted;
-use render_skill_review::report;
+use render_skill_report as report;
 
 use crate::checks::agent::Assessment;
 use crate::findings::{Finding, Findings};

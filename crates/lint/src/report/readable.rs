@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use render_skill_core::source::text::counted;
-use render_skill_review::report::{markdown_code, markdown_text, snippet};
+use render_skill_report::{markdown_code, markdown_text, snippet};
 
 use super::{Report, SkillReport, tally, verdict};
 use crate::Profile;

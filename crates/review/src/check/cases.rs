@@ -1,13 +1,13 @@
 //! Runs the named cases of `_bmad/render-skill.toml`.
 
+use render_skill_analysis::installed::InstalledSkill;
+use render_skill_analysis::settings::{Case, Written};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::source::text::shorten;
 use render_skill_core::{Customization, Diagnostic, Renderer};
 
-use crate::settings::{Case, Written};
-use crate::subject::Subject;
-use crate::view::{MERGED_VALUES, View, Viewer};
+use crate::compare::view::{MERGED_VALUES, View, Viewer};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum CaseStatus {
@@ -108,7 +108,7 @@ fn untrue<'a>(
         .filter_map(|(at, problem)| Some((at, problem?)))
 }
 
-pub fn names_no_skill(case: &Case, subjects: &[Subject]) -> Diagnostic {
+pub fn names_no_skill(case: &Case, subjects: &[InstalledSkill]) -> Diagnostic {
     let (name, skill) = (&case.name.text, &case.skill.text);
     let help = closest(skill, subjects.iter().map(|subject| subject.label.as_str()))
         .map_or("name one of the project's skills, or remove the case".to_owned(), did_you_mean);

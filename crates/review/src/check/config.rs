@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use render_skill_analysis::git;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::layers::Naming;
 use render_skill_core::skill::Mention;
@@ -10,7 +11,6 @@ use render_skill_core::value::{self, KeyPath, Scope};
 use render_skill_core::{Config, Diagnostic, Layer, Project, Skill};
 
 use super::backslashes;
-use crate::git;
 
 /// A config value that some route reads, and the name by which a template asks for it.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]

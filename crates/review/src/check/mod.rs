@@ -11,19 +11,19 @@ mod renders;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use render_skill_analysis::installed::{self, InstalledSkill};
+use render_skill_analysis::parallel;
+use render_skill_analysis::routes::Routes;
+use render_skill_analysis::settings::{Case, Settings};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::render::Tolerance;
 use render_skill_core::value::{self, Scope, shape};
 use render_skill_core::{
     Config, Customization, Diagnostic, Dialect, Project, Renderer, Result, Skill,
 };
+use render_skill_report::Severity;
 
 use self::cases::CaseStatus;
-use crate::parallel;
-use crate::report::Severity;
-use crate::routes::Routes;
-use crate::settings::{Case, Settings};
-use crate::subject::{self, Subject};
 
 pub struct Report {
     project: Project,
@@ -34,7 +34,7 @@ pub struct Report {
 }
 
 struct SkillReport {
-    subject: Subject,
+    subject: InstalledSkill,
     /// Each route, and whether it halts. `None` if the skill is not rendered or cannot be loaded.
     routes: Option<Routes<bool>>,
     cases: Vec<(String, CaseStatus)>,
@@ -60,7 +60,7 @@ impl Finding {
 
 /// Checks the skills named, or all of the project's.
 pub fn check(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result<Report> {
-    let subjects = subject::select(project, named, roots)?;
+    let subjects = installed::select(project, named, roots)?;
     let mut findings = Vec::new();
     let config =
         project.config().inspect_err(|fault| findings.push(Finding::error(fault.clone()))).ok();
@@ -122,7 +122,7 @@ impl Report {
 /// Checks one skill.
 struct Checker<'a> {
     project: &'a Project,
-    subject: &'a Subject,
+    subject: &'a InstalledSkill,
     findings: Vec<Finding>,
     config_read: Vec<config::Read>,
 }

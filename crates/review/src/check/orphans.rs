@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use render_skill_analysis::installed::{self, InstalledSkill};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::{self, join_slash};
 use render_skill_core::skill::walk::is_ignored;
@@ -10,12 +11,10 @@ use render_skill_core::source::Document;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::{Diagnostic, Place, Project, SkillFolder};
 
-use crate::subject::{self, Subject};
-
 /// With `only_theirs`, just the files that were likely meant for one of `subjects`.
 pub fn find(
     project: &Project,
-    subjects: &[Subject],
+    subjects: &[InstalledSkill],
     roots: &[PathBuf],
     only_theirs: bool,
 ) -> Vec<Diagnostic> {
@@ -26,7 +25,7 @@ pub fn find(
     let theirs: BTreeSet<String> =
         subjects.iter().flat_map(|subject| files_of(&subject.folder)).collect();
     let mut loaded: BTreeSet<String> =
-        subject::reachable(project, roots).iter().flat_map(files_of).collect();
+        installed::reachable(project, roots).iter().flat_map(files_of).collect();
     loaded.extend(
         theirs.iter().cloned().chain(["config.toml", "config.user.toml"].map(str::to_owned)),
     );

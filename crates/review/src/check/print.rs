@@ -2,13 +2,13 @@
 
 use std::fmt::Write;
 
+use render_skill_analysis::routes::MOST_COMBINATIONS;
 use render_skill_core::Diagnostic;
 use render_skill_core::source::text::counted;
+use render_skill_report::{Annotations, Severity, snippet, table};
 use serde_json::{Value as Json, json};
 
 use super::{Finding, Report, SkillReport};
-use crate::report::{Annotations, Severity, snippet, table};
-use crate::routes::MOST_COMBINATIONS;
 
 impl Report {
     /// The findings with their source lines, then the coverage, in ANSI styles.

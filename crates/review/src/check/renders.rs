@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use render_skill_analysis::routes::{self, Faults, Route, Routes};
+use render_skill_core::diagnostic::Code;
 use render_skill_core::render::{SNAPSHOT_PLACEHOLDER, Trace};
 use render_skill_core::skill::Mention;
 use render_skill_core::value::Scope;
 use render_skill_core::{Config, Customization, Diagnostic, Renderer, Skill};
 
-use render_skill_core::diagnostic::Code;
-
 use super::Finding;
-use crate::routes::{self, Faults, Route, Routes};
 
 pub struct Found {
     /// Each route, and whether it halts.

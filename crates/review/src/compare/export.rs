@@ -7,17 +7,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use camino::Utf8Path;
+use render_skill_analysis::installed::InstalledSkill;
+use render_skill_analysis::parallel;
+use render_skill_analysis::routes::{self, MOST_COMBINATIONS};
+use render_skill_analysis::settings::{Case, Settings};
+use render_skill_analysis::variant::DEFAULT;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::{self, Syntax, join_slash};
 use render_skill_core::skill::walk::is_ignored;
 use render_skill_core::{Config, Diagnostic, Layer, LayerKind, Project, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::parallel;
-use crate::routes::{self, MOST_COMBINATIONS};
-use crate::settings::{Case, Settings};
-use crate::subject::Subject;
-use crate::view::{DEFAULT, MERGED_VALUES, StandIns, Variants, View, Viewer, Views, with_lf};
+use crate::compare::view::{MERGED_VALUES, StandIns, Variants, View, Viewer, Views, with_lf};
 
 pub const INDEX: &str = "render-skill-export.json";
 const VALUES: &str = "values.json";
@@ -51,14 +52,14 @@ pub struct Written {
 impl Export {
     pub fn render(
         project: &Project,
-        subjects: &[Subject],
+        subjects: &[InstalledSkill],
         were_named: bool,
         all_routes: bool,
     ) -> Result<Self> {
         let only =
             were_named.then(|| subjects.iter().map(|subject| subject.label.clone()).collect());
         let (config, cases) = (project.config(), Settings::load(project)?.cases);
-        let subjects: Vec<&Subject> =
+        let subjects: Vec<&InstalledSkill> =
             subjects.iter().filter(|subject| subject.is_customizable()).collect();
         let mut export = Self { only, ..Self::default() };
         for part in parallel::map(&subjects, |subject| {
@@ -77,7 +78,7 @@ impl Export {
     fn of_skill(
         project: &Project,
         config: &Result<Config>,
-        subject: &Subject,
+        subject: &InstalledSkill,
         cases: &[Case],
         all_routes: bool,
     ) -> Result<Self> {
@@ -204,7 +205,7 @@ fn short_enough(variant: String) -> String {
     if variant.len() <= LONGEST {
         variant
     } else {
-        crate::view::folder_name(&variant.replace(['=', ','], "-"))
+        render_skill_analysis::variant::folder_name(&variant.replace(['=', ','], "-"))
     }
 }
 

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use render_skill_analysis::variant::DEFAULT;
 use render_skill_core::source::text::{counted, one_line, shorten};
 use render_skill_core::value::KEY_FIELDS;
 use serde_json::Value as Json;
 
 use super::lines::FileChange;
 use super::{Comparison, Event, Shared, SkillChange, Status, ValueChange};
-use crate::view::DEFAULT;
 
 impl Comparison {
     /// One sentence on the whole comparison.

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use similar::{ChangeTag, DiffOp, DiffTag, TextDiff};
 
 use super::{Shared, Status};
-use crate::view::{View, as_text};
+use crate::compare::view::{View, as_text};
 
 const CONTEXT: usize = 3;
 /// Past this, a diff is still right but may not be the shortest.

@@ -1,4 +1,8 @@
 //! The ways to print a diagnostic, and to keep users' text as text wherever it is printed.
+//!
+//! This crate is part of the `render-skill` program. It has no stable interface.
+
+#![allow(missing_docs)]
 
 use std::fmt::Write;
 

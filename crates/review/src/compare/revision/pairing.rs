@@ -1,23 +1,23 @@
 //! Matches each skill of the working tree with what it was at the revision.
 
 use camino::Utf8PathBuf;
+use render_skill_analysis::installed::InstalledSkill;
 use render_skill_core::project::lookup;
 
 use super::checkout::Checkout;
-use crate::subject::Subject;
 
 /// One skill on the two sides, the revision first.
 pub struct Pair {
     pub label: String,
-    pub sides: [Option<Subject>; 2],
+    pub sides: [Option<InstalledSkill>; 2],
 }
 
 /// Skills are matched by their place, since two tools may hold different copies of one name.
 /// `by_path` says that the current skills were named, and so need not have been installed.
 pub fn pair(
     checkout: &Checkout,
-    before: &[Subject],
-    current: &[Subject],
+    before: &[InstalledSkill],
+    current: &[InstalledSkill],
     by_path: bool,
 ) -> Vec<Pair> {
     let mut pairs = Vec::new();
@@ -50,7 +50,7 @@ pub fn pair(
     pairs
 }
 
-fn moved(subject: &Subject, root: Option<Utf8PathBuf>) -> Option<Subject> {
+fn moved(subject: &InstalledSkill, root: Option<Utf8PathBuf>) -> Option<InstalledSkill> {
     let root = root.filter(|root| lookup::has_skill_files(root.as_std_path()))?;
     Some(subject.moved_to(root))
 }

@@ -13,7 +13,7 @@ use render_skill_core::{Diagnostic, Project, Result, Skill, SkillFolder};
 
 /// An installed skill.
 #[derive(Clone, Debug)]
-pub struct Subject {
+pub struct InstalledSkill {
     /// Its name, with `@tool` added when an earlier skill of that name is different.
     pub label: String,
     pub folder: SkillFolder,
@@ -21,7 +21,7 @@ pub struct Subject {
     was_named: bool,
 }
 
-impl Subject {
+impl InstalledSkill {
     fn new(folder: SkillFolder, was_named: bool) -> Self {
         let shows_jinja = |skill: Skill| {
             skill.sources().values().any(|source| dialect::shows_jinja(&source.text))
@@ -82,7 +82,11 @@ impl Subject {
 }
 
 /// The skills named, or else all in `roots` and in the project's `.*/skills/`, in name order.
-pub fn select(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result<Vec<Subject>> {
+pub fn select(
+    project: &Project,
+    named: &[PathBuf],
+    roots: &[PathBuf],
+) -> Result<Vec<InstalledSkill>> {
     let mut subjects = Vec::new();
     if named.is_empty() {
         let mut folders =
@@ -97,11 +101,11 @@ pub fn select(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result
             by_name
                 .into_values()
                 .flat_map(lookup::distinct)
-                .map(|folder| Subject::new(folder, false)),
+                .map(|folder| InstalledSkill::new(folder, false)),
         );
     }
     for skill in named {
-        let subject = Subject::named(skill, project, roots)?;
+        let subject = InstalledSkill::named(skill, project, roots)?;
         if !subjects.iter().any(|other| other.folder == subject.folder) {
             subjects.push(subject);
         }

@@ -1,10 +1,10 @@
 //! A comparison for programs: JSON, and GitHub Actions annotations.
 
 use render_skill_core::source::text::shorten;
+use render_skill_report::{Severity, annotation};
 use serde_json::{Value as Json, json};
 
 use super::{Comparison, Event, SkillChange};
-use crate::report::{Severity, annotation};
 
 impl Comparison {
     /// With `stat`, files have no `diff`.

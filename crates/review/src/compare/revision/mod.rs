@@ -6,18 +6,19 @@ mod pairing;
 use std::path::PathBuf;
 
 use camino::Utf8Path;
+use render_skill_analysis::installed::{self, InstalledSkill};
+use render_skill_analysis::parallel;
+use render_skill_analysis::routes::{self, MOST_COMBINATIONS};
+use render_skill_analysis::settings::{Case, Settings};
+use render_skill_analysis::variant::DEFAULT;
 use render_skill_core::files;
 use render_skill_core::project::lookup;
 use render_skill_core::{Config, Customization, Project, Result};
 
 use self::checkout::Checkout;
 use self::pairing::Pair;
-use crate::diff::Comparison;
-use crate::parallel;
-use crate::routes::{self, MOST_COMBINATIONS};
-use crate::settings::{Case, Settings};
-use crate::subject::{self, Subject};
-use crate::view::{DEFAULT, StandIns, Variants, View, Viewer, Views};
+use crate::compare::diff::Comparison;
+use crate::compare::view::{StandIns, Variants, View, Viewer, Views};
 
 pub fn compare(
     project: &Project,
@@ -32,7 +33,7 @@ pub fn compare(
         .partition(|skill| lookup::copies(skill, Some(project), roots).is_ok());
     let current = match found.is_empty() && !gone.is_empty() {
         true => Vec::new(),
-        false => subject::select(project, &found, roots)?,
+        false => installed::select(project, &found, roots)?,
     };
     let extra = roots.iter().map(|root| files::resolve(root)).collect::<Result<Vec<_>>>()?;
     let skill_roots = current.iter().map(|subject| subject.folder.root());
@@ -53,13 +54,13 @@ pub fn compare(
         }
     }
     let twins = extra.iter().filter_map(|root| checkout.twin(root)).filter(|root| root.is_dir());
-    let before = subject::select(&earlier, &[], &twins.map(PathBuf::from).collect::<Vec<_>>())?;
+    let before = installed::select(&earlier, &[], &twins.map(PathBuf::from).collect::<Vec<_>>())?;
     let mut pairs = pairing::pair(&checkout, &before, &current, !named.is_empty());
     for skill in gone {
         let name = skill.file_name().unwrap_or_default().to_string_lossy();
         let old = match before.iter().find(|old| old.is_called(&name)) {
             Some(old) => old.clone(),
-            None => Subject::named(&skill, project, roots)?,
+            None => InstalledSkill::named(&skill, project, roots)?,
         };
         pairs.push(Pair { label: old.label.clone(), sides: [Some(old), None] });
     }
@@ -131,11 +132,11 @@ impl Side {
 
 fn view_both(
     projects: &[(&Project, Result<Config>); 2],
-    pair: &[Option<Subject>; 2],
+    pair: &[Option<InstalledSkill>; 2],
     cases: &[Case],
 ) -> Both {
     // A skill with neither templates nor values can only come or go.
-    if !pair.iter().flatten().any(Subject::is_customizable) {
+    if !pair.iter().flatten().any(InstalledSkill::is_customizable) {
         let nothing = |_| Variants::from([(DEFAULT.to_owned(), View::default())]);
         return Both {
             variants: pair.each_ref().map(|subject| subject.as_ref().map(nothing)),

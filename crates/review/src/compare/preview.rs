@@ -1,21 +1,22 @@
 //! What overrides, current or proposed, change in what an agent is told.
 
+use render_skill_analysis::installed::InstalledSkill;
+use render_skill_analysis::variant::DEFAULT;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::render::Tolerance;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::value::{self, Scope};
 use render_skill_core::{Customization, Diagnostic, Layer, Project, Result};
 
-use crate::diff::Comparison;
-use crate::subject::Subject;
-use crate::view::{DEFAULT, Variants, View, Viewer, Views};
+use crate::compare::diff::Comparison;
+use crate::compare::view::{Variants, View, Viewer, Views};
 
 const SHIPPED: &str = "shipped defaults";
 
 /// The project's layers for a skill, with `stand_ins` in place of the files of their kind.
 pub fn with_stand_ins(
     project: &Project,
-    subject: &Subject,
+    subject: &InstalledSkill,
     stand_ins: &[Layer],
 ) -> Result<Customization> {
     let mut layers = Vec::new();
@@ -31,7 +32,7 @@ pub fn with_stand_ins(
 /// Shipped against current, or, if `values` is a proposal, current against it.
 pub fn compare(
     project: &Project,
-    subject: &Subject,
+    subject: &InstalledSkill,
     values: &Customization,
     is_proposal: bool,
 ) -> Result<Comparison> {
@@ -87,7 +88,7 @@ fn unread_changes(
 /// One file as it would be rendered.
 pub fn show(
     project: &Project,
-    subject: &Subject,
+    subject: &InstalledSkill,
     values: &Customization,
     file: &str,
 ) -> Result<Vec<u8>> {
@@ -106,7 +107,7 @@ pub fn show(
     })
 }
 
-fn viewer(project: &Project, subject: &Subject) -> Result<Viewer> {
+fn viewer(project: &Project, subject: &InstalledSkill) -> Result<Viewer> {
     let tolerance =
         if project.includes_user() { Tolerance::Nothing } else { Tolerance::MissingConfig };
     Viewer::load(subject, &project.config(), tolerance)

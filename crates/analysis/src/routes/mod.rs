@@ -10,7 +10,7 @@ use render_skill_core::source::text::is_blank;
 use render_skill_core::value::{self, KeyPath, Node, Value, json};
 use render_skill_core::{Customization, Diagnostic, Layer, Result, Skill};
 
-use crate::view::folder_name;
+use crate::variant::folder_name;
 
 /// Up to this many combinations, each is tried. Past it, every pair of values is.
 pub const MOST_COMBINATIONS: usize = 256;
@@ -199,7 +199,7 @@ impl Route {
     /// `route=full,review=quick`, fit to be a folder's name; `default` without selectors.
     pub fn name(&self) -> String {
         if self.0.is_empty() {
-            return crate::view::DEFAULT.to_owned();
+            return crate::variant::DEFAULT.to_owned();
         }
         let part = |(path, choice): &(Vec<String>, Choice)| {
             let key = path.join(".");

@@ -3,17 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
-use render_skill_core::files::sha256;
+use render_skill_analysis::installed::InstalledSkill;
+use render_skill_analysis::routes::{self, Selector};
 use render_skill_core::render::{SNAPSHOT_PLACEHOLDER, Tolerance, Trace};
 use render_skill_core::value::{self, Table, json};
 use render_skill_core::{Config, Customization, Diagnostic, Project, Renderer, Result, Skill};
 use serde_json::Value as Json;
 
-use crate::routes::{self, Selector};
-use crate::subject::Subject;
-
-/// The variant in which nothing is set.
-pub const DEFAULT: &str = "default";
 /// The one file of a skill that is not rendered.
 pub const MERGED_VALUES: &str = "values.toml";
 
@@ -39,7 +35,7 @@ impl View {
     }
 
     pub fn of_merged_values(merged: &Table) -> Self {
-        let text = crate::merged::to_toml(merged);
+        let text = crate::compare::merged::to_toml(merged);
         let leaves = value::leaves(merged).into_iter();
         let values =
             leaves.map(|(path, node)| (path.join("."), json::to_json(&node.value))).collect();
@@ -56,7 +52,11 @@ pub struct Viewer {
 
 impl Viewer {
     /// `config` may be a fault: a skill that is not rendered does not need it.
-    pub fn load(subject: &Subject, config: &Result<Config>, tolerance: Tolerance) -> Result<Self> {
+    pub fn load(
+        subject: &InstalledSkill,
+        config: &Result<Config>,
+        tolerance: Tolerance,
+    ) -> Result<Self> {
         let load = || {
             let skill = Skill::load(&subject.folder)?;
             Ok(Renderer::portable(&skill, config.as_ref().map_err(Clone::clone)?, tolerance))
@@ -71,7 +71,7 @@ impl Viewer {
     pub fn portable(
         project: &Project,
         config: &Result<Config>,
-        subject: &Subject,
+        subject: &InstalledSkill,
     ) -> Result<(Self, Customization)> {
         Ok((
             Self::load(subject, config, Tolerance::MissingConfig)?,
@@ -151,29 +151,4 @@ pub fn with_lf(bytes: &[u8]) -> Vec<u8> {
         None => [line, ""],
     });
     bare.collect::<String>().into_bytes()
-}
-
-/// A name that every file system takes as one component, and that holds no `=` or `,`.
-pub fn folder_name(name: &str) -> String {
-    const LONGEST: usize = 48;
-    let mut safe = String::new();
-    for (at, character) in name.char_indices() {
-        let is_at_edge = at == 0 || at + character.len_utf8() == name.len();
-        if "<>:\"/\\|?*%=,".contains(character)
-            || character.is_ascii_control()
-            || (is_at_edge && matches!(character, '.' | ' '))
-        {
-            safe.push_str(&format!("%{:02X}", u32::from(character)));
-        } else {
-            safe.push(character);
-        }
-    }
-    if safe.len() > LONGEST {
-        safe = format!(
-            "{}~{}",
-            &safe[..safe.floor_char_boundary(LONGEST - 9)],
-            &sha256(name.as_bytes())[..8]
-        );
-    }
-    safe
 }

@@ -5,13 +5,12 @@ use std::fs::{self, File};
 use std::io;
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use render_skill_analysis::git::{self, Blob, Git};
 use render_skill_core::files::{self, join_slash};
 use render_skill_core::project::CONFIG_FILES;
 use render_skill_core::skill::walk;
 use render_skill_core::{Diagnostic, Project, Result};
 use tempfile::TempDir;
-
-use crate::git::{self, Blob, Git};
 
 /// Mirrors the repository's layout, so that links between its folders lead where they did.
 pub struct Checkout {

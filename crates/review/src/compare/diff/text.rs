@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use anstyle::{AnsiColor, Style};
 use render_skill_core::source::text::one_line;
+use render_skill_report::{BOLD, table, visible};
 use similar::ChangeTag;
 
 use super::lines::{FileChange, Line};
 use super::{Comparison, Shared, SkillChange};
-use crate::report::{BOLD, table, visible};
 
 impl Comparison {
     /// The text, in ANSI styles. With `stat`, a line for each file in place of its diff.

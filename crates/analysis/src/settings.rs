@@ -7,7 +7,7 @@ use render_skill_core::source::text::is_blank;
 use render_skill_core::value::{self, KeyPath, Node, Scope, Table, Value, undeclared};
 use render_skill_core::{Customization, Diagnostic, Layer, Place, Project, Result};
 
-use crate::view::{DEFAULT, folder_name};
+use crate::variant::{DEFAULT, folder_name};
 
 pub const FILE: &str = "_bmad/render-skill.toml";
 

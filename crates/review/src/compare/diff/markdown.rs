@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
+use render_skill_analysis::variant::DEFAULT;
 use render_skill_core::source::text::{counted, shorten};
+use render_skill_report::{markdown_fence, markdown_text};
 
 use super::Comparison;
-use crate::report::{markdown_fence, markdown_text};
-use crate::view::DEFAULT;
 
 /// GitHub takes 65,536 characters in a comment; the rest is room for the closing lines.
 const BUDGET: usize = 64_000;

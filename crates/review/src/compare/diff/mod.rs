@@ -12,7 +12,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde_json::Value as Json;
 
 use self::lines::FileChange;
-use crate::view::{Variants, View, Views};
+use crate::compare::view::{Variants, View, Views};
 
 pub struct Comparison {
     /// What the old and the new side mean.

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use camino::Utf8Path;
+use render_skill_analysis::variant::DEFAULT;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
 use render_skill_core::files::layout::ENTRY;
@@ -12,9 +13,9 @@ use render_skill_core::store::inventory::{Manifest, read_file};
 use render_skill_core::{Diagnostic, Result};
 use serde_json::Value as Json;
 
-use crate::diff::Comparison;
-use crate::export;
-use crate::view::{DEFAULT, Variants, View, Views, as_text, with_lf};
+use crate::compare::diff::Comparison;
+use crate::compare::export;
+use crate::compare::view::{Variants, View, Views, as_text, with_lf};
 
 enum Stored {
     Snapshot { skill: String, view: View },

@@ -1,0 +1,12 @@
+//! What is true of a project's skills on every route: which skills there are, selectors and guards.
+//!
+//! This crate is part of the `render-skill` program. It has no stable interface.
+
+#![allow(missing_docs)]
+
+pub mod git;
+pub mod installed;
+pub mod parallel;
+pub mod routes;
+pub mod settings;
+pub mod variant;
