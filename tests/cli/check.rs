@@ -291,7 +291,7 @@ Checked 1 skill and 2 routes: 0 errors, 1 warning.
     pinned!(
         project.run("check --strict --format github").exits(1),
         str![[r#"
-::warning file=_bmad/custom/demo.user.toml,line=2,title=clears-nothing::`[]` does not clear `workflow.facts`; lists append, so remove this line; a lens is switched off by its id and `instruction = ""`
+::warning file=_bmad/custom/demo.user.toml,line=2,title=clears-nothing::_bmad/custom/demo.user.toml:2: `[]` does not clear `workflow.facts`; lists append, so remove this line; a lens is switched off by its id and `instruction = ""`
 
 "#]]
     );

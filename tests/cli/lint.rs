@@ -239,8 +239,8 @@ fn annotations_and_sarif_name_files_from_the_repository() {
     pinned!(
         project.run("lint --format github").exits(1),
         str![[r#"
-::error file=skills/bmad-a/SKILL.md,line=6,title=REF-02::`gone.md` does not exist; add the file, or correct the path
-::notice file=skills/bmad-a/SKILL.md,line=5,title=SEQ-02::"takes 5 min" is a time estimate; remove it: agents work at very different speeds
+::error file=skills/bmad-a/SKILL.md,line=6,title=REF-02::skills/bmad-a/SKILL.md:6: `gone.md` does not exist; add the file, or correct the path
+::notice file=skills/bmad-a/SKILL.md,line=5,title=SEQ-02::skills/bmad-a/SKILL.md:5: "takes 5 min" is a time estimate; remove it: agents work at very different speeds
 
 "#]]
     );

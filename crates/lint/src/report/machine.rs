@@ -35,7 +35,9 @@ impl Report {
     pub fn to_annotations(&self) -> String {
         let annotations = Annotations::around(&self.here);
         let annotation = |(_, finding): (_, &Finding)| {
-            annotations.of(finding.severity.level(), finding.rule.id(), &finding.fault)
+            let found =
+                render_skill_report::Finding::new(finding.severity.level(), finding.fault.clone());
+            annotations.of(&render_skill_report::Finding { rule: Some(finding.rule.id()), ..found })
         };
         self.findings().into_iter().map(annotation).collect()
     }

@@ -21,7 +21,7 @@ use render_skill_core::value::{self, Scope, shape};
 use render_skill_core::{
     Config, Customization, Diagnostic, Dialect, Project, Renderer, Result, Skill,
 };
-use render_skill_report::Severity;
+use render_skill_report::{Finding, Severity};
 
 use self::cases::CaseStatus;
 
@@ -38,24 +38,6 @@ struct SkillReport {
     /// Each route, and whether it halts. `None` if the skill is not rendered or cannot be loaded.
     routes: Option<Routes<bool>>,
     cases: Vec<(String, CaseStatus)>,
-}
-
-struct Finding {
-    severity: Severity,
-    skill: Option<String>,
-    fault: Diagnostic,
-    /// The routes that it showed on, unless that is all of them or it is not about a route.
-    routes: Vec<String>,
-}
-
-impl Finding {
-    fn error(fault: Diagnostic) -> Self {
-        Self { severity: Severity::Error, skill: None, fault, routes: Vec::new() }
-    }
-
-    fn warning(fault: Diagnostic) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(fault) }
-    }
 }
 
 /// Checks the skills named, or all of the project's.

@@ -3,23 +3,18 @@
 use std::fmt::Write;
 
 use render_skill_analysis::routes::MOST_COMBINATIONS;
-use render_skill_core::Diagnostic;
 use render_skill_core::source::text::counted;
-use render_skill_report::{Annotations, Severity, snippet, table};
+use render_skill_report::{Annotations, Finding, Severity, table};
 use serde_json::{Value as Json, json};
 
-use super::{Finding, Report, SkillReport};
+use super::{Report, SkillReport};
 
 impl Report {
     /// The findings with their source lines, then the coverage, in ANSI styles.
     pub fn to_text(&self) -> String {
         let mut text = String::new();
         for finding in &self.findings {
-            let _ = writeln!(
-                text,
-                "{}\n",
-                snippet(finding.severity, Some(finding.fault.code()), &finding.told())
-            );
+            let _ = writeln!(text, "{}\n", finding.to_snippet());
         }
         let has_coverage =
             |skill: &&SkillReport| skill.subject.is_rendered || !skill.cases.is_empty();
@@ -75,10 +70,7 @@ impl Report {
 
     pub fn to_annotations(&self) -> String {
         let annotations = Annotations::around(self.project.root());
-        self.findings
-            .iter()
-            .map(|f| annotations.of(f.severity, f.fault.code(), &f.told()))
-            .collect()
+        self.findings.iter().map(|finding| annotations.of(finding)).collect()
     }
 
     fn summary(&self) -> String {
@@ -130,21 +122,5 @@ impl SkillReport {
             routes,
             if cases.is_empty() { "-".to_owned() } else { cases.join(", ") },
         ]
-    }
-}
-
-impl Finding {
-    /// The fault, saying which skill and routes it is about where its place does not.
-    fn told(&self) -> Diagnostic {
-        let skill = self.skill.as_ref().filter(|_| self.fault.place().is_none());
-        let routes = match self.routes.as_slice() {
-            [] => String::new(),
-            [only] => format!(" (on {only})"),
-            [first, rest @ ..] => {
-                format!(" (on {first} and {})", counted(rest.len(), "more route"))
-            }
-        };
-        let skill = skill.map(|skill| format!("{skill}: ")).unwrap_or_default();
-        self.fault.clone().reworded(format!("{skill}{}{routes}", self.fault.message()))
     }
 }

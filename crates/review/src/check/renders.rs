@@ -8,8 +8,7 @@ use render_skill_core::render::{SNAPSHOT_PLACEHOLDER, Trace};
 use render_skill_core::skill::Mention;
 use render_skill_core::value::Scope;
 use render_skill_core::{Config, Customization, Diagnostic, Renderer, Skill};
-
-use super::Finding;
+use render_skill_report::Finding;
 
 pub struct Found {
     /// Each route, and whether it halts.

@@ -1,0 +1,75 @@
+//! Something that a command found and reports, rather than halts on.
+
+use render_skill_core::source::text::counted;
+use render_skill_core::{Diagnostic, Place};
+
+use crate::severity::Severity;
+use crate::snippet::snippet;
+
+/// A fault with its severity, and with the skill and the routes that it is about.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// How much it matters.
+    pub severity: Severity,
+    /// What is wrong, where, and the next step.
+    pub fault: Diagnostic,
+    /// The id of the lint rule that found it.
+    pub rule: Option<&'static str>,
+    /// The skill that it is about, unless it is about the project.
+    pub skill: Option<String>,
+    /// The routes that it showed on, unless that is all of them or it is not about a route.
+    pub routes: Vec<String>,
+}
+
+impl Finding {
+    /// A finding about no particular skill or route.
+    pub fn new(severity: Severity, fault: Diagnostic) -> Self {
+        Self { severity, fault, rule: None, skill: None, routes: Vec::new() }
+    }
+
+    /// An error.
+    pub fn error(fault: Diagnostic) -> Self {
+        Self::new(Severity::Error, fault)
+    }
+
+    /// A warning.
+    pub fn warning(fault: Diagnostic) -> Self {
+        Self::new(Severity::Warning, fault)
+    }
+
+    /// The name by which people look it up: its rule's id, or else its fault's code.
+    pub fn id(&self) -> &'static str {
+        self.rule.unwrap_or(self.fault.code())
+    }
+
+    /// The name of its file.
+    pub fn file(&self) -> Option<&str> {
+        self.fault.place().map(Place::file)
+    }
+
+    /// Its line, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.fault.place()?.line()
+    }
+
+    /// The finding with its source lines, a caret and the help, in ANSI styles.
+    pub fn to_snippet(&self) -> String {
+        snippet(self.severity, Some(self.id()), &self.in_context())
+    }
+
+    /// The fault, with a message that names its routes, and its skill if it has no place.
+    pub(crate) fn in_context(&self) -> Diagnostic {
+        let skill = match (&self.skill, self.fault.place()) {
+            (Some(skill), None) => format!("{skill}: "),
+            _ => String::new(),
+        };
+        let routes = match self.routes.as_slice() {
+            [] => String::new(),
+            [only] => format!(" (on {only})"),
+            [first, rest @ ..] => {
+                format!(" (on {first} and {})", counted(rest.len(), "more route"))
+            }
+        };
+        self.fault.clone().reworded(format!("{skill}{}{routes}", self.fault.message()))
+    }
+}
