@@ -10,7 +10,7 @@ use render_skill_core::files;
 use render_skill_core::skill::walk;
 use render_skill_core::{Diagnostic, Project, Result, SkillFolder};
 
-use crate::subject::SKILL_FILE;
+use crate::skill::{SKILL_FILE, holds_samples};
 
 /// The project's installed skills; failing those, the skills below its root or below `here`.
 pub fn by_default(project: Option<&Project>, here: &Utf8Path) -> Result<Vec<SkillFolder>> {
@@ -43,11 +43,6 @@ pub fn at(path: &Path) -> Result<Vec<SkillFolder>> {
         None => Err(Diagnostic::new(Code::NoSkill, format!("{} is in no skill", path.display()))
             .with_help("pass a skill's folder, or a folder of skills")),
     }
-}
-
-/// Whether a `SKILL.md` in this folder of a skill is a sample, rather than a skill of its own.
-pub fn holds_samples(folder: &str) -> bool {
-    matches!(folder, "assets" | "templates" | "examples" | "references" | "fixtures")
 }
 
 /// Whether a file gives its folder's name as its own, which a page about skills does not.

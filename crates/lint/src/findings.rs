@@ -9,9 +9,9 @@ use render_skill_core::{Diagnostic, Place};
 
 use crate::page::Page;
 use crate::rule::Category;
+use crate::rule::{Rule, Severity};
 use crate::selection::Selection;
-use crate::subject::{SKILL_FILE, Subject};
-use crate::{Rule, Severity};
+use crate::skill::{ParsedSkill, SKILL_FILE};
 
 /// Past this many findings of one rule in one skill, silenced ones included, the rule stops.
 const MOST_OF_A_RULE: usize = 1000;
@@ -39,7 +39,7 @@ impl Finding {
 }
 
 pub struct Findings<'a> {
-    subject: &'a Subject<'a>,
+    skill: &'a ParsedSkill<'a>,
     pub rules: BTreeSet<Rule>,
     pub found: Vec<Finding>,
     /// Every line that a rule has spoken about, silenced or not.
@@ -48,9 +48,9 @@ pub struct Findings<'a> {
 }
 
 impl<'a> Findings<'a> {
-    pub fn new(subject: &'a Subject<'a>, selection: &Selection) -> Self {
-        let rules = selection.rules(subject.is_bmad);
-        Self { subject, rules, found: Vec::new(), noted: HashSet::new(), attempts: HashMap::new() }
+    pub fn new(skill: &'a ParsedSkill<'a>, selection: &Selection) -> Self {
+        let rules = selection.rules(skill.is_bmad);
+        Self { skill, rules, found: Vec::new(), noted: HashSet::new(), attempts: HashMap::new() }
     }
 
     /// Whether the rule is on and has room for more.
@@ -76,7 +76,7 @@ impl<'a> Findings<'a> {
         let finding = Finding { rule, severity: rule.severity(), category: rule.category(), fault };
         let (file, line) = (finding.file(), finding.line());
         self.noted.insert((rule, file.to_owned(), line));
-        if self.subject.page(file).is_some_and(|page| page.silences.covers(rule, line)) {
+        if self.skill.page(file).is_some_and(|page| page.silences.covers(rule, line)) {
             return None;
         }
         let is_same = |other: &Finding| {

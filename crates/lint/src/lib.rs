@@ -1,6 +1,6 @@
 //! Finds faults in skills: their frontmatter, prose, templates and `customize.toml`.
 //!
-//! `discover` finds the skills, `subject` reads and parses each one once, `checks` turn that into
+//! `discover` finds the skills, `skill` reads and parses each one once, `checks` turn that into
 //! findings, and `report` prints them. A rule is a row in `rule`, a check, and an entry in `explain`.
 //!
 //! This crate is part of the `render-skill` program. It has no stable interface.
@@ -11,13 +11,14 @@ mod checks;
 mod discover;
 pub mod explain;
 mod findings;
+mod limits;
 mod page;
 mod references;
 mod report;
 mod rule;
 mod selection;
-mod subject;
-mod words;
+mod skill;
+mod text;
 
 use std::path::PathBuf;
 
@@ -32,7 +33,7 @@ use self::report::SkillReport;
 pub use self::rule::{Profile, Rule, Severity};
 pub use self::selection::Request;
 use self::selection::Selection;
-use self::subject::Subject;
+use self::skill::ParsedSkill;
 
 /// Lints the skills in or below `paths`; without any, the project's or those below here.
 ///
@@ -55,10 +56,10 @@ pub fn lint(paths: &[PathBuf], project: Option<Project>, request: &Request) -> R
         add(discover::at(path)?, Selection::new(request, owner.as_ref())?);
     }
     let skills = parallel::map(&targets, |(folder, selection)| {
-        let subject = Subject::read(folder, selection);
-        let mut findings = Findings::new(&subject, selection);
-        checks::run(&subject, &mut findings);
-        SkillReport::new(&subject, findings, &here)
+        let skill = ParsedSkill::read(folder, selection);
+        let mut findings = Findings::new(&skill, selection);
+        checks::run(&skill, &mut findings);
+        SkillReport::new(&skill, findings, &here)
     });
     let asked_for = targets.iter().flat_map(|(_, selection)| selection.asked_for()).collect();
     Ok(Report::new(here, skills, asked_for))

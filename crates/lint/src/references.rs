@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use percent_encoding::percent_decode_str;
+
 use crate::page::Page;
-use crate::words::{self, leading, trailing};
+use crate::text::{self, leading, trailing};
 
 pub const SKILL_ROOT: &str = "{skill-root}";
 pub const PROJECT_ROOT: &str = "{project-root}";
@@ -36,7 +38,7 @@ pub fn on(page: &Page) -> impl Iterator<Item = Reference> {
     let names = page.markdown.code.iter().filter_map(|code| {
         let name = page.written(code).trim_matches('`');
         let is_name =
-            name.ends_with(".md") && name.chars().all(|c| words::is_name_char(c) || c == '.');
+            name.ends_with(".md") && name.chars().all(|c| text::is_name_char(c) || c == '.');
         is_name.then(|| Reference { path: name.to_owned(), range: code.clone(), form: Form::Code })
     });
     let slashed = paths_in(&page.prose).map(|range| {
@@ -60,7 +62,7 @@ pub fn paths_in(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut resume = 0;
     memchr::memchr2_iter(b'/', b'\\', text.as_bytes()).filter_map(move |slash| {
         let head = (slash >= resume)
-            .then(|| trailing(words::before(text, slash, LONGEST_PATH), in_path))?;
+            .then(|| trailing(text::before(text, slash, LONGEST_PATH), in_path))?;
         resume = slash + leading(&text[slash..], in_path).len();
         let start = slash - head.len();
         let word = text[start..resume].trim_start_matches(['*', '@']);
@@ -92,15 +94,7 @@ fn is_url(path: &str) -> bool {
 
 /// A link's target with its `%20` and the like decoded.
 fn unescaped(target: &str) -> String {
-    let mut parts = target.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
-            Some(byte) => bytes.extend([byte].iter().chain(&part.as_bytes()[2..])),
-            None => bytes.extend(b"%".iter().chain(part.as_bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).replace('\\', "/")
+    percent_decode_str(target).decode_utf8_lossy().replace('\\', "/")
 }
 
 /// Whether a path has a glob or a blank to fill in.

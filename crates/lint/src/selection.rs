@@ -6,7 +6,7 @@ use render_skill_analysis::settings::{Settings, Written};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::{Diagnostic, Project, Result};
 
-use crate::{Profile, Rule};
+use crate::rule::{Profile, Rule};
 
 /// What the command line asks for. Rules are named by id or by group.
 #[derive(Default)]

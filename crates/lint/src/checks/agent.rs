@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use regex::Regex;
 use render_skill_core::source::text::is_blank;
 use render_skill_core::value::Node;
 
@@ -10,54 +11,43 @@ use crate::findings::Findings;
 use crate::page::{Heading, Page, tags};
 use crate::references::{self, Form, PROJECT_ROOT, SKILL_ROOT, has_extension, is_pattern, resolve};
 use crate::rule::Category;
-use crate::subject::Subject;
-use crate::words::{self, has, is_one_of};
-use crate::{Rule, Severity};
+use crate::rule::{Rule, Severity};
+use crate::skill::ParsedSkill;
+use crate::text::{self, phrases};
 
-/// The parts of a persona: the key in `[agent]`, the words of its heading, and its category.
-const PERSONA: [(&str, &str, Category); 3] = [
-    ("identity", "identity|persona|who you are", Category::Identity),
-    (
-        "communication_style",
-        "communication style|communication|voice",
-        Category::CommunicationStyle,
-    ),
-    ("principles", "principles", Category::Principles),
-];
-
-pub fn check(subject: &Subject, findings: &mut Findings) {
-    let table = table(subject);
-    if table.is_none() && !subject.skill_page().is_some_and(has_persona) {
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
+    let table = table(skill);
+    if table.is_none() && !skill.skill_page().is_some_and(has_persona) {
         return;
     }
     if let Some(agent) = table {
         metadata(agent, findings);
     }
-    for item in menu(subject).iter().take(1000) {
-        menu_item(subject, item, findings);
+    for item in menu(skill).iter().take(1000) {
+        menu_item(skill, item, findings);
     }
-    sections(subject, findings);
-    for page in subject.entry_pages() {
-        capabilities(subject, page, findings);
+    sections(skill, findings);
+    for page in skill.entry_pages() {
+        capabilities(skill, page, findings);
     }
-    for page in subject.pages.iter().filter(|page| !page.is_sample()) {
+    for page in skill.pages.iter().filter(|page| !page.is_sample()) {
         leftovers(page, findings);
     }
-    if setting(subject, "agent_type") != Some("stateless") {
-        memory(subject, findings);
+    if setting(skill, "agent_type") != Some("stateless") {
+        memory(skill, findings);
     }
 }
 
-fn table<'a>(subject: &'a Subject) -> Option<&'a Node> {
-    subject.table()?.get("agent").filter(|agent| agent.as_table().is_some())
+fn table<'a>(skill: &'a ParsedSkill) -> Option<&'a Node> {
+    skill.table()?.get("agent").filter(|agent| agent.as_table().is_some())
 }
 
-fn setting<'a>(subject: &'a Subject, key: &str) -> Option<&'a str> {
-    table(subject)?.field(key)?.as_str()
+fn setting<'a>(skill: &'a ParsedSkill, key: &str) -> Option<&'a str> {
+    table(skill)?.field(key)?.as_str()
 }
 
-fn menu<'a>(subject: &'a Subject) -> &'a [Node] {
-    table(subject).and_then(|agent| agent.field("menu")?.as_list()).unwrap_or_default()
+fn menu<'a>(skill: &'a ParsedSkill) -> &'a [Node] {
+    table(skill).and_then(|agent| agent.field("menu")?.as_list()).unwrap_or_default()
 }
 
 /// Whether a field is there and says something.
@@ -68,7 +58,7 @@ fn is_given(table: &Node, key: &str) -> bool {
 }
 
 fn section<'a>(page: &'a Page, heading: &Heading) -> &'a str {
-    words::after(
+    text::after(
         &page.prose,
         heading.range.end,
         heading.section_end.saturating_sub(heading.range.end),
@@ -77,21 +67,21 @@ fn section<'a>(page: &'a Page, heading: &Heading) -> &'a str {
 
 /// One such heading is not enough: a skill about users has personas, and any skill has principles.
 fn has_persona(page: &Page) -> bool {
-    let headed = |topics: &'static str| {
-        page.markdown.headings.iter().find(move |heading| is_one_of(&heading.topic(), topics))
+    let headed = |topics: &[&str]| {
+        page.markdown.headings.iter().find(|heading| topics.contains(&heading.topic().as_str()))
     };
-    let identity = headed("identity|persona|your identity|identity seed");
-    let style = headed("communication style");
-    let others = headed("principles|core principles").or(headed("on activation"));
+    let identity = headed(&["identity", "persona", "your identity", "identity seed"]);
+    let style = headed(&["communication style"]);
+    let others = headed(&["principles", "core principles"]).or(headed(&["on activation"]));
     identity.is_some_and(|heading| {
-        has(words::after(section(page, heading), 0, 300), "you are|you're|act as")
+        phrases!("you are|you're|act as").is_match(text::after(section(page, heading), 0, 300))
     }) || [identity, style, others].iter().flatten().count() > 1
 }
 
 fn metadata(agent: &Node, findings: &mut Findings) {
     let kind = agent.field("agent_type");
     if let Some(kind) = kind.filter(|kind| {
-        !kind.as_str().is_some_and(|kind| is_one_of(kind, "stateless|memory|autonomous"))
+        !kind.as_str().is_some_and(|kind| matches!(kind, "stateless" | "memory" | "autonomous"))
     }) {
         let detail = format!("{} is not an agent type", kind.value.brief());
         findings.at(
@@ -101,8 +91,9 @@ fn metadata(agent: &Node, findings: &mut Findings) {
             "write \"stateless\", \"memory\" or \"autonomous\"",
         );
     }
-    let keys = if kind.is_some() { "title|icon|code|description" } else { "title|icon" };
-    for key in keys.split('|').filter(|key| !is_given(agent, key)) {
+    let keys = ["title", "icon", "code", "description"];
+    for key in keys[..if kind.is_some() { 4 } else { 2 }].iter().filter(|key| !is_given(agent, key))
+    {
         let fix = format!("add `{key}`: lists of agents show it");
         findings.at(
             Rule::NoAgentMetadata,
@@ -113,7 +104,7 @@ fn metadata(agent: &Node, findings: &mut Findings) {
     }
 }
 
-fn menu_item(subject: &Subject, item: &Node, findings: &mut Findings) {
+fn menu_item(skill: &ParsedSkill, item: &Node, findings: &mut Findings) {
     let name = item.field("code").and_then(Node::as_str).filter(|code| !is_blank(code));
     let name = name.map_or("a menu item".to_owned(), |code| format!("the menu item `{code}`"));
     let mut report = |problem: &str, fix: &str| {
@@ -135,34 +126,34 @@ fn menu_item(subject: &Subject, item: &Node, findings: &mut Findings) {
         return;
     };
     for path in references::paths_in(prompt).take(100).map(|range| &prompt[range]) {
-        if let Some(file) = missing_file(subject, path).filter(|_| could_be_own(subject, path)) {
+        if let Some(file) = missing_file(skill, path).filter(|_| could_be_own(skill, path)) {
             let detail = format!("{name} points to `{path}`, which does not exist");
             findings.at(
                 Rule::MissingCapability,
                 node.origin.place(),
                 detail,
-                likely_file(subject, "", &file),
+                likely_file(skill, "", &file),
             );
         }
     }
 }
 
 /// The file of the skill that a path from its root names, if there is no such file.
-fn missing_file(subject: &Subject, path: &str) -> Option<String> {
+fn missing_file(skill: &ParsedSkill, path: &str) -> Option<String> {
     let is_file = has_extension(path)
         && !is_pattern(path.trim_start_matches(SKILL_ROOT))
         && !references::is_absolute(path);
-    resolve("", path).filter(|file| is_file && !subject.holds(file))
+    resolve("", path).filter(|file| is_file && !skill.holds(file))
 }
 
 fn capability_sections(page: &Page) -> impl Iterator<Item = &Heading> {
     page.markdown
         .headings
         .iter()
-        .filter(|heading| heading.level > 1 && has(&heading.topic(), "capabilities"))
+        .filter(|heading| heading.level > 1 && phrases!("capabilities").is_match(&heading.topic()))
 }
 
-fn capabilities(subject: &Subject, page: &Page, findings: &mut Findings) {
+fn capabilities(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
     let sections: Vec<_> = capability_sections(page)
         .take(10)
         .map(|heading| heading.range.end..heading.section_end)
@@ -173,34 +164,37 @@ fn capabilities(subject: &Subject, page: &Page, findings: &mut Findings) {
     for reference in listed.take(1000) {
         let (path, at) = (reference.path.as_str(), reference.range.start);
         let is_loaded = || {
-            words::backwards(page.lead(at))
+            text::backwards(page.lead(at))
                 .next()
-                .is_some_and(|verb| is_one_of(verb, "load|follow"))
+                .is_some_and(|verb| matches!(verb, "load" | "follow"))
         };
-        let is_own = reference.form == Form::Link || could_be_own(subject, path) || is_loaded();
-        if let Some(file) = missing_file(subject, path).filter(|_| is_own && !page.is_example(at)) {
+        let is_own = reference.form == Form::Link || could_be_own(skill, path) || is_loaded();
+        if let Some(file) = missing_file(skill, path).filter(|_| is_own && !page.is_example(at)) {
             let detail = format!("a capability points to `{path}`, which does not exist");
             findings.on(
                 Rule::MissingCapability,
                 page,
                 reference.range.clone(),
                 detail,
-                likely_file(subject, "", &file),
+                likely_file(skill, "", &file),
             );
         }
     }
 }
 
-fn sections(subject: &Subject, findings: &mut Findings) {
-    let Some(page) = subject.skill_page() else { return };
+fn sections(skill: &ParsedSkill, findings: &mut Findings) {
+    let Some(page) = skill.skill_page() else { return };
     let headings = || {
-        subject
+        skill
             .entry_pages()
             .flat_map(|page| page.markdown.headings.iter().map(move |heading| (page, heading)))
     };
-    let has_section = |phrases: &str| headings().any(|(_, heading)| has(&heading.topic(), phrases));
-    for title in ["Overview", "On Activation"] {
-        if subject.rendered.is_none() && !has_section(&title.to_lowercase()) {
+    let has_section =
+        |topic: &Regex| headings().any(|(_, heading)| topic.is_match(&heading.topic()));
+    for (title, topic) in
+        [("Overview", phrases!("overview")), ("On Activation", phrases!("on activation"))]
+    {
+        if skill.rendered.is_none() && !has_section(topic) {
             let detail = format!("the agent has no \"{title}\" section");
             if let Some(finding) =
                 findings.at(Rule::NoAgentSection, page.whole(), detail, format!("add `## {title}`"))
@@ -209,11 +203,16 @@ fn sections(subject: &Subject, findings: &mut Findings) {
             }
         }
     }
+    let persona = [
+        ("identity", phrases!("identity|persona|who you are"), Category::Identity),
+        ("communication_style", phrases!("communication|voice"), Category::CommunicationStyle),
+        ("principles", phrases!("principles"), Category::Principles),
+    ];
     // What a broken customize.toml holds is not known.
-    for (key, phrases, category) in
-        PERSONA.into_iter().filter(|_| !matches!(subject.defaults, Some(Err(_))))
+    for (key, topic, category) in
+        persona.into_iter().filter(|_| !matches!(skill.defaults, Some(Err(_))))
     {
-        if !has_section(phrases) && !table(subject).is_some_and(|agent| is_given(agent, key)) {
+        if !has_section(topic) && !table(skill).is_some_and(|agent| is_given(agent, key)) {
             let detail = format!("the agent has no {}", key.replace('_', " "));
             let fix =
                 format!("add a section for it, or set `{key}` under [agent] in customize.toml");
@@ -223,7 +222,7 @@ fn sections(subject: &Subject, findings: &mut Findings) {
         }
     }
     for (page, heading) in
-        headings().filter(|(_, heading)| is_one_of(&heading.topic(), "on exit|exiting"))
+        headings().filter(|(_, heading)| matches!(heading.topic().as_str(), "on exit" | "exiting"))
     {
         let detail =
             format!("\"{}\" never runs: an agent is not told when its session ends", heading.title);
@@ -241,7 +240,7 @@ fn leftovers(page: &Page, findings: &mut Findings) {
     for tag in tags::scan(page.text()).filter(|tag| tag.form == tags::Form::Single) {
         let name = tag.content();
         let is_leftover = name.trim_start_matches('/').starts_with("if-")
-            || is_one_of(name, "displayName|skillName|agentName|moduleCode");
+            || matches!(name, "displayName" | "skillName" | "agentName" | "moduleCode");
         if is_leftover && page.prose.as_bytes().get(tag.range.start) == Some(&b'{') {
             let detail = format!("`{{{name}}}` was left by the tool that generated this agent");
             findings.on(
@@ -261,7 +260,8 @@ fn memory_folders(page: &Page) -> impl Iterator<Item = (String, std::ops::Range<
         let written = page.written(&range);
         let path = written.trim_start_matches(PROJECT_ROOT).trim_start_matches('/');
         let parts: Vec<&str> = path.split('/').collect();
-        let memory = parts.iter().position(|part| is_one_of(part, "memory|_memory|.memory"))?;
+        let memory =
+            parts.iter().position(|part| matches!(*part, "memory" | "_memory" | ".memory"))?;
         let folder = parts.get(..memory + 2)?.join("/");
         let is_in_project = written.starts_with(PROJECT_ROOT) || path.starts_with("_bmad/");
         (is_in_project && !is_pattern(&folder) && !has_extension(&folder) && !folder.ends_with('/'))
@@ -270,9 +270,9 @@ fn memory_folders(page: &Page) -> impl Iterator<Item = (String, std::ops::Range<
 }
 
 /// A file may name other agents' memory too, so it disagrees only if it never names the first's.
-fn memory(subject: &Subject, findings: &mut Findings) {
+fn memory(skill: &ParsedSkill, findings: &mut Findings) {
     let mut first: Option<(&Page, BTreeSet<String>)> = None;
-    for page in &subject.pages {
+    for page in &skill.pages {
         let Some((folder, range)) = memory_folders(page).next() else { continue };
         let folders: BTreeSet<String> = memory_folders(page).map(|(folder, _)| folder).collect();
         let (source, agreed) = first.get_or_insert_with(|| (page, folders.clone()));
@@ -293,8 +293,8 @@ pub struct Assessment {
 }
 
 impl Assessment {
-    pub fn of(subject: &Subject) -> Self {
-        let headings = subject.entry_pages().flat_map(|page| &page.markdown.headings);
+    pub fn of(skill: &ParsedSkill) -> Self {
+        let headings = skill.entry_pages().flat_map(|page| &page.markdown.headings);
         let sections =
             headings.filter(|heading| heading.level == 2).map(|heading| heading.title.clone());
         let listed = |page: &Page| {
@@ -310,14 +310,14 @@ impl Assessment {
                     .filter(|line| line.starts_with("- ") || line.starts_with("* "))
                     .count()
         };
-        let kind = setting(subject, "agent_type").unwrap_or_default();
+        let kind = setting(skill, "agent_type").unwrap_or_default();
         Self {
             sections: sections.collect(),
-            capabilities: menu(subject).len().max(subject.entry_pages().map(listed).sum()),
-            has_memory: is_one_of(kind, "memory|autonomous")
-                || subject.entry_pages().any(|page| memory_folders(page).next().is_some()),
+            capabilities: menu(skill).len().max(skill.entry_pages().map(listed).sum()),
+            has_memory: matches!(kind, "memory" | "autonomous")
+                || skill.entry_pages().any(|page| memory_folders(page).next().is_some()),
             has_headless: kind == "autonomous"
-                || subject.entry_pages().any(|page| has(&page.prose, "headless")),
+                || skill.entry_pages().any(|page| phrases!("headless").is_match(&page.prose)),
         }
     }
 }

@@ -5,32 +5,31 @@ use std::collections::HashSet;
 use render_skill_core::source::text::is_blank;
 use render_skill_core::value::{self, KEY_FIELDS, Node, Table, key_field};
 
-use crate::Rule;
 use crate::findings::Findings;
-use crate::subject::{CUSTOMIZE, Subject};
+use crate::rule::Rule;
+use crate::skill::{CUSTOMIZE, ParsedSkill};
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
-    if let Some(Err(fault)) = &subject.defaults {
-        findings.add(Rule::BrokenCustomize, subject.placed(fault.clone(), CUSTOMIZE));
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
+    if let Some(Err(fault)) = &skill.defaults {
+        findings.add(Rule::BrokenCustomize, skill.placed(fault.clone(), CUSTOMIZE));
     }
-    let Some(table) = subject.table() else { return };
-    if subject.rendered.is_some() {
-        standard_keys(subject, table, findings);
+    let Some(table) = skill.table() else { return };
+    if skill.rendered.is_some() {
+        standard_keys(skill, table, findings);
     }
     for (path, node) in value::leaves(table) {
         entry_keys(&path.join("."), node.as_list().unwrap_or_default(), findings);
     }
 }
 
-fn standard_keys(subject: &Subject, table: &Table, findings: &mut Findings) {
+fn standard_keys(skill: &ParsedSkill, table: &Table, findings: &mut Findings) {
     let tables: Vec<&Node> =
         ["agent", "workflow"].iter().filter_map(|name| table.get(*name)).collect();
     let keys = ["activation_steps_prepend", "activation_steps_append", "persistent_facts"];
     let missing = keys.iter().filter(|key| tables.iter().all(|table| table.field(key).is_none()));
     let missing: Vec<String> = missing.map(|key| format!("`{key}`")).collect();
     if !missing.is_empty() {
-        let place =
-            tables.first().map_or(subject.place_of(CUSTOMIZE), |table| table.origin.place());
+        let place = tables.first().map_or(skill.place_of(CUSTOMIZE), |table| table.origin.place());
         let detail = format!("teams cannot set {}, as it is not declared", missing.join(" or "));
         findings.at(
             Rule::NoStandardKeys,

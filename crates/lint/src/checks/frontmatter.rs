@@ -6,9 +6,10 @@ use render_skill_core::source::text::{is_blank, shorten};
 use crate::findings::Findings;
 use crate::page::Page;
 use crate::page::frontmatter::{Field, Fields, Yaml};
+use crate::rule::Rule;
 use crate::selection::is_bmad_name;
-use crate::subject::{SKILL_FILE, Subject};
-use crate::{Rule, words};
+use crate::skill::{ParsedSkill, SKILL_FILE};
+use crate::text::phrases;
 
 /// Those of the Agent Skills specification, then those that agent hosts add.
 const KNOWN_FIELDS: &str = "name|description|license|compatibility|metadata|allowed-tools|\
@@ -24,8 +25,8 @@ pub fn is_valid_name(name: &str) -> bool {
     name.len() <= 64 && name.split('-').all(is_word)
 }
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
-    let Some(page) = subject.skill_page() else { return no_skill_file(subject, findings) };
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
+    let Some(page) = skill.skill_page() else { return no_skill_file(skill, findings) };
     if is_blank(&page.text()[page.body()..]) {
         let fix = "write the skill's instructions below the frontmatter";
         findings.at(Rule::NoBody, page.whole(), "SKILL.md has no instructions", fix);
@@ -46,26 +47,26 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
             if page.body() > 0 { return } else { &none }
         }
     };
-    let mut check = Check { subject, page, fields, findings };
+    let mut check = Check { skill, page, fields, findings };
     check.name();
     check.description();
     check.optional_fields();
 }
 
-fn no_skill_file(subject: &Subject, findings: &mut Findings) {
-    if !subject.unreadable.is_empty() {
+fn no_skill_file(skill: &ParsedSkill, findings: &mut Findings) {
+    if !skill.unreadable.is_empty() {
         return;
     }
-    let fix = match subject.files.iter().find(|name| name.eq_ignore_ascii_case(SKILL_FILE)) {
+    let fix = match skill.files.iter().find(|name| name.eq_ignore_ascii_case(SKILL_FILE)) {
         Some(miscased) => format!("rename {miscased} to {SKILL_FILE}"),
         None => "add one, with a name, a description and instructions".to_owned(),
     };
-    let detail = format!("`{}` has no {SKILL_FILE}", subject.folder.name());
-    findings.at(Rule::NoSkillFile, subject.place_of(SKILL_FILE), detail, fix);
+    let detail = format!("`{}` has no {SKILL_FILE}", skill.folder.name());
+    findings.at(Rule::NoSkillFile, skill.place_of(SKILL_FILE), detail, fix);
 }
 
 struct Check<'a, 'f> {
-    subject: &'a Subject<'a>,
+    skill: &'a ParsedSkill<'a>,
     page: &'a Page,
     fields: &'a Fields,
     findings: &'a mut Findings<'f>,
@@ -102,7 +103,7 @@ impl<'a> Check<'a, '_> {
     }
 
     fn name(&mut self) {
-        let folder = self.subject.folder.name();
+        let folder = self.skill.folder.name();
         let fix = format!("write `name: {folder}` in the frontmatter");
         let Some((name, line)) = self.required("name", Rule::NoName, &fix) else { return };
         let shown = shorten(name, 80);
@@ -110,7 +111,7 @@ impl<'a> Check<'a, '_> {
             let fix =
                 "use 1 to 64 lower-case letters and digits, with single hyphens between words";
             self.report(Rule::MalformedName, line, format!("`{shown}` is not a valid name"), fix);
-        } else if self.subject.is_bmad && !is_bmad_name(name) {
+        } else if self.skill.is_bmad && !is_bmad_name(name) {
             let fix = format!("call the skill and its folder `bmad-{name}`");
             self.report(
                 Rule::MalformedName,
@@ -119,7 +120,7 @@ impl<'a> Check<'a, '_> {
                 fix,
             );
         }
-        if !self.subject.is_called(name) {
+        if !self.skill.is_called(name) {
             let detail = format!("the name is `{shown}`, but the folder is `{folder}`");
             self.report(Rule::NameUnlikeFolder, line, detail, "rename one to match the other");
         }
@@ -132,9 +133,9 @@ impl<'a> Check<'a, '_> {
         };
         self.limit_length(Rule::WeakDescription, "description", 1024);
         let lower = text.trim_start().to_lowercase();
-        if self.subject.is_bmad
+        if self.skill.is_bmad
             && !lower.starts_with("deprecated")
-            && !words::has(&lower, "use when|use whenever|use if")
+            && !phrases!("use when|use whenever|use if").is_match(&lower)
         {
             let detail = "the description does not say when to use the skill";
             self.report(
@@ -192,7 +193,7 @@ impl<'a> Check<'a, '_> {
                         "write indented `key: \"text\"` lines",
                     );
                 }
-                _ if words::is_one_of(key, KNOWN_FIELDS) => {}
+                _ if KNOWN_FIELDS.split('|').any(|known| known == &**key) => {}
                 _ => {
                     let fix = closest(key, KNOWN_FIELDS.split('|'))
                         .map_or("move it under `metadata`, or remove it".to_owned(), did_you_mean);

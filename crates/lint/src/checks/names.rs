@@ -10,30 +10,29 @@ use render_skill_core::value::{self, KeyPath, Table, undeclared};
 use render_skill_core::{Place, Skill};
 use render_skill_jinja::PieceKind;
 
-use crate::Rule;
 use crate::findings::Findings;
 use crate::page::tags::{self, Form};
 use crate::page::{Kind, Page};
-use crate::subject::Subject;
-use crate::words::{self, has, is_one_of};
+use crate::rule::Rule;
+use crate::skill::ParsedSkill;
+use crate::text::{self, regex};
 
 const BAKED_FIX: &str =
     "leave a {placeholder} for the agent, and give its value in the step that uses the template";
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     let none = Table::new();
-    let is_customizable = subject.rendered.is_some() || subject.is_bmad;
+    let is_customizable = skill.rendered.is_some() || skill.is_bmad;
     // Elsewhere `workflow.x` may be another tool's, and a broken file declares who knows what.
-    let declared =
-        subject.table().or((subject.defaults.is_none() && is_customizable).then_some(&none));
-    for page in &subject.pages {
-        unparsed_tags(subject, page, declared, findings);
+    let declared = skill.table().or((skill.defaults.is_none() && is_customizable).then_some(&none));
+    for page in &skill.pages {
+        unparsed_tags(skill, page, declared, findings);
     }
-    if let Some(skill) = subject.skill() {
-        mentions(subject, skill, declared, findings);
+    if let Some(templates) = skill.templates() {
+        mentions(skill, templates, declared, findings);
     }
-    if let Some(table) = subject.table().filter(|_| findings.wants(Rule::UnreadKey)) {
-        unread_keys(subject, table, findings);
+    if let Some(table) = skill.table().filter(|_| findings.wants(Rule::UnreadKey)) {
+        unread_keys(skill, table, findings);
     }
 }
 
@@ -42,7 +41,7 @@ fn is_undeclared(declared: &Table, path: &[String]) -> bool {
     let is_value =
         |depth| value::get(declared, &path[..depth]).is_some_and(|node| node.as_table().is_none());
     path.len() > 1
-        && is_one_of(path[0].as_ref(), "workflow|agent")
+        && matches!(path[0].as_ref(), "workflow" | "agent")
         && value::get(declared, path).is_none()
         && !(2..path.len()).any(is_value)
 }
@@ -60,17 +59,22 @@ fn report_undeclared(declared: &Table, path: &[String], place: Place, findings: 
 }
 
 /// What the renderer reads.
-fn mentions(subject: &Subject, skill: &Skill, declared: Option<&Table>, findings: &mut Findings) {
+fn mentions(
+    skill: &ParsedSkill,
+    templates: &Skill,
+    declared: Option<&Table>,
+    findings: &mut Findings,
+) {
     let mut placeholder_lines = HashSet::new();
     let mut looked_up = HashSet::new();
-    for Mention { path, place, .. } in &skill.outline().mentions {
+    for Mention { path, place, .. } in &templates.outline().mentions {
         let Some(name) = path.first().map(String::as_str) else { continue };
         let is_template = place
             .file()
             .rsplit('/')
             .next()
             .is_some_and(|file| file.to_lowercase().contains("template"));
-        if is_template && is_one_of(name, "config|workflow|agent|initiative_folder") {
+        if is_template && matches!(name, "config" | "workflow" | "agent" | "initiative_folder") {
             let detail =
                 format!("`{}` would be baked into every document made from this", path.join("."));
             findings.at(Rule::BakedTemplate, place.clone(), detail, BAKED_FIX);
@@ -85,7 +89,7 @@ fn mentions(subject: &Subject, skill: &Skill, declared: Option<&Table>, findings
         if is_told || NAMES.contains(&name) || looked_up.contains(&(place.file(), name)) {
             continue;
         }
-        if looked_up.len() < 1000 && may_be_undefined(subject, skill, place.file(), name) {
+        if looked_up.len() < 1000 && may_be_undefined(skill, templates, place.file(), name) {
             looked_up.insert((place.file(), name));
         } else {
             placeholder_lines.insert((place.file(), place.line()));
@@ -105,33 +109,33 @@ fn mentions(subject: &Subject, skill: &Skill, declared: Option<&Table>, findings
 }
 
 /// Whether a source allows for a name's absence, or is included by one that sets the name.
-fn may_be_undefined(subject: &Subject, skill: &Skill, source: &str, name: &str) -> bool {
+fn may_be_undefined(skill: &ParsedSkill, templates: &Skill, source: &str, name: &str) -> bool {
     let is_tested = |page: &Page| {
-        words::find(page.text(), name).any(|found| {
-            let rest: String =
-                words::after(page.text(), found.end, 30).split_whitespace().collect();
-            "isdefined isnotdefined isundefined |default |d("
-                .split(' ')
-                .any(|test| rest.starts_with(test))
-        })
+        let test = regex!(r"^\s*(is\s+(not\s+defined|defined|undefined)|\|\s*(default|d\s*\())");
+        text::occurrences(page.text(), name)
+            .any(|at| test.is_match(&page.text()[at + name.len()..]))
     };
-    let is_handed_down = skill.outline().templates.iter().any(|(includer, outline)| {
+    let is_handed_down = templates.outline().templates.iter().any(|(includer, outline)| {
         outline.iter().flat_map(|outline| &outline.includes).any(|(target, _)| target == source)
-            && has(&skill.sources()[includer].text, &format!("set {name}|for {name}|with {name}"))
+            && assigns(&templates.sources()[includer].text, name)
     });
-    is_handed_down || subject.page(source).is_some_and(is_tested)
+    is_handed_down || skill.page(source).is_some_and(is_tested)
+}
+
+fn assigns(template: &str, name: &str) -> bool {
+    let keyword = regex!(r"\b(set|for|with)\s+$");
+    text::occurrences(template, name).any(|at| keyword.is_match(text::before(template, at, 40)))
 }
 
 /// What stands in braces where the renderer does not read it.
 fn unparsed_tags(
-    subject: &Subject,
+    skill: &ParsedSkill,
     page: &Page,
     declared: Option<&Table>,
     findings: &mut Findings,
 ) {
     let text = page.text();
-    let is_unrendered =
-        subject.rendered.is_none() && subject.defaults.is_some() && page.is_markdown();
+    let is_unrendered = skill.rendered.is_none() && skill.defaults.is_some() && page.is_markdown();
     let is_template = page.is_template() && page.kind != Kind::Tokens;
     let unrendered = |written: &str| {
         format!("`{written}` reaches the agent as it is, since nothing renders this skill")
@@ -143,12 +147,12 @@ fn unparsed_tags(
         let is_baked = match tag.is_config_token() {
             true => {
                 page.piece_at(at) != PieceKind::Raw
-                    && (is_prose || subject.is_bmad || page.kind == Kind::Jinja)
+                    && (is_prose || skill.is_bmad || page.kind == Kind::Jinja)
             }
             false => {
                 is_prose
                     && tag.form != Form::Single
-                    && tag.paths().any(|path| !is_one_of(path[0], "rendered|halt"))
+                    && tag.paths().any(|path| !matches!(path[0], "rendered" | "halt"))
             }
         };
         if is_template && is_baked {
@@ -196,20 +200,18 @@ fn unparsed_tags(
     }
 }
 
-fn unread_keys(subject: &Subject, table: &Table, findings: &mut Findings) {
+fn unread_keys(skill: &ParsedSkill, table: &Table, findings: &mut Findings) {
     const MOST_KEYS: usize = 500;
-    let analysis = subject.skill().map(Skill::outline);
-    let is_known = subject.unreadable.is_empty()
-        && analysis.map_or(subject.rendered.is_none(), |analysis| {
-            analysis.syntax_errors().next().is_none()
-        });
+    let analysis = skill.templates().map(Skill::outline);
+    let is_known = skill.unreadable.is_empty()
+        && analysis
+            .map_or(skill.rendered.is_none(), |analysis| analysis.syntax_errors().next().is_none());
     // The installer reads an agent's metadata, and prose may adopt a persona as a whole.
     let is_exempt = |path: &[String]| match path.iter().map(String::as_str).collect::<Vec<_>>()[..]
     {
-        ["agent", key] if is_one_of(key, "name|title|icon|code|description|agent_type") => true,
-        ["agent", key] => {
+        ["agent", "name" | "title" | "icon" | "code" | "description" | "agent_type"] => true,
+        ["agent", "role" | "identity" | "communication_style" | "principles" | "menu"] => {
             analysis.is_none()
-                && is_one_of(key, "role|identity|communication_style|principles|menu")
         }
         ["agent" | "workflow", _, ..] => false,
         _ => true,
@@ -219,7 +221,7 @@ fn unread_keys(subject: &Subject, table: &Table, findings: &mut Findings) {
         mentions.any(|mention| mention.path.iter().zip(path).all(|(read, key)| read == key))
     };
     let is_in_prose = |path: &[String]| {
-        subject.pages.iter().any(|page| {
+        skill.pages.iter().any(|page| {
             let counts = |at: usize| match page.kind {
                 Kind::Toml => page.prose[..page.prose.floor_char_boundary(at)].ends_with('{'),
                 _ => page.piece_at(at) != PieceKind::Comment,
@@ -237,14 +239,10 @@ fn unread_keys(subject: &Subject, table: &Table, findings: &mut Findings) {
         return;
     }
     let is_script = |name: &&String| {
-        name.rsplit('.').next().is_some_and(|end| is_one_of(end, "py|js|mjs|ts|sh"))
+        name.rsplit('.').next().is_some_and(|end| matches!(end, "py" | "js" | "mjs" | "ts" | "sh"))
     };
-    for script in subject
-        .files
-        .iter()
-        .filter(is_script)
-        .take(100)
-        .filter_map(|name| subject.decode(name).ok())
+    for script in
+        skill.files.iter().filter(is_script).take(100).filter_map(|name| skill.decode(name).ok())
     {
         keys.retain(|(path, _)| !names_key(&script.text, path, |_| true));
     }
@@ -264,8 +262,8 @@ fn names_key(text: &str, path: &[String], counts: impl Fn(usize) -> bool) -> boo
     let places = |name: &str, accepts: &dyn Fn(&str, &str) -> bool| {
         memchr::memmem::find_iter(text.as_bytes(), name).any(|at| {
             let (before, after) =
-                (words::before(text, at, 1), words::after(text, at + name.len(), 2));
-            counts(at) && !after.starts_with(words::is_name_char) && accepts(before, after)
+                (text::before(text, at, 1), text::after(text, at + name.len(), 2));
+            counts(at) && !after.starts_with(text::is_name_char) && accepts(before, after)
         })
     };
     let ends_here = |_: &str, after: &str| {
@@ -275,7 +273,7 @@ fn names_key(text: &str, path: &[String], counts: impl Fn(usize) -> bool) -> boo
     // A plain word names a key only where it is marked as one.
     let is_marked = |before: &str, _: &str| {
         before.ends_with(['`', '{', '"', '\''])
-            || (key.contains('_') && !before.ends_with(words::is_name_char))
+            || (key.contains('_') && !before.ends_with(text::is_name_char))
     };
     places(&path.join("."), &|_, _| true)
         || (2..path.len()).any(|depth| places(&path[..depth].join("."), &ends_here))

@@ -2,31 +2,24 @@
 
 use render_skill_core::source::suggest::{closest, did_you_mean};
 
-use crate::Rule;
 use crate::findings::Findings;
 use crate::page::Page;
 use crate::references::{
     self, Form, PROJECT_ROOT, Reference, SKILL_ROOT, has_extension, is_absolute, is_dotted,
     is_pattern, relative, resolve,
 };
-use crate::subject::{SKILL_FILE, Subject};
-use crate::words::{self, has, is_one_of};
-
-/// The top folders of a machine, as opposed to the first part of a URL's path or a slash command.
-const SYSTEM_FOLDERS: &str = "Users|home|root|etc|opt|var|usr|tmp|mnt|srv|private|Volumes|Library";
-
-/// With `./` before them, these still mean the project's.
-const PROJECT_FILES: &str = "package.json|tsconfig.json|Cargo.toml|pyproject.toml|requirements.txt|\
-                             go.mod|pom.xml|AGENTS.md|CLAUDE.md";
+use crate::rule::Rule;
+use crate::skill::{ParsedSkill, SKILL_FILE};
+use crate::text::{self, phrases, regex};
 
 /// Each takes a look at the disk, and a real page has tens.
 const MOST_REFERENCES: usize = 5000;
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
-    let paths = Paths { subject, starts_at_root: subject.entry_pages().any(declares_root) };
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
+    let paths = Paths { skill, starts_at_root: skill.entry_pages().any(declares_root) };
     let all =
-        subject.pages.iter().flat_map(|page| references::on(page).map(move |found| (page, found)));
-    let looked_at = all.filter(|(_, reference)| subject.is_bmad || reference.form == Form::Link);
+        skill.pages.iter().flat_map(|page| references::on(page).map(move |found| (page, found)));
+    let looked_at = all.filter(|(_, reference)| skill.is_bmad || reference.form == Form::Link);
     for (page, reference) in looked_at.take(MOST_REFERENCES) {
         if let Some((rule, detail, fix)) = paths.fault(page, &reference) {
             findings.on(rule, page, reference.range, detail, fix);
@@ -36,18 +29,20 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
 
 /// Whether a page says that paths start at the skill's folder.
 fn declares_root(page: &Page) -> bool {
-    words::find(&page.prose, "paths|path").take(200).any(|found| {
-        let sentence = &page.prose[page.sentence(found.start)];
-        has(sentence, "bare|relative|resolv*|start*")
-            && (has(sentence, "skill root|skill-root|its root")
-                || (has(sentence, "skill|this")
-                    && has(sentence, "root|directory|folder|dir")
-                    && !has(sentence, "project root|project-root")))
-    })
+    phrases!("paths|path").find_iter(&page.prose).map(|found| found.range()).take(200).any(
+        |found| {
+            let sentence = &page.prose[page.sentence(found.start)];
+            phrases!(r"bare|relative|resolv\w*|start\w*").is_match(sentence)
+                && (phrases!("skill root|skill-root|its root").is_match(sentence)
+                    || (phrases!("skill|this").is_match(sentence)
+                        && phrases!("root|directory|folder|dir").is_match(sentence)
+                        && !phrases!("project root|project-root").is_match(sentence)))
+        },
+    )
 }
 
 struct Paths<'a> {
-    subject: &'a Subject<'a>,
+    skill: &'a ParsedSkill<'a>,
     starts_at_root: bool,
 }
 
@@ -56,13 +51,14 @@ type Fault = (Rule, String, String);
 impl Paths<'_> {
     fn fault(&self, page: &Page, reference: &Reference) -> Option<Fault> {
         let (path, at) = (reference.path.as_str(), reference.range.start);
-        let fault = match self.subject.is_bmad {
+        let fault = match self.skill.is_bmad {
             true => self.absolute_own(page, path).or_else(|| self.outside(page, reference)),
             false => None,
         };
         let fault = fault.or_else(|| self.inside(page, reference))?;
         let is_meant = reference.form == Form::Link
-            || !(page.is_example(at) || has(page.lead(at), "never|don't|do not|avoid|instead of"));
+            || !(page.is_example(at)
+                || phrases!("never|don't|do not|avoid|instead of").is_match(page.lead(at)));
         is_meant.then_some(fault)
     }
 
@@ -72,15 +68,15 @@ impl Paths<'_> {
         }
         // A lone `/README.md` may be the project's.
         let from_root = path.strip_prefix('/').filter(|file| file.contains('/'));
-        if let Some(file) = from_root.filter(|file| self.subject.files.contains(*file)) {
+        if let Some(file) = from_root.filter(|file| self.skill.files.contains(*file)) {
             let detail = format!("`{path}` starts at the root of the disk, and not of the skill");
             let fix = format!("write `{}`", relative(page.folder(), file));
             return Some((Rule::MisplacedPath, detail, fix));
         }
-        let name = self.subject.folder.name();
+        let name = self.skill.folder.name();
         let (above, file) = path.rsplit_once(&format!("/{name}/"))?;
         let is_own = above.ends_with("/skills")
-            || (!is_state_folder(above) && self.subject.files.contains(file));
+            || (!is_state_folder(above) && self.skill.files.contains(file));
         is_own.then(|| {
             let detail = format!("`{path}` names the skill's own file by where it is installed");
             (Rule::MisplacedPath, detail, format!("write `{}`", relative(page.folder(), file)))
@@ -101,11 +97,11 @@ impl Paths<'_> {
         let leaves = match path.strip_prefix('/') {
             Some(rest) => {
                 let (top, below) = rest.split_once('/')?;
-                let is_system = is_one_of(top, SYSTEM_FOLDERS) && !below.is_empty();
-                let lead = words::before(page.text(), reference.range.start, 10);
-                let is_request = words::backwards(lead)
-                    .next()
-                    .is_some_and(|word| is_one_of(word, "GET|POST|PUT|PATCH|DELETE"));
+                let is_system = is_system_folder(top) && !below.is_empty();
+                let lead = text::before(page.text(), reference.range.start, 10);
+                let is_request = text::backwards(lead).next().is_some_and(|word| {
+                    matches!(word, "GET" | "POST" | "PUT" | "PATCH" | "DELETE")
+                });
                 !is_request && ((is_system && !below.starts_with("bin/")) || path.ends_with(".md"))
             }
             None if is_absolute(path) => !path.ends_with(":/") && path != "~/",
@@ -127,21 +123,21 @@ impl Paths<'_> {
 
     /// The name of the other skill whose folder a path leads into.
     fn other_skill(&self, page: &Page, path: &str) -> Option<String> {
-        let root = self.subject.root();
+        let root = self.skill.root();
         let climbs = path.contains("../") && resolve(page.folder(), path).is_none();
         let parts: Vec<&str> = path.split('/').collect();
         let is_skill = |position: usize| {
             let (above, name, below) =
                 (&parts[..position], parts[position], &parts[position + 1..]);
             let is_candidate = super::frontmatter::is_valid_name(name)
-                && !self.subject.is_called(name)
+                && !self.skill.is_called(name)
                 && !is_state_folder(&above.join("/"));
             let is_installed =
                 matches!(above, [.., tool, "skills"] if tool.starts_with('.') && *tool != "..");
             let is_among_skills =
                 climbs || above.is_empty() || above.contains(&"_bmad") || above.contains(&"skills");
             let is_bmad = name.starts_with("bmad-")
-                && !is_one_of(name, "bmad-method|bmad-output|bmad-code-org");
+                && !matches!(name, "bmad-method" | "bmad-output" | "bmad-code-org");
             let is_neighbour = || {
                 let folder = root.with_file_name(name);
                 (is_among_skills || path.starts_with(PROJECT_ROOT))
@@ -155,13 +151,13 @@ impl Paths<'_> {
                         && (is_bmad || (below == [SKILL_FILE] && !above.is_empty())))
                     || is_neighbour())
         };
-        let is_own = || resolve(page.folder(), path).is_some_and(|own| self.subject.holds(&own));
+        let is_own = || resolve(page.folder(), path).is_some_and(|own| self.skill.holds(&own));
         let position = (0..parts.len() - 1).find(|position| is_skill(*position))?;
         (!is_own()).then(|| parts[position].to_owned())
     }
 
     fn inside(&self, page: &Page, reference: &Reference) -> Option<Fault> {
-        let subject = self.subject;
+        let skill = self.skill;
         let path = reference.path.as_str();
         let is_rooted = path.starts_with(SKILL_ROOT);
         if !page.is_markdown()
@@ -177,7 +173,7 @@ impl Paths<'_> {
             return None;
         }
         let here = resolve(page.folder(), path)?;
-        if subject.holds(&here) {
+        if skill.holds(&here) {
             return None;
         }
         // A prompt may carry a file's text with it, as in `<reference path="a/b.md">`.
@@ -185,19 +181,19 @@ impl Paths<'_> {
             return None;
         }
         let lead = page.lead(reference.range.start);
-        let verb = words::backwards(lead).next().unwrap_or_default();
+        let verb = text::backwards(lead).next().unwrap_or_default();
         let is_name = !is_link && !path.contains('/');
         let is_bare = !is_dotted(path) && !is_rooted;
-        if let Some(file) = resolve("", path).filter(|file| subject.holds(file)) {
+        if let Some(file) = resolve("", path).filter(|file| skill.holds(file)) {
             // The Agent Skills specification itself has paths start at the skill's folder.
-            let is_fine = is_bare && (self.starts_at_root || !subject.is_bmad);
+            let is_fine = is_bare && (self.starts_at_root || !skill.is_bmad);
             if is_fine
-                || (is_name && !is_one_of(verb, "read|follow|load|open"))
+                || (is_name && !matches!(verb, "read" | "follow" | "load" | "open"))
                 || (is_bare && reference.form == Form::Word && !path.ends_with(".md"))
             {
                 return None;
             }
-            let rule = if subject.is_bmad { Rule::MisplacedPath } else { Rule::MissingFile };
+            let rule = if skill.is_bmad { Rule::MisplacedPath } else { Rule::MissingFile };
             let detail = format!(
                 "`{path}` resolves from the skill's folder, but not from `{}/`",
                 page.folder()
@@ -209,58 +205,70 @@ impl Paths<'_> {
             Form::Word => false,
             Form::Code if is_name => {
                 let is_elsewhere =
-                    || subject.files.iter().any(|file| file.ends_with(&format!("/{path}")));
+                    || skill.files.iter().any(|file| file.ends_with(&format!("/{path}")));
                 (path.starts_with("step-")
                     || (verb == "follow" && path.starts_with(char::is_lowercase)))
                     && !is_elsewhere()
             }
             Form::Code => {
                 let sentence = &page.prose[page.sentence(reference.range.start)];
-                could_be_own(subject, path)
-                    && !is_one_of(path.trim_start_matches("./"), PROJECT_FILES)
+                could_be_own(skill, path)
+                    && !is_project_file(path.trim_start_matches("./"))
                     && !is_output(lead)
-                    && !has(sentence, "exists|present|optional")
+                    && !phrases!("exists|present|optional").is_match(sentence)
             }
         };
         is_expected.then(|| {
             (
                 Rule::MissingFile,
                 format!("`{path}` does not exist"),
-                likely_file(subject, page.folder(), &here),
+                likely_file(skill, page.folder(), &here),
             )
         })
     }
 }
 
+/// The top folders of a machine, as opposed to the first part of a URL's path or a slash command.
+fn is_system_folder(name: &str) -> bool {
+    regex!("^(Users|home|root|etc|opt|var|usr|tmp|mnt|srv|private|Volumes|Library)$").is_match(name)
+}
+
+/// With `./` before them, these still mean the project's.
+fn is_project_file(name: &str) -> bool {
+    let names = regex!(concat!(
+        r"^((package|tsconfig)\.json|(Cargo|pyproject)\.toml|requirements\.txt|go\.mod|pom\.xml",
+        r"|(AGENTS|CLAUDE)\.md)$",
+    ));
+    names.is_match(name)
+}
+
 /// Whether folders named after skills are kept here, which are not the skills' own.
 fn is_state_folder(folder: &str) -> bool {
-    folder.split('/').any(|part| is_one_of(part, "memory|_memory|custom|render"))
+    folder.split('/').any(|part| matches!(part, "memory" | "_memory" | "custom" | "render"))
 }
 
 /// Whether a relative path reads as one into the skill, rather than into the project.
-pub fn could_be_own(subject: &Subject, path: &str) -> bool {
+pub fn could_be_own(skill: &ParsedSkill, path: &str) -> bool {
     let (top, _) = path.split_once('/').unwrap_or_default();
     is_dotted(path)
         || top == SKILL_ROOT
-        || is_one_of(top, "references|steps")
-        || (!top.is_empty() && !is_one_of(top, "docs|src|tests") && subject.holds(top))
-        || (is_one_of(top, "assets|templates|prompts") && path.ends_with(".md"))
+        || matches!(top, "references" | "steps")
+        || (!top.is_empty() && !matches!(top, "docs" | "src" | "tests") && skill.holds(top))
+        || (matches!(top, "assets" | "templates" | "prompts") && path.ends_with(".md"))
 }
 
 /// Whether these words lead up to a file that is yet to be made.
 fn is_output(lead: &str) -> bool {
-    let last: Vec<&str> = words::backwards(lead).take(2).collect();
-    let is_maker = |word: &&str| {
-        is_one_of(word, "write|writes|create|creates|save|saves|output|generate|append")
-    };
-    last.iter().any(is_maker)
-        || (last.first().is_some_and(|word| is_one_of(word, "to|into|as|at"))
-            && words::backwards(lead).any(|word| is_maker(&word)))
+    let last: Vec<&str> = text::backwards(lead).take(2).collect();
+    let maker = phrases!("writes?|creates?|saves?|output|generate|append");
+    last.iter().any(|word| maker.is_match(word))
+        || (last.first().is_some_and(|word| matches!(*word, "to" | "into" | "as" | "at"))
+            && maker.is_match(lead))
 }
 
 /// What to do about a missing file, which is `wanted` from the skill's folder.
-pub fn likely_file(subject: &Subject, folder: &str, wanted: &str) -> String {
-    let mut files = subject.files.iter().map(String::as_str).take(500);
+pub fn likely_file(skill: &ParsedSkill, folder: &str, wanted: &str) -> String {
+    let mut files = skill.files.iter().map(String::as_str).take(500);
     let file_name = wanted.rsplit('/').next();
     let likely = closest(wanted, files.clone())
         .or_else(|| files.find(|file| file.rsplit('/').next() == file_name));

@@ -5,26 +5,25 @@ use std::collections::HashMap;
 use crate::findings::Findings;
 use crate::page::Page;
 use crate::page::frontmatter::Yaml;
-use crate::subject::Subject;
-use crate::words::{self, has, is_one_of};
-use crate::{Profile, Rule};
+use crate::rule::{Profile, Rule};
+use crate::skill::ParsedSkill;
+use crate::text::{self, phrases, regex};
 
 const VERDICTS: &str = "PASS|FAIL|CONCERNS|APPROVED|BLOCKED|COMPLETE|READY|COMPLIANT";
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     let is_on = findings.rules.iter().any(|rule| rule.profile() == Profile::Procedure);
-    let Some(first) = subject.skill_page().filter(|_| is_on) else { return };
+    let Some(first) = skill.skill_page().filter(|_| is_on) else { return };
     let pages: Vec<&Page> =
-        subject.entry_pages().chain(subject.pages.iter().filter(|page| page.is_step())).collect();
-    let says = |phrases: &str| pages.iter().any(|page| has(&page.prose[page.body()..], phrases));
+        skill.entry_pages().chain(skill.pages.iter().filter(|page| page.is_step())).collect();
     let place =
-        |key: &str| subject.field(key).map_or(first.whole(), |field| first.on_line(field.line));
+        |key: &str| skill.field(key).map_or(first.whole(), |field| first.on_line(field.line));
 
-    let is_broken = first.frontmatter.is_some() && subject.fields().is_none();
+    let is_broken = first.frontmatter.is_some() && skill.fields().is_none();
     for key in
         ["argument-hint", "user-invocable", "allowed-tools"].into_iter().filter(|_| !is_broken)
     {
-        let problem = match subject.field(key) {
+        let problem = match skill.field(key) {
             None => format!("the frontmatter has no `{key}`"),
             Some(field) if key == "argument-hint" && field.value.is_empty() => {
                 format!("`{key}` is empty")
@@ -48,16 +47,16 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
             fix,
         );
     }
-    if phases < 5 && subject.field("context").and_then(|field| field.value.as_str()) == Some("fork")
-    {
+    if phases < 5 && skill.field("context").and_then(|field| field.value.as_str()) == Some("fork") {
         let detail = "a fork gives up the conversation for a procedure of fewer than five phases";
         findings.at(Rule::NeedlessFork, place("context"), detail, "remove `context: fork`");
     }
-    if !pages.iter().any(|page| has(&page.text()[page.body()..], VERDICTS)) {
+    let verdict = regex!(&format!(r"\b({VERDICTS})\b"));
+    if !pages.iter().any(|page| verdict.is_match(&page.text()[page.body()..])) {
         let fix = format!("have it report one of {}", VERDICTS.replace('|', ", "));
         findings.at(Rule::NoVerdict, first.whole(), "the procedure gives no verdict", fix);
     }
-    if let Some(tool) = subject.field("allowed-tools").and_then(|field| write_tool(&field.value))
+    if let Some(tool) = skill.field("allowed-tools").and_then(|field| write_tool(&field.value))
         && !pages.iter().any(|page| bounds_writes(page))
     {
         let detail =
@@ -78,9 +77,12 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
             fix,
         );
     }
-    let conditions = "stop*|halt*|abort*|until|done when|done once|done if|complete when|complete once|finished when|\
-        finish when|ends when|end when|is complete|is done|are done|is finished|definition of done|criteria|completion|exit";
-    if !says(conditions) {
+    let condition = phrases!(
+        r"stop\w*|halt\w*|abort\w*|until|exit|criteria|completion|definition of done",
+        "done (when|once|if)|complete (when|once)|(finished|finish|ends|end) when",
+        "is (complete|done|finished)|are done",
+    );
+    if !pages.iter().any(|page| condition.is_match(&page.prose[page.body()..])) {
         let fix = "add a sentence such as \"You are done when …\" or \"Stop if …\"";
         findings.at(
             Rule::NoStopCondition,
@@ -89,7 +91,7 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
             fix,
         );
     }
-    repeated_blocks(subject, findings);
+    repeated_blocks(skill, findings);
 }
 
 /// Step files or numbered headings; failing those, the sections that are not mere framing.
@@ -101,16 +103,20 @@ fn phases(pages: &[&Page]) -> usize {
             let title =
                 heading.title.trim_start_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
             title.starts_with(|c: char| c.is_ascii_digit())
-                || is_one_of(words::leading(&title, char::is_alphabetic), "phase|step|stage")
+                || matches!(text::leading(&title, char::is_alphabetic), "phase" | "step" | "stage")
         });
         numbered.count()
     };
     // Those below the top ones are parts of a phase.
     let numbered = (1..=6).map(at_level).find(|count| *count > 0).unwrap_or(0).max(steps.len());
-    let framing =
-        "overview|next|follow-up|verdict|done|notes|example*|purpose|usage|reference*|scope|rules";
+    let framing = phrases!(
+        r"overview|next|follow-up|verdict|done|notes|example\w*",
+        r"purpose|usage|reference\w*|scope|rules"
+    );
     let sections = || {
-        headings().filter(|heading| heading.level == 2 && !has(&heading.topic(), framing)).count()
+        headings()
+            .filter(|heading| heading.level == 2 && !framing.is_match(&heading.topic()))
+            .count()
     };
     let labels: usize = entries.iter().map(|page| phase_labels(page)).sum();
     match numbered {
@@ -127,7 +133,8 @@ fn phase_labels(page: &Page) -> usize {
         .lines()
         .filter_map(|line| line.trim_start_matches(['-', ' ']).strip_prefix("**")?.split_once(' '));
     let is_phase = |(word, rest): &(&str, &str)| {
-        is_one_of(word, "phase|step|stage") && rest.starts_with(|c: char| c.is_ascii_digit())
+        matches!(*word, "phase" | "step" | "stage")
+            && rest.starts_with(|c: char| c.is_ascii_digit())
     };
     labels.filter(is_phase).count()
 }
@@ -136,14 +143,14 @@ fn phase_labels(page: &Page) -> usize {
 fn write_tool(tools: &Yaml) -> Option<&str> {
     let items = if let Yaml::List(items) = tools { items } else { std::slice::from_ref(tools) };
     let mut names = items.iter().filter_map(Yaml::as_str).flat_map(|text| text.split([',', ' ']));
-    names.find(|name| is_one_of(name, "Write|Edit|MultiEdit|NotebookEdit"))
+    names.find(|name| matches!(*name, "Write" | "Edit" | "MultiEdit" | "NotebookEdit"))
 }
 
 fn bounds_writes(page: &Page) -> bool {
     let body = &page.prose[page.body()..];
     let is_bounded = |verb: std::ops::Range<usize>| {
         let sentence = &page.prose[page.sentence(page.body() + verb.start)];
-        has(sentence, "only|ask*|confirm*|agree*|outside|never|not|nothing")
+        phrases!(r"only|ask\w*|confirm\w*|agree\w*|outside|never|not|nothing").is_match(sentence)
             || crate::references::paths_in(sentence).any(|path| {
                 sentence[..path.start].ends_with('`')
                     || crate::references::has_extension(&sentence[path])
@@ -151,29 +158,38 @@ fn bounds_writes(page: &Page) -> bool {
             || sentence.contains(".md")
     };
     // The verdict APPROVED is not a request for approval.
-    words::find(body, "approv*").any(|found| {
-        page.written(&(page.body() + found.start..page.body() + found.end)) != "APPROV"
-    }) || has(
-        body,
-        "may i|permission|consent|confirmation|read-only|scope|ask first|ask before|confirm with|confirm before|ask the user first",
-    ) || words::find(body, "writ*|edit*|modif*|chang*|creat*|sav*|touch*").take(500).any(is_bounded)
+    let mut approvals = regex!(r"\bapprov").find_iter(body);
+    let asks = phrases!(
+        "may i|permission|consent|confirmation|read-only|scope",
+        "ask (first|before|the user first)|confirm (with|before)",
+    );
+    let verbs = regex!(r"\b(writ|edit|modif|chang|creat|sav|touch)");
+    approvals.any(|found| text::after(page.text(), page.body() + found.start(), 6) != "APPROV")
+        || asks.is_match(body)
+        || verbs.find_iter(body).take(500).any(|verb| is_bounded(verb.range()))
 }
 
 fn offers_next_step(page: &Page) -> bool {
-    let cues = "next|follow-up*|follow up|handoff|hand off|hand over|recommend*|suggest*|afterwards|after this|then run|then invoke";
+    let cues = phrases!(
+        r"next|follow-up\w*|follow up|handoff|hand off|hand over|recommend\w*|suggest\w*",
+        "afterwards|after this|then run|then invoke",
+    );
     let last_section =
         page.markdown.headings.last().map_or(page.body(), |heading| heading.range.start);
-    let closing = words::after(&page.prose, last_section, page.prose.len());
-    page.markdown.headings.iter().any(|heading| has(&heading.topic(), "next|follow-up*|handoff"))
-        || has(closing, cues)
+    let closing = text::after(&page.prose, last_section, page.prose.len());
+    page.markdown
+        .headings
+        .iter()
+        .any(|heading| phrases!(r"next|follow-up\w*|handoff").is_match(&heading.topic()))
+        || cues.is_match(closing)
         || closing.contains("`/")
         || closing.contains("run /")
 }
 
-fn repeated_blocks(subject: &Subject, findings: &mut Findings) {
+fn repeated_blocks(skill: &ParsedSkill, findings: &mut Findings) {
     const FEWEST_WORDS: usize = 25;
     let mut seen: HashMap<Vec<&str>, &Page> = HashMap::new();
-    for page in subject.markdown_pages().filter(|page| !page.is_sample()) {
+    for page in skill.markdown_pages().filter(|page| !page.is_sample()) {
         let mut start = page.body();
         for block in page.text()[start..].split_inclusive("\n\n") {
             let range = start..start + block.len();

@@ -13,28 +13,28 @@ use render_skill_jinja::{Call, Outline};
 
 use super::steps::Steps;
 use crate::findings::Findings;
-use crate::subject::Subject;
-use crate::{Rule, Severity};
+use crate::rule::{Rule, Severity};
+use crate::skill::ParsedSkill;
 
 /// What all the renders of one skill may come to. A real skill has tens, of a millisecond each.
 const MOST_RENDERS: usize = 4096;
 const MOST_TIME: Duration = Duration::from_secs(5);
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
-    let skill = match &subject.rendered {
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
+    let templates = match &skill.rendered {
         None => return,
-        Some(Ok(skill)) => skill,
+        Some(Ok(templates)) => templates,
         Some(Err(fault)) => {
-            findings.add(Rule::HaltingRoute, subject.placed(fault.clone(), ENTRY));
+            findings.add(Rule::HaltingRoute, skill.placed(fault.clone(), ENTRY));
             return;
         }
     };
-    let layers = subject.defaults.clone().transpose();
+    let layers = skill.defaults.clone().transpose();
     let Ok(values) = layers.and_then(Customization::new) else { return };
-    if skill.outline().syntax_errors().next().is_some() {
+    if templates.outline().syntax_errors().next().is_some() {
         return;
     }
-    let renderer = Renderer::portable(skill, &Config::default(), Tolerance::BadValues);
+    let renderer = Renderer::portable(templates, &Config::default(), Tolerance::BadValues);
     let mut trial = Trial {
         renderer,
         values: &values,
@@ -42,12 +42,12 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
         start: Instant::now(),
         was_cut_short: false,
     };
-    let selectors = routes::selectors(skill, &values);
-    let mut steps = Steps::new(subject, skill);
+    let selectors = routes::selectors(templates, &values);
+    let mut steps = Steps::new(skill, templates);
     let mut halts = Faults::default();
     // A guard that rejects the defaults is a fault; one that rejects another route does its job.
     if let Some(Trace { outcome: Err(halt), .. }) = trial.render(&Route::default())
-        && !is_due_to_stand_in(skill, &halt)
+        && !is_due_to_stand_in(templates, &halt)
     {
         halts.add(halt, None);
     }
@@ -55,14 +55,14 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
         let Some(trace) = trial.render(route) else { return Some(false) };
         match &trace.outcome {
             Ok(rendered) => steps.add_route(route, rendered, &trace.record.links),
-            Err(halt) if is_due_to_stand_in(skill, halt) => {}
+            Err(halt) if is_due_to_stand_in(templates, halt) => {}
             Err(_) if routes::is_rejected(&trace.outcome) => return None,
             Err(halt) => halts.add(halt.clone(), Some(route)),
         }
         Some(trace.outcome.is_ok())
     });
     for (halt, on) in halts.with_routes() {
-        report_halt(subject, halt, &on, explored.found.len(), findings);
+        report_halt(skill, halt, &on, explored.found.len(), findings);
     }
     let working: Vec<&Route> =
         explored.found.iter().filter(|(_, works)| *works).map(|(route, _)| route).collect();
@@ -77,8 +77,7 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
             trial.renders
         );
         let fix = "simplify the templates, or run `render-skill check`, which has no such limit";
-        if let Some(finding) = findings.at(Rule::HaltingRoute, subject.place_of(ENTRY), detail, fix)
-        {
+        if let Some(finding) = findings.at(Rule::HaltingRoute, skill.place_of(ENTRY), detail, fix) {
             finding.severity = Severity::Medium;
         }
     }
@@ -130,18 +129,18 @@ fn is_choice(selector: &Selector) -> bool {
 }
 
 /// Whether a halt may come from the text that stands in for config, and so says nothing of the skill.
-fn is_due_to_stand_in(skill: &Skill, halt: &Diagnostic) -> bool {
+fn is_due_to_stand_in(templates: &Skill, halt: &Diagnostic) -> bool {
     let is_config = |path: &Vec<String>| {
         path.first().is_some_and(|name| name == "config" || name == "initiative_folder")
     };
     let Some((place, line)) = halt.place().and_then(|place| Some((place, place.line()?))) else {
         return false;
     };
-    let Some(Ok(outline)) = skill.outline().templates.get(place.file()) else { return false };
+    let Some(Ok(outline)) = templates.outline().templates.get(place.file()) else { return false };
     let mut config_lines =
         outline.reads.iter().filter(|read| is_config(&read.path)).map(|read| read.line);
     // It may have been assigned, or branched on, in any statement above.
-    let text = &skill.sources()[place.file()];
+    let text = &templates.sources()[place.file()];
     let is_statement =
         |line| text.line_range(line).is_some_and(|range| text.text[range].contains("{%"));
     match halt.kind() {
@@ -151,7 +150,7 @@ fn is_due_to_stand_in(skill: &Skill, halt: &Diagnostic) -> bool {
         Code::DeadLink => {
             let target = outline
                 .call_near("rendered", line)
-                .and_then(|call| skill.outline().templates.get(call.argument.as_ref()?));
+                .and_then(|call| templates.outline().templates.get(call.argument.as_ref()?));
             let mut conditions = target.into_iter().flatten().flat_map(Outline::tested);
             config_lines.any(|at| at == line) || conditions.any(is_config)
         }
@@ -163,13 +162,13 @@ fn is_due_to_stand_in(skill: &Skill, halt: &Diagnostic) -> bool {
 }
 
 fn report_halt(
-    subject: &Subject,
+    skill: &ParsedSkill,
     halt: Diagnostic,
     on: &[String],
     routes: usize,
     findings: &mut Findings,
 ) {
-    let halt = subject.placed(halt, ENTRY);
+    let halt = skill.placed(halt, ENTRY);
     let causes = [Rule::UnresolvedName, Rule::MissingFile, Rule::BadEntryKey];
     if halt.place().is_some_and(|place| findings.has_noted(&causes, place)) {
         return;

@@ -5,15 +5,15 @@ use std::ops::Range;
 
 use render_skill_jinja::PieceKind;
 
-use super::MOST_CANDIDATES;
-use crate::Rule;
 use crate::findings::Findings;
+use crate::limits::MOST_CANDIDATES;
 use crate::page::Page;
-use crate::subject::Subject;
-use crate::words::{self, has, leading};
+use crate::rule::Rule;
+use crate::skill::ParsedSkill;
+use crate::text::{self, leading, phrases, regex};
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
-    for page in subject.markdown_pages().filter(|page| subject.is_bmad && !page.is_sample()) {
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
+    for page in skill.markdown_pages().filter(|page| skill.is_bmad && !page.is_sample()) {
         menus(page, findings);
         early_loads(page, findings);
         skips(page, findings);
@@ -33,16 +33,19 @@ fn menus(page: &Page, findings: &mut Findings) {
         by_section.entry(section).or_default().push(option);
     }
     for ((start, end), options) in by_section {
-        let section = words::after(&page.prose, start, end - start);
+        let section = text::after(&page.prose, start, end - start);
         let is_menu = options.iter().any(|option| option.is_mnemonic)
-            || (options.len() > 1 && has(section, "menu|select|choose|option*"));
-        let halts = "halt*|wait*|await*|stop|stops|pause*|not proceed|only proceed|forbidden to proceed|not continue until";
+            || (options.len() > 1 && phrases!(r"menu|select|choose|option\w*").is_match(section));
+        let halts = phrases!(
+            r"halt\w*|wait\w*|await\w*|stops?|pause\w*",
+            "(not|only|forbidden to) proceed|not continue until",
+        );
         // `[S] Stop` is a choice, and "do not wait" is the opposite order.
-        let is_order = |found: Range<usize>| {
-            let lead = section[..found.start].trim_end_matches([' ', '*']);
+        let is_order = |found: regex::Match| {
+            let lead = section[..found.start()].trim_end_matches([' ', '*']);
             !["]", "do not", "don't", "never", "no need to"].iter().any(|end| lead.ends_with(end))
         };
-        if is_menu && !words::find(section, halts).any(is_order) {
+        if is_menu && !halts.find_iter(section).any(is_order) {
             let detail = "this section shows a menu, and never says to wait for the answer";
             findings.on(
                 Rule::MenuWithoutHalt,
@@ -58,9 +61,9 @@ fn menus(page: &Page, findings: &mut Findings) {
 /// Whether an option is put to the user here, and not shown as an example or as already chosen.
 fn is_offered(page: &Page, at: usize) -> bool {
     let lead = page.lead(at);
-    let is_chosen = has(lead, "if|when|once|after")
-        && has(lead, "chose|chosen|chooses|selects|selected|picks|picked")
-        && !has(lead, "show|display|offer|present|ask");
+    let is_chosen = phrases!("if|when|once|after").is_match(lead)
+        && phrases!("chose|chosen|chooses|selects|selected|picks|picked").is_match(lead)
+        && !phrases!("show|display|offer|present|ask").is_match(lead);
     !is_chosen && !page.is_example(at)
 }
 
@@ -73,12 +76,12 @@ struct MenuOption {
 
 impl MenuOption {
     fn at(page: &Page, at: usize) -> Option<Self> {
-        let text = words::after(page.text(), at, 60);
+        let text = text::after(page.text(), at, 60);
         let [b'[', letter @ b'A'..=b'Z', b']', ..] = *text.as_bytes() else { return None };
         let gap = leading(&text[3..], |c| " *`-–—:".contains(c));
         let label = leading(&text[3 + gap.len()..], char::is_alphabetic);
         let is_index =
-            words::before(page.text(), at, 1).ends_with(|c: char| c.is_alphanumeric() || c == ']');
+            text::before(page.text(), at, 1).ends_with(|c: char| c.is_alphanumeric() || c == ']');
         // `[X]` is a ticked box, and `[A]: target` defines a link.
         let is_other = is_index || letter == b'X' || gap.starts_with(':') || label.is_empty();
         let is_mnemonic = gap.is_empty() || label.as_bytes().first() == Some(&letter);
@@ -96,16 +99,18 @@ fn early_loads(page: &Page, findings: &mut Findings) {
     let Some(own) = step_number(page.file_name()).filter(|_| page.is_step()) else { return };
     // The text and not the prose, so that the argument of `rendered()` is seen.
     let text = page.text().to_ascii_lowercase();
-    let numbered = words::find(&text, "step*").filter_map(|found| {
-        Some((
-            step_number(words::after(&text, found.start, 20)).filter(|number| *number > own)?,
-            found,
-        ))
-    });
-    let all = words::find(
-        &text,
-        "all step files|all the step files|all remaining steps|all the remaining steps|all later steps|all the later steps|all future steps|all subsequent steps|remaining step files",
+    let numbered =
+        regex!(r"\bstep").find_iter(&text).map(|found| found.range()).filter_map(|found| {
+            Some((
+                step_number(text::after(&text, found.start, 20)).filter(|number| *number > own)?,
+                found,
+            ))
+        });
+    let all = phrases!(
+        "(all|all the|remaining) step files",
+        "all (the )?(remaining|later) steps|all (future|subsequent) steps",
     );
+    let all = all.find_iter(&text).map(|found| found.range());
     let mut reported = None;
     for (number, found) in numbered.chain(all.map(|found| (u32::MAX, found))).take(MOST_CANDIDATES)
     {
@@ -119,7 +124,7 @@ fn early_loads(page: &Page, findings: &mut Findings) {
         {
             reported = Some(sentence.start);
             let end = found.end
-                + leading(&text[found.end..], |c| words::is_name_char(c) || c == '.').len();
+                + leading(&text[found.end..], |c| text::is_name_char(c) || c == '.').len();
             let fix = "name the next step only at the end, under a \"Next\" heading";
             findings.on(
                 Rule::EarlyLoad,
@@ -134,37 +139,42 @@ fn early_loads(page: &Page, findings: &mut Findings) {
 
 fn is_loaded_early(page: &Page, at: usize, is_next: bool) -> bool {
     let (lead, sentence) = (page.lead(at), &page.prose[page.sentence(at)]);
-    let Some(verb) = words::find(lead, "load|read|open|preload").map(|verb| verb.end).max() else {
+    let Some(verb) = phrases!("load|read|open|preload").find_iter(lead).last() else {
         return false;
     };
     // In "read the plan that step 3 will use", the step is not what is read.
-    let between = lead[verb..]
+    let between = lead[verb.end()..]
         .split_whitespace()
         .filter(|word| word.starts_with(char::is_alphabetic) && !word.contains('/'));
     let is_object = between.map(|word| leading(word, char::is_alphabetic)).all(|word| {
-        words::is_one_of(word, "fully|completely|and|follow|execute|the|file|files|now|both|also|in|full|next|step|ahead|to|through|entire|then")
+        phrases!(
+            "fully|completely|and|follow|execute|the|files?|now|both|also",
+            "in|full|next|step|ahead|to|through|entire|then"
+        )
+        .is_match(word)
     });
     let heading = page.markdown.heading_over(at);
     let is_closing = heading.is_some_and(|heading| {
-        has(&heading.topic(), "next|continue|proceed|handoff|hand off|transition")
+        phrases!("next|continue|proceed|handoff|hand off|transition").is_match(&heading.topic())
     });
     if !is_object
         || is_closing
         || page.is_negated(at)
         || page.is_conditional(at)
-        || has(sentence, "after|once|will|finally|on completion")
-        || has(lead, "next:")
+        || phrases!("after|once|will|finally|on completion").is_match(sentence)
+        || regex!(r"\bnext:").is_match(lead)
     {
         return false;
     }
-    let is_eager = has(
-        sentence,
-        "before|ahead|in advance|up front|preload|also|first|so that|so you|together|while",
-    );
-    let is_now = has(sentence, "now|immediately");
+    let is_eager = phrases!(
+        "before|ahead|in advance|up front|preload",
+        "also|first|so that|so you|together|while"
+    )
+    .is_match(sentence);
+    let is_now = phrases!("now|immediately").is_match(sentence);
     let is_last = page.prose[page.paragraph(at).end..].trim_start().is_empty();
     let in_last_section = page.markdown.headings.last().is_none_or(|last| last.range.start <= at);
-    let hands_over = match has(lead, "follow|execute") {
+    let hands_over = match phrases!("follow|execute").is_match(lead) {
         true => is_last || (in_last_section && !is_now),
         false => is_last && (is_next || !is_now),
     };
@@ -172,8 +182,8 @@ fn is_loaded_early(page: &Page, at: usize, is_next: bool) -> bool {
 }
 
 fn skips(page: &Page, findings: &mut Findings) {
-    let phrases = "skip to step*|jump to step*|skip ahead|jump ahead|you may skip|optimize the order|optimise the order";
-    for range in words::find(&page.prose, phrases).take(MOST_CANDIDATES) {
+    let leave = phrases!("(skip|jump) (to steps?|ahead)|you may skip|optimi[sz]e the order");
+    for range in leave.find_iter(&page.prose).take(MOST_CANDIDATES).map(|found| found.range()) {
         let at = range.start;
         if !page.is_quoted(at) && !page.is_negated(at) && !page.is_conditional(at) {
             let detail =

@@ -8,19 +8,19 @@ use render_skill_core::render::{Link, SNAPSHOT_PLACEHOLDER};
 use render_skill_core::{Rendered, Skill};
 use render_skill_jinja::PieceKind;
 
-use crate::Rule;
 use crate::findings::Findings;
 use crate::page::Page;
-use crate::subject::{CUSTOMIZE, SKILL_FILE, Subject};
-use crate::words::{self, has};
+use crate::rule::Rule;
+use crate::skill::{CUSTOMIZE, ParsedSkill, SKILL_FILE};
+use crate::text::{self, phrases};
 
 /// Every page is searched for every step's name.
 const MOST_STEPS: usize = 200;
 
 /// What the routes have shown of the steps so far.
 pub struct Steps<'a> {
-    subject: &'a Subject<'a>,
-    skill: &'a Skill,
+    skill: &'a ParsedSkill<'a>,
+    templates: &'a Skill,
     steps: Vec<&'a Page>,
     /// By source, the sources that it links to on some route.
     links: BTreeMap<String, BTreeSet<String>>,
@@ -29,15 +29,15 @@ pub struct Steps<'a> {
 }
 
 impl<'a> Steps<'a> {
-    pub fn new(subject: &'a Subject<'a>, skill: &'a Skill) -> Self {
-        let outlines = skill.outline().templates.values().flatten();
+    pub fn new(skill: &'a ParsedSkill<'a>, templates: &'a Skill) -> Self {
+        let outlines = templates.outline().templates.values().flatten();
         let included: BTreeSet<&str> =
             outlines.flat_map(|outline| &outline.includes).map(|(name, _)| name.as_str()).collect();
         let steps =
-            subject.pages.iter().filter(|page| page.is_step() && !included.contains(page.name()));
+            skill.pages.iter().filter(|page| page.is_step() && !included.contains(page.name()));
         Self {
-            subject,
             skill,
+            templates,
             steps: steps.take(MOST_STEPS).collect(),
             links: BTreeMap::new(),
             endings: BTreeMap::new(),
@@ -64,40 +64,37 @@ impl<'a> Steps<'a> {
         let others = self.steps.iter().filter(|other| other.name() != step.name());
         let mut names = others.map(|other| other.file_name().trim_end_matches(".md"));
         if names.any(|name| {
-            words::find(rendered, name).any(|found| !rendered[found.end..].starts_with('-'))
+            text::occurrences(rendered, name)
+                .any(|at| !rendered[at + name.len()..].starts_with('-'))
         }) {
             return true;
         }
         let text = rendered.to_lowercase();
         let links_on = |line: &str| {
             line.contains(SNAPSHOT_PLACEHOLDER)
-                && has(line, "follow|next|continue|proceed|return|go")
+                && phrases!("follow|next|continue|proceed|return|go").is_match(line)
         };
         let says_done = |sentence: &str| {
-            has(sentence, "workflow|the run|this run|skill|process|session|procedure")
-                && has(
-                    sentence,
-                    "complete|completes|completed|concludes|done|finished|finishes|ends|ended|is over|end of|end the",
+            phrases!("workflow|the run|this run|skill|process|session|procedure").is_match(sentence)
+                && phrases!(
+                    "complete[sd]?|concludes|done|finishe[sd]|ends|ended|is over|end (of|the)"
                 )
+                .is_match(sentence)
         };
         // Whole phrases, which may be wrapped over two lines.
-        let is_wrapped = has(
-            &text,
-            "workflow is complete|workflow is now complete|workflow is done|workflow is finished",
-        );
+        let is_wrapped =
+            phrases!("workflow is (complete|now complete|done|finished)").is_match(&text);
         let last_line = text.trim_end().rsplit('\n').next().unwrap_or_default();
         let last_words = last_line.trim_start_matches(|c: char| !c.is_alphabetic());
         is_wrapped
             || last_line.trim_end_matches(['.', '!', '*']).ends_with("you are done")
             || text.lines().any(links_on)
             || text.split(['\n', '.']).any(says_done)
-            || has(
-                &text,
-                "last step|final step|go to step|proceed to step|continue to step|continue with step|return to step|the menu",
-            )
-            || words::is_one_of(
-                words::leading(last_words, char::is_alphabetic),
-                "halt|stop|exit|done|finished",
+            || phrases!("(last|final|(go|proceed|continue|return) to|continue with) step|the menu")
+                .is_match(&text)
+            || matches!(
+                text::leading(last_words, char::is_alphabetic),
+                "halt" | "stop" | "exit" | "done" | "finished"
             )
     }
 
@@ -131,11 +128,11 @@ impl<'a> Steps<'a> {
         let mut reached = BTreeSet::new();
         let mut waiting = vec![SKILL_FILE, ENTRY, CUSTOMIZE];
         while let Some(name) = waiting.pop() {
-            let Some(page) = reached.insert(name).then(|| self.subject.page(name)).flatten() else {
+            let Some(page) = reached.insert(name).then(|| self.skill.page(name)).flatten() else {
                 continue;
             };
             waiting.extend(self.links.get(name).into_iter().flatten().map(String::as_str));
-            if let Some(Ok(outline)) = self.skill.outline().templates.get(name) {
+            if let Some(Ok(outline)) = self.templates.outline().templates.get(name) {
                 waiting.extend(outline.includes.iter().map(|(target, _)| target.as_str()));
                 for call in outline.calls.iter().filter(|call| call.function == "rendered") {
                     // An override or a config value may open a branch that no route took.
@@ -147,7 +144,7 @@ impl<'a> Steps<'a> {
                     }
                 }
             }
-            let sources = self.skill.sources().keys().take(MOST_STEPS).map(String::as_str);
+            let sources = self.templates.sources().keys().take(MOST_STEPS).map(String::as_str);
             let is_named = |source: &&str| {
                 let file = source.rsplit('/').next().unwrap_or(source);
                 let mut places = memchr::memmem::find_iter(page.text().as_bytes(), file);
@@ -157,6 +154,6 @@ impl<'a> Steps<'a> {
             };
             waiting.extend(sources.filter(is_named));
         }
-        (self.skill.sources().len() <= MOST_STEPS).then_some(reached)
+        (self.templates.sources().len() <= MOST_STEPS).then_some(reached)
     }
 }

@@ -4,25 +4,25 @@ use render_skill_analysis::installed::calls_renderer;
 use render_skill_core::Dialect;
 use render_skill_jinja::{Piece, PieceKind};
 
-use crate::Rule;
 use crate::findings::Findings;
 use crate::page::Page;
 use crate::page::tags::{self, Form};
 use crate::references::{PROJECT_ROOT, SKILL_ROOT};
-use crate::subject::Subject;
-use crate::words::{self, is_one_of};
+use crate::rule::Rule;
+use crate::skill::ParsedSkill;
+use crate::text::{self, phrases};
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
-    let Some(skill_page) = subject.skill_page().filter(|_| subject.rendered.is_some()) else {
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
+    let Some(skill_page) = skill.skill_page().filter(|_| skill.rendered.is_some()) else {
         return;
     };
     unquoted_roots(skill_page, findings);
-    let Some(skill) = subject.skill() else { return };
-    for fault in skill.outline().syntax_errors() {
+    let Some(templates) = skill.templates() else { return };
+    for fault in templates.outline().syntax_errors() {
         findings.add(Rule::TemplateSyntax, fault.clone());
     }
-    stray_jinja(skill_page, skill.dialect(), findings);
-    for page in &subject.pages {
+    stray_jinja(skill_page, templates.dialect(), findings);
+    for page in &skill.pages {
         accidental_comments(page, findings);
         joined_lines(page, findings);
     }
@@ -63,13 +63,17 @@ fn stray_jinja(page: &Page, dialect: Dialect, findings: &mut Findings) {
 
 fn unquoted_roots(page: &Page, findings: &mut Findings) {
     let text = page.text();
-    for program in words::find(text, "render_skill.py|render-skill").take(100) {
-        let path = words::trailing(words::before(text, program.start, 400), |c| {
+    for program in phrases!(r"render_skill\.py|render-skill")
+        .find_iter(text)
+        .map(|found| found.range())
+        .take(100)
+    {
+        let path = text::trailing(text::before(text, program.start, 400), |c| {
             !c.is_whitespace() && c != '`'
         });
         let start = program.start - path.len();
         // Of the same length, so that offsets hold.
-        let joined = words::after(text, start, 2000).replace("\\\n", "  ");
+        let joined = text::after(text, start, 2000).replace("\\\n", "  ");
         let command = joined.split(['\n', '`']).next().unwrap_or_default();
         if !command.contains(" -") || !calls_renderer(command) {
             continue;
@@ -102,7 +106,7 @@ fn unquoted_roots(page: &Page, findings: &mut Findings) {
 fn accidental_comments(page: &Page, findings: &mut Findings) {
     for Piece { range, .. } in page.pieces.iter().filter(|piece| piece.kind == PieceKind::Comment) {
         let comment = &page.text()[range.clone()];
-        let inside = words::leading(&comment[2..], |c| !"{}\n".contains(c));
+        let inside = text::leading(&comment[2..], |c| !"{}\n".contains(c));
         let opening = 2 + inside.len() + 1;
         let is_spaced = inside.trim_start_matches(['-', '+']).starts_with(char::is_whitespace);
         if !is_spaced && opening < comment.len() && comment[opening - 1..].starts_with('}') {
@@ -137,14 +141,14 @@ fn joined_lines(page: &Page, findings: &mut Findings) {
             }
             PieceKind::Expression => line_has_text |= prints(written),
             // What these close or bring in is not this line's text.
-            _ if is_one_of(tags::keyword(written), "endset|endmacro|include") => {
+            _ if matches!(tags::keyword(written), "endset" | "endmacro" | "include") => {
                 line_has_text = false
             }
             PieceKind::Statement | PieceKind::Comment => {
                 let is_deliberate = written[..written.len() - 2].ends_with(['-', '+']);
                 if line_has_text
                     && !is_deliberate
-                    && !is_one_of(tags::keyword(written), "raw|macro")
+                    && !matches!(tags::keyword(written), "raw" | "macro")
                     && text[piece.range.end..].starts_with('\n')
                     && text_follows(text, &page.pieces[position + 1..])
                 {
@@ -179,7 +183,8 @@ fn text_follows(text: &str, pieces: &[Piece]) -> bool {
             PieceKind::Expression => return prints(written) && !written.starts_with("{{-"),
             PieceKind::Comment => {}
             // After any other tag, what prints next is not what stands next.
-            PieceKind::Statement if is_one_of(tags::keyword(written), "if|endif|for|raw") => {}
+            PieceKind::Statement
+                if matches!(tags::keyword(written), "if" | "endif" | "for" | "raw") => {}
             PieceKind::Statement => return false,
         }
     }

@@ -1,24 +1,25 @@
 //! PATH-04: variables that only stand for one of the skill's own files.
 
-use super::MOST_CANDIDATES;
 use crate::findings::Findings;
+use crate::limits::MOST_CANDIDATES;
 use crate::page::Page;
 use crate::references::{SKILL_ROOT, has_extension, is_absolute, is_dotted, resolve};
-use crate::subject::Subject;
-use crate::words::{self, is_one_of};
-use crate::{Rule, Severity};
+use crate::rule::{Rule, Severity};
+use crate::skill::ParsedSkill;
+use crate::text;
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     if findings.wants(Rule::PathVariable) {
-        subject.markdown_pages().for_each(|page| variables(subject, page, findings));
+        skill.markdown_pages().for_each(|page| variables(skill, page, findings));
     }
 }
 
-fn variables(subject: &Subject, page: &Page, findings: &mut Findings) {
+fn variables(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
     let fields =
         page.frontmatter.iter().flat_map(|frontmatter| frontmatter.fields.iter().flatten());
-    let declared =
-        fields.filter(|(key, _)| !is_one_of(key, "name|description|license|argument-hint"));
+    let declared = fields.filter(|(key, _)| {
+        !matches!(&***key, "name" | "description" | "license" | "argument-hint")
+    });
     let declared =
         declared.filter_map(|(key, field)| Some((field.line, &**key, field.value.as_str()?)));
     let lines = (1..).zip(page.text().split('\n').zip(page.prose.split('\n')));
@@ -27,18 +28,18 @@ fn variables(subject: &Subject, page: &Page, findings: &mut Findings) {
             let (name, value) = line.split_once('=')?;
             let name = name.trim_matches(|c: char| c.is_whitespace() || "-*`{}".contains(c));
             let value = value.split_whitespace().next()?.trim_matches(['`', '"', '\'']);
-            (!name.is_empty() && name.chars().all(words::is_name_char))
+            (!name.is_empty() && name.chars().all(text::is_name_char))
                 .then_some((number, name, value))
         });
     for (line, name, path) in declared.chain(assigned).take(MOST_CANDIDATES) {
         if page.is_sample()
             || !findings.wants(Rule::PathVariable)
-            || !is_own_file(subject, page, name, path)
+            || !is_own_file(skill, page, name, path)
         {
             continue;
         }
         let used = format!("{{{name}}}");
-        let uses = subject.pages.iter().map(|page| page.text().matches(&used).count());
+        let uses = skill.pages.iter().map(|page| page.text().matches(&used).count());
         let uses: Vec<usize> = uses.filter(|count| *count > 0).collect();
         let detail = format!("`{name}` only stands for the skill's own `{path}`");
         let fix = "write the path where it is used, and remove the variable";
@@ -51,12 +52,12 @@ fn variables(subject: &Subject, page: &Page, findings: &mut Findings) {
     }
 }
 
-fn is_own_file(subject: &Subject, page: &Page, variable: &str, path: &str) -> bool {
+fn is_own_file(skill: &ParsedSkill, page: &Page, variable: &str, path: &str) -> bool {
     let Some(here) = resolve(page.folder(), path).filter(|_| !is_absolute(path)) else {
         return false;
     };
     let is_anchored = is_dotted(path) || path.starts_with(SKILL_ROOT);
     (is_anchored && !here.is_empty() && !variable.to_lowercase().contains("out"))
         || (has_extension(path)
-            && [here.as_str(), path].iter().any(|file| subject.files.contains(*file)))
+            && [here.as_str(), path].iter().any(|file| skill.files.contains(*file)))
 }

@@ -2,21 +2,21 @@
 
 use std::ops::Range;
 
-use super::MOST_CANDIDATES;
-use crate::Rule;
 use crate::findings::Findings;
+use crate::limits::MOST_CANDIDATES;
 use crate::page::{Kind, Page};
-use crate::subject::{SKILL_FILE, Subject};
-use crate::words::{self, has, is_name_char, is_one_of, leading};
+use crate::rule::Rule;
+use crate::skill::{ParsedSkill, SKILL_FILE};
+use crate::text::{self, is_name_char, leading, phrases, regex};
 
-pub fn check(subject: &Subject, findings: &mut Findings) {
-    for page in subject.pages.iter().filter(|_| subject.is_bmad) {
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
+    for page in skill.pages.iter().filter(|_| skill.is_bmad) {
         if page.kind != Kind::Toml {
             installed_path(page, findings);
             time_estimates(page, findings);
         }
         if !page.is_sample() {
-            skills_as_files(subject, page, findings);
+            skills_as_files(skill, page, findings);
         }
     }
 }
@@ -24,7 +24,11 @@ pub fn check(subject: &Subject, findings: &mut Findings) {
 fn installed_path(page: &Page, findings: &mut Findings) {
     // The text and not the prose, so that it is also found inside a tag.
     let text = page.text().to_ascii_lowercase();
-    for range in words::find(&text, "installed_path").filter(|range| !page.in_fence(range.start)) {
+    for range in phrases!("installed_path")
+        .find_iter(&text)
+        .map(|found| found.range())
+        .filter(|range| !page.in_fence(range.start))
+    {
         let fix = "remove it, and write each path from the file that names it";
         findings.on(
             Rule::InstalledPath,
@@ -38,16 +42,16 @@ fn installed_path(page: &Page, findings: &mut Findings) {
 
 fn time_estimates(page: &Page, findings: &mut Findings) {
     let prose = page.prose.as_str();
-    let durations = words::find(prose, "take|takes|~").filter_map(|lead| {
-        Some(lead.start..lead.end + minutes(words::after(prose, lead.end, 60))?)
-    });
-    let etas = words::find(prose, "eta").filter(|range| page.written(range) == "ETA");
+    let estimate = regex!(concat!(
+        r"(\btakes?\b|~) *((about|around|roughly|approximately)\s+)?\d(\d|-|–)* *min(ute)?s?\b",
+        r"|\beta\b|\bestimated[\s*]+time\b",
+    ));
     let mut found: Vec<Range<usize>> =
-        durations.chain(etas).chain(words::find(prose, "estimated time")).collect();
-    found.sort_by_key(|range| range.start);
+        estimate.find_iter(prose).map(|found| found.range()).collect();
+    found.retain(|range| &prose[range.clone()] != "eta" || page.written(range) == "ETA");
     // One for each line.
     found.dedup_by(|later, earlier| {
-        !words::after(prose, earlier.start, (later.start - earlier.start).min(1000)).contains('\n')
+        !text::after(prose, earlier.start, (later.start - earlier.start).min(1000)).contains('\n')
     });
     for range in found {
         let detail = format!("\"{}\" is a time estimate", page.written(&range));
@@ -61,39 +65,24 @@ fn time_estimates(page: &Page, findings: &mut Findings) {
     }
 }
 
-/// The length of the ` about 5-10 minutes` that a text starts with.
-fn minutes(text: &str) -> Option<usize> {
-    let rest = text.trim_start_matches(' ');
-    let hedge = leading(rest, char::is_alphabetic);
-    let rest = if is_one_of(hedge, "about|around|roughly|approximately") {
-        rest[hedge.len()..].trim_start()
-    } else {
-        rest
-    };
-    let number = leading(rest, |c| c.is_ascii_digit() || "-–".contains(c));
-    let rest = rest[number.len()..].trim_start_matches(' ');
-    let unit = leading(rest, char::is_alphabetic);
-    (number.starts_with(|c: char| c.is_ascii_digit()) && is_one_of(unit, "min|mins|minute|minutes"))
-        .then_some(text.len() - rest.len() + unit.len())
-}
-
-fn skills_as_files(subject: &Subject, page: &Page, findings: &mut Findings) {
+fn skills_as_files(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
     let prose = page.prose.as_str();
-    let verbs = words::find(prose, "read|follow|load|run|open|execute");
-    let orders = verbs.filter_map(|verb| Some((skill_after(subject, prose, verb.end)?, verb)));
+    let verbs =
+        phrases!("read|follow|load|run|open|execute").find_iter(prose).map(|found| found.range());
+    let orders = verbs.filter_map(|verb| Some((skill_after(skill, prose, verb.end)?, verb)));
     for (name, verb) in orders.take(MOST_CANDIDATES) {
         let lead = page.lead(verb.start);
         // What the user is told to run is a command to type, and "a run" is no order.
-        let is_for_user = has(
-            lead,
-            "suggest*|recommend*|offer*|tell*|advise*|user to|user can|user should|user may|they|them to",
-        );
-        let is_noun = words::backwards(lead)
+        let is_for_user = phrases!(
+            r"(suggest|recommend|offer|tell|advise)\w*|user (to|can|should|may)|they|them to"
+        )
+        .is_match(lead);
+        let is_noun = text::backwards(lead)
             .next()
-            .is_some_and(|word| is_one_of(word, "a|the|each|one|this"));
+            .is_some_and(|word| matches!(word, "a" | "the" | "each" | "one" | "this"));
         if is_for_user
             || is_noun
-            || has(&prose[page.sentence(verb.start)], "invok*")
+            || phrases!(r"invok\w*").is_match(&prose[page.sentence(verb.start)])
             || page.is_negated(verb.start)
         {
             continue;
@@ -111,8 +100,8 @@ fn skills_as_files(subject: &Subject, page: &Page, findings: &mut Findings) {
 }
 
 /// The name of another skill, if that is the object of the verb that ends at `at`.
-fn skill_after(subject: &Subject, prose: &str, at: usize) -> Option<Range<usize>> {
-    let window = words::after(prose, at, 160);
+fn skill_after(skill: &ParsedSkill, prose: &str, at: usize) -> Option<Range<usize>> {
+    let window = text::after(prose, at, 160);
     let (mut rest, mut is_called_skill) = (window, false);
     loop {
         let gap = leading(rest, |c| " :*`".contains(c));
@@ -121,7 +110,7 @@ fn skill_after(subject: &Subject, prose: &str, at: usize) -> Option<Range<usize>
         if gap.is_empty() || word.is_empty() {
             return None;
         }
-        if is_one_of(word, "the|fully|completely|skill") {
+        if matches!(word, "the" | "fully" | "completely" | "skill") {
             (rest, is_called_skill) = (after, word == "skill");
             continue;
         }
@@ -141,20 +130,22 @@ fn skill_after(subject: &Subject, prose: &str, at: usize) -> Option<Range<usize>
             || beyond.starts_with("’s")
             || beyond.starts_with(" skill's")
             || [first, if first == "skill" { second } else { "" }].iter().any(|noun| {
-                is_one_of(
-                    noun,
-                    "output|outputs|report|file|files|folder|docs|config|results|log|script",
-                )
+                phrases!("outputs?|report|files?|folder|docs|config|results|log|script")
+                    .is_match(noun)
             });
-        let is_neighbour = || subject.root().with_file_name(word).join(SKILL_FILE).is_file();
+        let is_neighbour = || skill.root().with_file_name(word).join(SKILL_FILE).is_file();
         let is_skill = (word.starts_with("bmad-")
-            && !is_one_of(word, "bmad-method|bmad-output")
-            && (is_code || !is_one_of(word, "bmad-style|bmad-specific|bmad-wide|bmad-compatible"))
+            && !matches!(word, "bmad-method" | "bmad-output")
+            && (is_code
+                || !matches!(
+                    word,
+                    "bmad-style" | "bmad-specific" | "bmad-wide" | "bmad-compatible"
+                ))
             && !word.ends_with('-'))
             || ((is_code || word.contains('-')) && (is_called_skill || first == "skill"))
             || (is_code && word.contains('-') && is_neighbour());
         let end = at + window.len() - after.len();
-        return (is_skill && !is_longer && !is_owner && !subject.is_called(word))
+        return (is_skill && !is_longer && !is_owner && !skill.is_called(word))
             .then_some(end - word.len()..end);
     }
 }

@@ -8,7 +8,7 @@ use render_skill_core::value::{Node, Table};
 use render_skill_core::{Layer, LayerKind, Result};
 use render_skill_report::markdown_fence;
 
-use crate::Rule;
+use crate::rule::Rule;
 
 const SOURCE: &str = concat!(
     include_str!("skill.toml"),

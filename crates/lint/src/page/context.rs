@@ -2,49 +2,36 @@
 
 use std::ops::Range;
 
-use super::{Kind, Page};
-use crate::words::{self, has};
+use regex::Regex;
 
-/// How far a paragraph or a list is followed from a place.
+use super::blocks::Block;
+use super::{Kind, Page};
+use crate::text::{self, phrases, regex};
+
+/// How far a paragraph is followed from a place.
 const REACH: usize = 3000;
 
-const CONDITIONS: &str =
-    "if|when|whenever|unless|otherwise|else|in case|depending|provided|→|->|=>";
-/// These hold a word of condition, and yet name no case.
-const NO_CONDITIONS: &str = "anything else|everything else|something else|nothing else|\
-                             if you like|if you want|if you wish|if you prefer|if desired|\
-                             whenever you like|whenever you want|whenever you wish";
-const NEGATIONS: &str = "not|never|cannot|no|nor|avoid|without|instead of|rather than|don't|don’t|\
-                         mustn't|can't|shouldn't|won't";
-const BANS: &str = "forbidden|prohibited|not allowed|not permitted|is wrong|failure|❌|🚫";
-
 impl Page {
-    /// The paragraph, list item, heading or table row around a byte.
+    fn block(&self, at: usize) -> Option<&Block> {
+        let blocks = &self.markdown.blocks;
+        let block = blocks.get(blocks.partition_point(|block| block.range.end <= at))?;
+        (block.range.start <= at).then_some(block)
+    }
+
+    /// The paragraph, list item, heading or table row around a byte; outside Markdown, its line.
     pub fn paragraph(&self, at: usize) -> Range<usize> {
         let at = self.prose.floor_char_boundary(at);
-        let stands_alone = |line: &str| {
-            !self.is_markdown()
-                || line.trim().is_empty()
-                || line.trim_start().starts_with(['#', '|'])
-                || line.starts_with("---")
-        };
-        let mut above = words::before(&self.prose, at, REACH).rsplit('\n');
-        let mut below = words::after(&self.prose, at, REACH).split('\n');
-        let mut start = at - above.next().map_or(0, str::len);
-        let mut end = at + below.next().map_or(0, str::len);
-        if stands_alone(&self.prose[start..end]) {
-            return start..end;
-        }
-        for line in above.take_while(|line| !stands_alone(line)) {
-            if starts_item(&self.prose[start..end]) {
-                break;
+        let above = text::before(&self.prose, at, REACH);
+        let below = text::after(&self.prose, at, REACH);
+        match self.block(at) {
+            Some(Block { range, .. }) => {
+                range.start.max(at - above.len())..range.end.min(at + below.len())
             }
-            start -= line.len() + 1;
+            None => {
+                let in_line = |c| c != '\n';
+                at - text::trailing(above, in_line).len()..at + text::leading(below, in_line).len()
+            }
         }
-        for line in below.take_while(|line| !stands_alone(line) && !starts_item(line)) {
-            end += line.len() + 1;
-        }
-        start..end
     }
 
     pub fn sentence(&self, at: usize) -> Range<usize> {
@@ -54,7 +41,7 @@ impl Page {
         for stop in memchr::memchr3_iter(b'.', b'!', b'?', text.as_bytes()) {
             let is_short_form =
                 ["e.g", "i.e", "etc"].iter().any(|form| text[..stop].ends_with(form));
-            let next = words::after(text, stop + 1, 8).trim_start_matches(['*', '"', ')']);
+            let next = text::after(text, stop + 1, 8).trim_start_matches(['*', '"', ')']);
             if is_short_form || !next.starts_with(char::is_whitespace) {
                 continue;
             }
@@ -69,36 +56,24 @@ impl Page {
 
     /// The part of its sentence that comes before a byte.
     pub fn lead(&self, at: usize) -> &str {
-        words::before(&self.prose, at, at.saturating_sub(self.sentence(at).start))
+        text::before(&self.prose, at, at.saturating_sub(self.sentence(at).start))
     }
 
-    /// The lines that a byte's paragraph hangs from: the items around it, and the line that
-    /// introduces them with a colon.
-    fn introductions(&self, at: usize) -> Vec<&str> {
-        let paragraph = self.paragraph(at);
-        let indent = |line: &str| line.len() - line.trim_start().len();
-        let mut depth = indent(&self.prose[paragraph.clone()]);
-        let mut in_list = starts_item(&self.prose[paragraph.clone()]);
-        let mut found = Vec::new();
-        let above = words::before(&self.prose, paragraph.start, REACH).rsplit('\n');
-        for line in above.filter(|line| !line.trim().is_empty()) {
-            if indent(line) < depth {
-                (depth, in_list) = (indent(line), starts_item(line));
-                found.push(line);
-            } else if indent(line) == depth && !(in_list && starts_item(line)) {
-                found.extend(line.trim_end_matches(['*', ' ']).ends_with(':').then_some(line));
-                if depth == 0 {
-                    break;
-                }
-            }
-        }
-        found
+    /// What a byte's paragraph hangs from: the items around it, and the text that introduces them
+    /// with a colon.
+    fn introductions(&self, at: usize) -> impl Iterator<Item = &str> {
+        let outer = |block: &Block| self.markdown.blocks.get(block.introduction?);
+        let blocks =
+            std::iter::successors(self.block(at).and_then(outer), move |block| outer(block));
+        blocks
+            .take(8)
+            .map(|Block { range, .. }| text::before(&self.prose, range.end, range.len().min(REACH)))
     }
 
-    fn heading_has(&self, at: usize, phrases: &str) -> bool {
+    fn heading_has(&self, at: usize, phrases: &Regex) -> bool {
         let heading = self.markdown.heading_over(at).filter(|heading| heading.level > 1);
         heading.is_some_and(|heading| {
-            has(&words::after(&heading.title, 0, 200).to_lowercase(), phrases)
+            phrases.is_match(&text::after(&heading.title, 0, 200).to_lowercase())
         })
     }
 
@@ -108,7 +83,7 @@ impl Page {
         let said = &self.prose[start..self.sentence(at).end];
         // A condition at the very top is around the whole file, and chooses nothing within it.
         let follows_branch = || {
-            let above = words::before(self.text(), at, at - start + 200);
+            let above = text::before(self.text(), at, at - start + 200);
             above.rfind("{%").is_some_and(|tag| {
                 let between = &above[tag..];
                 matches!(super::tags::keyword(between), "if" | "elif" | "else")
@@ -118,11 +93,13 @@ impl Page {
         };
         states_condition(said)
             || opens_with_case(self.lead(at))
-            || said.starts_with('|')
-            || self.introductions(at).iter().any(|line| {
-                states_condition(line) || opens_with_case(line) || has(line, "based on")
+            || self.block(at).is_some_and(|block| block.is_row)
+            || self.introductions(at).any(|line| {
+                states_condition(line)
+                    || opens_with_case(line)
+                    || phrases!("based on").is_match(line)
             })
-            || self.heading_has(at, "if|otherwise|routing|route|resum*")
+            || self.heading_has(at, phrases!(r"if|otherwise|routing|route|resum\w*"))
             || (self.kind == Kind::Jinja && follows_branch())
     }
 
@@ -131,34 +108,53 @@ impl Page {
         let lead = self.lead(at);
         let clause = lead.rsplit([';', '—']).next().unwrap_or(lead);
         let clause = clause.rsplit(", so ").next().unwrap_or(clause);
+        let negation = phrases!(
+            "not|never|cannot|no|nor|avoid|without|instead of|rather than",
+            "don't|don’t|mustn't|can't|shouldn't|won't",
+        );
         let forbids =
-            |line: &&str| has(line, "never|do not|don't|must not|avoid") || has(line, BANS);
-        has(clause, NEGATIONS)
-            || has(&self.prose[self.sentence(at)], BANS)
-            || self.introductions(at).iter().any(forbids)
-            || self.heading_has(at, "never|don't|do not|forbidden|anti-pattern*|failure*")
+            |line| phrases!("never|do not|don't|must not|avoid").is_match(line) || is_ban(line);
+        negation.is_match(clause)
+            || is_ban(&self.prose[self.sentence(at)])
+            || self.introductions(at).any(forbids)
+            || self.heading_has(
+                at,
+                phrases!(r"never|don't|do not|forbidden|anti-pattern\w*|failure\w*"),
+            )
     }
 
     /// Whether what stands at a byte is offered as an example.
     pub fn is_example(&self, at: usize) -> bool {
-        has(self.lead(at), "e.g|example*|for instance|such as|like")
+        phrases!(r"e\.g|example\w*|for instance|such as|like").is_match(self.lead(at))
     }
 
     /// Whether the words at a byte are talked about, rather than said.
     pub fn is_quoted(&self, at: usize) -> bool {
-        let lead = words::before(&self.prose, at, 3);
+        let lead = text::before(&self.prose, at, 3);
         self.code_at(at).is_some() || (self.is_markdown() && lead.ends_with(['"', '“', '\'', '‘']))
     }
 }
 
+fn is_ban(text: &str) -> bool {
+    text.contains(['❌', '🚫'])
+        || phrases!("forbidden|prohibited|not allowed|not permitted|is wrong|failure")
+            .is_match(text)
+}
+
 fn states_condition(text: &str) -> bool {
+    let conditions = phrases!("if|when|whenever|unless|otherwise|else|in case|depending|provided");
+    // These hold a word of condition, and yet name no case.
+    let idioms = phrases!(
+        "(any|every|some|no)thing else",
+        "if you (like|want|wish|prefer)|if desired|whenever you (like|want|wish)",
+    );
     // "If you want a summary" goes on to name a case.
-    let is_whole = |found: &Range<usize>| {
-        text[found.clone()].ends_with("else")
-            || !text[found.end..].trim_start_matches(' ').starts_with(char::is_alphanumeric)
+    let is_whole = |idiom: &regex::Match| {
+        idiom.as_str().ends_with("else")
+            || !text[idiom.end()..].trim_start_matches(' ').starts_with(char::is_alphanumeric)
     };
-    words::find(text, CONDITIONS).count()
-        > words::find(text, NO_CONDITIONS).filter(is_whole).count()
+    regex!("→|->|=>").is_match(text)
+        || conditions.find_iter(text).count() > idioms.find_iter(text).filter(is_whole).count()
 }
 
 /// Whether a sentence starts with the case that it is for: "For a small fix,", "On C:" or "Yes:".
@@ -167,22 +163,18 @@ fn opens_with_case(lead: &str) -> bool {
     let mut words = opening.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     match (words.next(), words.next()) {
         (Some(answer), None) => {
-            answer.len() == 1 || words::is_one_of(answer, "yes|no|approve|approved|reject|rejected")
+            answer.len() == 1
+                || matches!(answer, "yes" | "no" | "approve" | "approved" | "reject" | "rejected")
         }
         (Some(first), Some(second)) => {
             // A purpose is not a case.
-            let purposes = "speed|efficiency|brevity|context|reference|now|example|convenience|\
-                            simplicity|activation|entry|start";
-            words::is_one_of(first, "for|on|upon") && !words::is_one_of(second, purposes)
+            let is_purpose = phrases!(
+                "speed|efficiency|brevity|context|reference|now|example",
+                "convenience|simplicity|activation|entry|start"
+            )
+            .is_match(second);
+            matches!(first, "for" | "on" | "upon") && !is_purpose
         }
         _ => false,
     }
-}
-
-fn starts_item(line: &str) -> bool {
-    let line = line.trim_start();
-    let after_number = line.trim_start_matches(|c: char| c.is_ascii_digit());
-    let marks: &[char] =
-        if after_number.len() < line.len() { &['.', ')'] } else { &['-', '*', '+'] };
-    after_number.strip_prefix(marks).is_some_and(|rest| rest.starts_with(' '))
 }

@@ -6,6 +6,8 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag};
 use render_skill_jinja::{Piece, PieceKind};
 
+use super::blocks::{Block, BlockBuilder};
+
 /// Each list is in order, and each range is in the page's own text.
 #[derive(Default)]
 pub struct Markdown {
@@ -15,6 +17,7 @@ pub struct Markdown {
     /// Links and images, with their targets.
     pub links: Vec<(Range<usize>, String)>,
     pub headings: Vec<Heading>,
+    pub blocks: Vec<Block>,
 }
 
 pub struct Heading {
@@ -37,10 +40,12 @@ impl Markdown {
     pub fn parse(text: &str, body: usize, pieces: &[Piece]) -> Self {
         let masked = Masked::new(text, body, pieces);
         let mut found = Self::default();
+        let mut blocks = BlockBuilder::default();
         let mut heading_end = 0;
         let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES;
         for (event, within) in Parser::new_ext(&masked.text, options).into_offset_iter() {
             let range = || masked.in_source(&within);
+            blocks.add(&event, range, text);
             match &event {
                 Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) => {
                     found.fences.push(range())
@@ -65,6 +70,7 @@ impl Markdown {
                 heading.title.push_str(words);
             }
         }
+        found.blocks = blocks.blocks;
         let mut ends = [text.len(); 7];
         for heading in found.headings.iter_mut().rev() {
             heading.section_end = ends[heading.level];
@@ -77,6 +83,11 @@ impl Markdown {
     pub fn heading_over(&self, at: usize) -> Option<&Heading> {
         self.headings[..self.headings.partition_point(|heading| heading.range.start <= at)].last()
     }
+}
+
+/// The one of some sorted, separate ranges that holds a byte.
+pub fn containing(ranges: &[Range<usize>], at: usize) -> Option<&Range<usize>> {
+    ranges.get(ranges.partition_point(|range| range.end <= at)).filter(|range| range.start <= at)
 }
 
 /// A text without statements and comments, and with each expression as one opaque word.

@@ -1,5 +1,6 @@
 //! One text file of a skill, parsed once for all rules.
 
+mod blocks;
 mod context;
 pub mod frontmatter;
 mod markdown;
@@ -14,9 +15,10 @@ use render_skill_core::source::Document;
 use render_skill_jinja::{Piece, PieceKind, pieces};
 
 use self::frontmatter::Frontmatter;
+use self::markdown::containing;
 pub use self::markdown::{Heading, Markdown};
 use self::silence::Silences;
-use crate::words;
+use crate::text;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -93,7 +95,7 @@ impl Page {
 
     /// The text as written in a range that was found in the prose.
     pub fn written(&self, range: &Range<usize>) -> &str {
-        words::after(self.text(), range.start, range.len())
+        text::after(self.text(), range.start, range.len())
     }
 
     /// Where the text after the frontmatter starts.
@@ -150,11 +152,6 @@ impl Page {
     pub fn whole(&self) -> Place {
         Place::whole(&self.document)
     }
-}
-
-/// The one of some sorted, separate ranges that holds a byte.
-fn containing(ranges: &[Range<usize>], at: usize) -> Option<&Range<usize>> {
-    ranges.get(ranges.partition_point(|range| range.end <= at)).filter(|range| range.start <= at)
 }
 
 fn blank(bytes: &mut [u8]) {

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::{Markdown, containing};
-use crate::{Rule, words};
+use super::markdown::{Markdown, containing};
+use crate::rule::Rule;
+use crate::text;
 
 const MARK: &str = "lint-ignore";
 
@@ -25,8 +26,7 @@ impl Silences {
             let mut copied = 0;
             for (start, _) in line.match_indices("<!--") {
                 let is_shown = |ranges| containing(ranges, offset + start).is_some();
-                let Some((comment, _)) = words::after(line, start + 4, 500).split_once("-->")
-                else {
+                let Some((comment, _)) = text::after(line, start + 4, 500).split_once("-->") else {
                     continue;
                 };
                 let Some(names) = comment.trim_start().strip_prefix(MARK) else { continue };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use render_skill_core::dialect::jinja::NAMES;
 
-use crate::words::{self, is_name_char, leading};
+use crate::text::{self, is_name_char, leading};
 
 const LONGEST_TAG: usize = 400;
 
@@ -26,7 +26,7 @@ pub enum Form {
 pub fn scan(text: &str) -> impl Iterator<Item = Tag<'_>> {
     let mut resume = 0;
     memchr::memchr_iter(b'{', text.as_bytes()).filter_map(move |start| {
-        let rest = (start >= resume).then(|| words::after(text, start, LONGEST_TAG))?;
+        let rest = (start >= resume).then(|| text::after(text, start, LONGEST_TAG))?;
         let (form, close) = match rest.as_bytes().get(1)? {
             b'{' => (Form::Expression, "}}"),
             b'%' => (Form::Statement, "%}"),
@@ -81,7 +81,7 @@ impl<'a> Tag<'a> {
     /// Whether it is `{{.key}}`.
     pub fn is_config_token(&self) -> bool {
         let key = self.inside.strip_prefix('.').filter(|_| self.form == Form::Expression);
-        key.is_some_and(|key| !key.is_empty() && key.bytes().all(words::is_word_byte))
+        key.is_some_and(|key| !key.is_empty() && key.chars().all(|c| is_name_char(c) && c != '-'))
     }
 
     /// Whether only our renderer could fill it in.

@@ -7,8 +7,8 @@ use render_skill_report::Annotations;
 use serde_json::{Value as Json, json};
 
 use super::{Report, SkillReport, tally, verdict};
-use crate::Rule;
 use crate::findings::Finding;
+use crate::rule::Rule;
 
 impl Report {
     pub fn to_json(&self) -> Json {

@@ -12,8 +12,8 @@ use render_skill_report as report;
 
 use crate::checks::agent::Assessment;
 use crate::findings::{Finding, Findings};
-use crate::subject::Subject;
-use crate::{Rule, Severity};
+use crate::rule::{Rule, Severity};
+use crate::skill::ParsedSkill;
 
 pub struct Report {
     /// The working directory.
@@ -35,20 +35,20 @@ pub struct SkillReport {
 }
 
 impl SkillReport {
-    pub(crate) fn new(subject: &Subject, findings: Findings, here: &Utf8Path) -> Self {
+    pub(crate) fn new(skill: &ParsedSkill, findings: Findings, here: &Utf8Path) -> Self {
         let Findings { rules, mut found, .. } = findings;
         found.sort_by(|a, b| {
             (a.severity, a.file(), a.line(), a.rule).cmp(&(b.severity, b.file(), b.line(), b.rule))
         });
-        let root = subject.root();
+        let root = skill.root();
         let path = if root == here { root.as_str() } else { files::relative(root, here) };
-        let name = subject.folder.name().to_owned();
+        let name = skill.folder.name().to_owned();
         Self {
             name,
             path: path.to_owned(),
             rules,
             findings: found,
-            assessment: Assessment::of(subject),
+            assessment: Assessment::of(skill),
         }
     }
 }

@@ -13,7 +13,6 @@ use render_skill_core::source::Document;
 use render_skill_core::value::{self, Node, Scope, Table};
 use render_skill_core::{Diagnostic, Dialect, Layer, Place, Result, Skill, SkillFolder};
 
-use crate::discover::holds_samples;
 use crate::page::frontmatter::{Field, Fields};
 use crate::page::{Kind, Page};
 use crate::selection::Selection;
@@ -24,7 +23,7 @@ pub const CUSTOMIZE: &str = "customize.toml";
 /// Real skills have about 100 KB of text, and parsed Markdown takes many times its size.
 const MOST_TEXT_BYTES: usize = 8 << 20;
 
-pub struct Subject<'a> {
+pub struct ParsedSkill<'a> {
     pub folder: &'a SkillFolder,
     pub is_bmad: bool,
     /// Every file, by its path from the skill's folder.
@@ -40,9 +39,9 @@ pub struct Subject<'a> {
     room: usize,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> ParsedSkill<'a> {
     pub fn read(folder: &'a SkillFolder, selection: &Selection) -> Self {
-        let mut subject = Self {
+        let mut skill = Self {
             folder,
             is_bmad: false,
             files: BTreeSet::new(),
@@ -53,16 +52,16 @@ impl<'a> Subject<'a> {
             room: MOST_TEXT_BYTES,
         };
         match walk::files(folder.root(), |_| true) {
-            Ok(files) => subject.files.extend(files.into_iter().map(|file| file.name)),
-            Err(fault) => subject.unreadable.push(fault.at(subject.place_of(SKILL_FILE))),
+            Ok(files) => skill.files.extend(files.into_iter().map(|file| file.name)),
+            Err(fault) => skill.unreadable.push(fault.at(skill.place_of(SKILL_FILE))),
         }
-        if subject.files.contains(SKILL_FILE) {
-            subject.add_page(SKILL_FILE, subject.decode(SKILL_FILE), Kind::Plain);
-            subject.read_other_files();
+        if skill.files.contains(SKILL_FILE) {
+            skill.add_page(SKILL_FILE, skill.decode(SKILL_FILE), Kind::Plain);
+            skill.read_other_files();
         }
-        let declared = subject.field("name").and_then(|name| name.value.as_str());
-        subject.is_bmad = selection.is_bmad(declared.into_iter().chain([folder.name()]));
-        subject
+        let declared = skill.field("name").and_then(|name| name.value.as_str());
+        skill.is_bmad = selection.is_bmad(declared.into_iter().chain([folder.name()]));
+        skill
     }
 
     fn read_other_files(&mut self) {
@@ -70,8 +69,8 @@ impl<'a> Subject<'a> {
         {
             self.rendered = Some(Skill::load(self.folder));
         }
-        let skill = self.skill().cloned();
-        let source_kind = match (&self.rendered, skill.as_ref().map(Skill::dialect)) {
+        let templates = self.templates().cloned();
+        let source_kind = match (&self.rendered, templates.as_ref().map(Skill::dialect)) {
             (None, _) => Kind::Plain,
             (_, Some(Dialect::Tokens)) => Kind::Tokens,
             _ => Kind::Jinja,
@@ -83,7 +82,7 @@ impl<'a> Subject<'a> {
             .filter(|inner| inner.ends_with('/') && !inner.split('/').any(holds_samples))
             .collect();
         for name in files.iter().filter(|name| *name != SKILL_FILE) {
-            let source = skill.as_ref().and_then(|skill| skill.sources().get(name));
+            let source = templates.as_ref().and_then(|templates| templates.sources().get(name));
             let is_nested = name.match_indices('/').any(|(end, _)| nested.contains(&name[..=end]));
             match (source, Utf8Path::new(name).extension()) {
                 (Some(source), _) => self.add_page(name, Ok(source.clone()), source_kind),
@@ -166,7 +165,7 @@ impl<'a> Subject<'a> {
     }
 
     /// The templates, if it is a rendered skill that loads.
-    pub fn skill(&self) -> Option<&Skill> {
+    pub fn templates(&self) -> Option<&Skill> {
         self.rendered.as_ref()?.as_ref().ok()
     }
 
@@ -206,4 +205,9 @@ impl<'a> Subject<'a> {
                 .is_some_and(|file| file.starts_with(&inside))
             || is_unlisted()
     }
+}
+
+/// Whether a `SKILL.md` in this folder of a skill is a sample, rather than a skill of its own.
+pub fn holds_samples(folder: &str) -> bool {
+    matches!(folder, "assets" | "templates" | "examples" | "references" | "fixtures")
 }
