@@ -4,12 +4,14 @@
 //! output means that Jinja2 fails. It fails if any template renders to other bytes or renders where
 //! Jinja2 fails, or if fewer than `LEAST_PERCENT` (95) agree: the same bytes, or both fail.
 //! With `--strict` for the percentage, 98 must agree, and the rest must be declared refusals
-//! or have `"may_fail": true`.
+//! or have `"may_fail": true`. A traced render of each case must give the same as a plain one.
 
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use render_skill_jinja::{Error, ErrorKind, Host, HostValue, Refusal, Run, Site, Templates};
+use render_skill_jinja::{
+    Detail, Error, ErrorKind, Host, HostValue, Refusal, Run, Site, Templates,
+};
 use serde_json::Value;
 
 struct NoNames;
@@ -29,7 +31,16 @@ fn render(case: &Value) -> Result<String, Error> {
     let others = case["files"].as_object().into_iter().flatten();
     let sources = others.map(|(name, text)| (name.clone(), source(text)));
     let sources = sources.chain([("main".to_owned(), source(&case["template"]))]);
-    Templates::new(sources, None).render("main", &Run::new(Arc::new(NoNames)))
+    let templates = Templates::new(sources, None);
+    let new_run = || Run::new(Arc::new(NoNames));
+    let rendered = templates.render("main", &new_run());
+    let (traced, trace) = templates.trace("main", &new_run(), Detail::Origins);
+    assert_eq!(traced, rendered, "tracing changes {case}");
+    if let Ok(text) = &rendered {
+        let parts = trace.origins.into_iter().map(|origin| &text[origin.range]);
+        assert_eq!(parts.collect::<String>(), *text, "origins do not cover {case}");
+    }
+    rendered
 }
 
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {

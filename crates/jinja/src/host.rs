@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use minijinja::Value;
+use minijinja::value::ValueKind;
 
 use crate::error::{ErrorKind, Fault, Result};
 use crate::value::{Dict, Moment, Object, Seq, SeqKind, lock};
-use crate::{limits, session};
+use crate::{limits, session, trace};
 
 /// Supplies the names that templates do not define themselves.
 pub trait Host: Send + Sync {
@@ -81,7 +82,6 @@ pub fn moment(printed: String) -> Value {
 
 /// Turns MiniJinja's own lists and maps into ours.
 fn from_engine(value: Value) -> Value {
-    use minijinja::value::ValueKind;
     if crate::value::object(&value).is_some() {
         return value;
     }
@@ -90,8 +90,14 @@ fn from_engine(value: Value) -> Value {
         (ValueKind::Map, Some(keys)) => {
             record(keys.map(|key| (key.to_string(), value.get_item(&key).unwrap_or_default())))
         }
+        // The engine keeps a short string inside its value, where it has no address to be known by.
+        (ValueKind::String, _) if !value.is_safe() => value.to_str().map_or(value, Value::from),
         _ => value,
     }
+}
+
+fn is_scalar(answer: &Value) -> bool {
+    !matches!(answer.kind(), ValueKind::String | ValueKind::Seq)
 }
 
 fn supplied_list(items: impl Iterator<Item = Value>, printed: Option<Arc<str>>) -> Value {
@@ -120,6 +126,9 @@ impl HostCache {
         limits::charge_steps(2 + table.len())?;
         let path: Vec<String> = table.iter().cloned().chain([key.to_owned()]).collect();
         if let Some(answer) = lock(&self.answers).get(&path) {
+            if let Some(scalar) = answer.as_ref().filter(|answer| is_scalar(answer)) {
+                trace::origins(|tracker| tracker.supply(&path, scalar));
+            }
             return Ok(answer.clone());
         }
         let hosted = || HostPath { cache: self.clone(), path: path.clone() };
@@ -133,6 +142,9 @@ impl HostCache {
             HostValue::List { items, printed } => supplied_list(items.into_iter(), Some(printed)),
             HostValue::Value(value) => from_engine(value),
         });
+        answer
+            .iter()
+            .for_each(|answer| _ = trace::origins(|tracker| tracker.supply(&path, answer)));
         lock(&self.answers).insert(path, answer.clone());
         Ok(answer)
     }

@@ -7,6 +7,8 @@
 //! - `lower` rewrites them so that each name, operator and filter calls a helper of `runtime`.
 //! - `value`, `filters`, `predicates` and `methods` give those calls Python's meaning.
 //! - `limits` counts the work they do.
+//! - `trace` reports, on request, what ran and where the text came from.
+//! - `outline` finds what a template reads and tests, without running it.
 
 mod arguments;
 mod error;
@@ -23,10 +25,12 @@ mod runtime;
 mod session;
 mod syntax;
 mod templates;
+mod trace;
 mod value;
 
 pub use error::{Error, ErrorKind};
 pub use host::{Host, HostValue, Refusal, Site, moment, record};
-pub use outline::{Call, Comparison, Outline, Read, outline};
+pub use outline::{Call, Comparison, EACH_ITEM, Hint, HintKind, Outline, Read, hints, outline};
 pub use syntax::pieces::{Piece, PieceKind, pieces};
 pub use templates::{Literal, Run, Templates};
+pub use trace::{Detail, Origin, Step, Stretch, StretchKind, Trace, ValueOrigin};

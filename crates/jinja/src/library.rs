@@ -14,6 +14,8 @@ pub(crate) struct Library {
     /// Sorted by name.
     entries: Vec<Entry>,
     literal: Option<(Literal, Finder<'static>)>,
+    /// Whether its programs report to [`crate::trace`].
+    pub is_traced: bool,
 }
 
 struct Entry {
@@ -51,7 +53,18 @@ impl Library {
             let finder = Finder::new(&literal.marker).into_owned();
             (literal, finder)
         });
-        Self { entries, literal }
+        Self { entries, literal, is_traced: false }
+    }
+
+    /// The same sources, to be compiled for traced renders.
+    pub fn traced(&self) -> Self {
+        let sources = self.entries.iter().map(|entry| (entry.name.clone(), entry.source.clone()));
+        let literal = self.literal.as_ref().map(|(literal, _)| literal.clone());
+        Self { is_traced: true, ..Self::new(sources, literal) }
+    }
+
+    pub fn source(&self, index: usize) -> &str {
+        &self.entries[index].source
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
@@ -69,7 +82,8 @@ impl Library {
         let compiled = if let Some(compiled) = program.get() {
             compiled
         } else {
-            let skeleton = Skeleton::new(name, source, self.literal.as_ref().map(|pair| &pair.0));
+            let literal = self.literal.as_ref().map(|pair| &pair.0);
+            let skeleton = Skeleton::new(name, source, literal, self.is_traced);
             if let Ok(skeleton) = &skeleton {
                 charge(skeleton.tokens)?;
             }
@@ -91,8 +105,8 @@ impl Library {
     }
 
     /// A stretch of prose in parts, with the literal's text for each marker.
-    pub fn parts(&self, index: usize, prose: &Prose) -> impl Iterator<Item = &str> {
-        let mut rest = Some(&self.entries[index].source[prose.range.clone()]);
+    pub fn parts<'a>(&'a self, prose: &'a str) -> impl Iterator<Item = &'a str> {
+        let mut rest = Some(prose);
         std::iter::from_fn(move || {
             let text = rest.take()?;
             if let Some((literal, finder)) = &self.literal

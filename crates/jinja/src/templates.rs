@@ -9,6 +9,7 @@ use crate::error::{Error, Fault};
 use crate::host::{Host, HostCache};
 use crate::library::{self, Library, Program};
 use crate::limits::{self, Allowance};
+use crate::trace::{self, Detail, Stretch, Trace};
 use crate::value::lock;
 use crate::{runtime, session};
 
@@ -16,6 +17,12 @@ use crate::{runtime, session};
 ///
 /// Each is compiled when first used, and at most once.
 pub struct Templates {
+    plain: Compiled,
+    traced: OnceLock<Compiled>,
+}
+
+/// The templates in one of their two forms, with the engine that runs them.
+struct Compiled {
     library: Arc<Library>,
     engine: OnceLock<Environment<'static>>,
 }
@@ -95,11 +102,41 @@ impl Templates {
         sources: impl IntoIterator<Item = (String, Arc<str>)>,
         literal: Option<Literal>,
     ) -> Self {
-        Self { library: Arc::new(Library::new(sources, literal)), engine: OnceLock::new() }
+        Self { plain: Compiled::new(Library::new(sources, literal)), traced: OnceLock::new() }
     }
 
     /// Renders one template as part of a pass.
     pub fn render(&self, name: &str, run: &Run) -> Result<String, Error> {
+        self.plain.render(name, run)
+    }
+
+    /// Does what [`Self::render`] does, and reports on it.
+    pub fn trace(&self, name: &str, run: &Run, detail: Detail) -> (Result<String, Error>, Trace) {
+        let traced = self.traced();
+        trace::record(detail, |index| traced.library.name(index), || traced.render(name, run))
+    }
+
+    /// Every stretch of a template that could run. [`Trace::reached`] has positions in this list.
+    pub fn stretches(&self, name: &str) -> Result<&[Stretch], Error> {
+        let library = &self.traced().library;
+        let index = library.find(name).ok_or_else(|| library::missing(name).at(name, 1))?;
+        let outer = limits::exchange(Allowance::FULL);
+        let program = library.program(index, &CompileBudget::default());
+        limits::exchange(outer);
+        Ok(&program?.code.stretches)
+    }
+
+    fn traced(&self) -> &Compiled {
+        self.traced.get_or_init(|| Compiled::new(self.plain.library.traced()))
+    }
+}
+
+impl Compiled {
+    fn new(library: Library) -> Self {
+        Self { library: Arc::new(library), engine: OnceLock::new() }
+    }
+
+    fn render(&self, name: &str, run: &Run) -> Result<String, Error> {
         let index = self.library.find(name).ok_or_else(|| library::missing(name).at(name, 1))?;
         run.metered(|| {
             let program = self.library.program(index, &run.budget)?;
@@ -113,12 +150,14 @@ impl Templates {
 
     fn copy_prose(&self, index: usize, program: &Program) -> Result<String, Error> {
         let mut output = String::with_capacity(program.prose_length());
-        for prose in &program.prose {
-            for part in self.library.parts(index, prose) {
-                limits::charge_output(part.len())
-                    .map_err(|fault| fault.at(self.library.name(index), prose.line))?;
+        for (number, prose) in program.prose.iter().enumerate() {
+            let mut write = |part: &str| {
+                limits::charge_output(part.len())?;
                 output.push_str(part);
-            }
+                Ok(true)
+            };
+            runtime::write_prose(&self.library, index, number, &mut write)
+                .map_err(|fault: Fault| fault.at(self.library.name(index), prose.line))?;
         }
         Ok(output)
     }

@@ -152,8 +152,8 @@ impl<'s> Lowering<'s> {
 
     fn binary(&mut self, node: &ast::BinOp<'s>) -> Outcome {
         let (helper, symbol) = match node.op {
-            BinOpKind::ScAnd => return self.short_circuit(node, "|testable and "),
-            BinOpKind::ScOr => return self.short_circuit(node, "|testable or "),
+            BinOpKind::ScAnd => return self.short_circuit(node, true),
+            BinOpKind::ScOr => return self.short_circuit(node, false),
             BinOpKind::Concat => return self.collection(chain(node), "]|concatenate"),
             BinOpKind::Pow if is_negation(&node.left) && node.right.as_const().is_none() => {
                 // Jinja2 applies the sign before or after the power, as its optimizer pleases.
@@ -180,11 +180,17 @@ impl<'s> Lowering<'s> {
         self.piped(&node.right, ")")
     }
 
-    fn short_circuit(&mut self, node: &ast::BinOp<'s>, joint: &str) -> Outcome {
+    fn short_circuit(&mut self, node: &ast::BinOp<'s>, is_and: bool) -> Outcome {
         let operands = chain(node);
         self.pay_for_chain(operands.len());
         for (index, operand) in operands.into_iter().enumerate() {
-            self.push(if index == 0 { "(" } else { joint });
+            if index == 0 {
+                self.push("(");
+            } else {
+                self.push("|testable");
+                self.mark_operand(operand.span(), is_and);
+                self.push(if is_and { " and " } else { " or " });
+            }
             self.steps += 2;
             self.expression(operand)?;
         }
@@ -229,7 +235,12 @@ impl<'s> Lowering<'s> {
             this.push("(");
             loop {
                 this.piped(&node.true_expr, " if ")?;
-                this.test(&node.test_expr, " else ")?;
+                this.test(&node.test_expr, "")?;
+                this.mark_operand(node.test_expr.span(), true);
+                if node.false_expr.is_some() {
+                    this.mark_operand(node.test_expr.span(), false);
+                }
+                this.push(" else ");
                 match &node.false_expr {
                     Some(Expr::IfExpr(next)) => node = next,
                     Some(last) => return this.piped(last, ")"),

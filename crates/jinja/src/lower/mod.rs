@@ -10,6 +10,7 @@
 
 mod composition;
 mod expressions;
+mod marks;
 mod scopes;
 mod statements;
 
@@ -20,6 +21,7 @@ use crate::error::{Error, Fault};
 use crate::limits;
 use crate::syntax::skeleton::Skeleton;
 use crate::syntax::{strings, walk};
+use crate::trace::Stretch;
 use scopes::Scope;
 
 /// Appends formatted code.
@@ -35,6 +37,8 @@ pub(crate) struct Code {
     pub text: String,
     /// What compiling it counts for, and at least the template's own tokens.
     pub tokens: usize,
+    /// For a traced render, the skeleton's stretches and then the operands.
+    pub stretches: Vec<Stretch>,
     /// The offset and the true line of each line of `text`.
     lines: Vec<(usize, usize)>,
 }
@@ -64,11 +68,17 @@ pub(crate) fn lower<'s>(
     let mut lowering = Lowering {
         skeleton,
         index,
-        code: Code { text: String::new(), tokens: skeleton.tokens, lines: vec![(0, 1)] },
+        code: Code {
+            text: String::new(),
+            tokens: skeleton.tokens,
+            stretches: skeleton.stretches.clone(),
+            lines: vec![(0, 1)],
+        },
         line: 1,
         steps: 0,
         variables: 0,
         literal_bytes: 0,
+        mark_bytes: 0,
         surcharge: 0,
         scopes: Vec::new(),
         position: Position { top_level: true, prints: true, ..Position::default() },
@@ -99,6 +109,8 @@ struct Lowering<'s> {
     variables: usize,
     /// Bytes of code that are string literals, and so cheap to compile.
     literal_bytes: usize,
+    /// Bytes of code that only a traced render has.
+    mark_bytes: usize,
     /// Tokens added for code that is dear to compile.
     surcharge: usize,
     scopes: Vec<Scope<'s>>,
@@ -158,7 +170,7 @@ impl Lowering<'_> {
     /// A few tags can make much code: an include, for one, repeats every variable in scope.
     fn check_size(&mut self) -> Outcome {
         const BYTES_PER_TOKEN: usize = 16;
-        let tokens = (self.code.text.len() - self.literal_bytes) / BYTES_PER_TOKEN + self.surcharge;
+        let tokens = (self.code_size() - self.literal_bytes) / BYTES_PER_TOKEN + self.surcharge;
         self.code.tokens = self.code.tokens.max(tokens);
         if tokens > limits::TOKENS { self.refuse(limits::too_many_tokens()) } else { Ok(()) }
     }

@@ -22,19 +22,27 @@ impl<'s> Lowering<'s> {
         self.check_size()?;
         let silenced = self.position.prints && self.extends == Extends::Yes;
         match statement {
-            Stmt::EmitRaw(_) | Stmt::EmitExpr(_) if silenced => Ok(()),
             Stmt::EmitRaw(node) => {
                 for number in Skeleton::prose_numbers(node) {
-                    self.line = self.skeleton.prose[number].line;
-                    self.open("{{");
-                    emit!(self, "{}}}}}", self.index as u64 * PROSE_PER_TEMPLATE + number as u64);
+                    let prose = &self.skeleton.prose[number];
+                    let number = self.index as u64 * PROSE_PER_TEMPLATE + number as u64;
+                    if prose.range.is_empty() {
+                        self.mark(format_args!("{{{{{number}}}}}"));
+                    } else if !silenced {
+                        self.line = prose.line;
+                        self.open("{{");
+                        emit!(self, "{number}}}}}");
+                    }
                 }
                 Ok(())
             }
+            Stmt::EmitExpr(_) if silenced => Ok(()),
             Stmt::EmitExpr(node) => {
                 self.move_to(node.span());
                 self.open("{{");
-                self.piped(&node.expr, "|print}}")
+                self.piped(&node.expr, "|print")?;
+                self.close_print();
+                Ok(())
             }
             Stmt::IfCond(node) => self.condition(node),
             Stmt::ForLoop(node) => self.for_loop(node),
@@ -52,7 +60,8 @@ impl<'s> Lowering<'s> {
                 self.move_to(node.span());
                 self.refuse_after_extends("`filter`")?;
                 self.capture(&node.body, Some(&node.filter))?;
-                self.open("{{captured|print_string}}");
+                self.open("{{captured|print_string");
+                self.close_print();
                 Ok(())
             }
             Stmt::Macro(node) => {
@@ -69,7 +78,8 @@ impl<'s> Lowering<'s> {
                 let caller = self.define_macro(&node.macro_decl)?;
                 self.open("{{");
                 self.call(&node.call, Some(&caller))?;
-                self.push("|print_string}}");
+                self.push("|print_string");
+                self.close_print();
                 Ok(())
             }
             Stmt::AutoEscape(node) => {
@@ -175,9 +185,11 @@ impl<'s> Lowering<'s> {
     fn capture(&mut self, body: &[Stmt<'s>], filter: Option<&Expr<'s>>) -> Outcome {
         self.at(Position { prints: false, ..self.position }, |this| {
             this.scoped(&[], &[], body, |this| {
+                this.mark(format_args!("{{%set _=0|begin_capture %}}"));
                 this.open("{%set captured %}");
                 this.statements(body)?;
                 this.push("{%endset%}");
+                this.mark(format_args!("{{%set captured=captured|end_capture %}}"));
                 let Some(filter) = filter else { return Ok(()) };
                 this.open("{%set captured=");
                 this.piped(filter, " %}")
@@ -217,12 +229,12 @@ impl<'s> Lowering<'s> {
     ) -> Outcome {
         self.open("{%macro ");
         emit!(self, "{name}({parameters})%}}");
-        let start = self.code.text.len();
+        let start = self.code_size();
         self.at(Position { in_macro: true, prints: false, ..self.position }, |this| {
             this.metered("pay_for_call", body)
         })?;
         // Defining it copies each outer variable that its code names.
-        self.steps += 8 + (self.code.text.len() - start) / 16;
+        self.steps += 8 + (self.code_size() - start) / 16;
         self.push("{%endmacro%}");
         Ok(())
     }
@@ -300,7 +312,9 @@ impl<'s> Lowering<'s> {
         })?;
         self.open("{{");
         emit!(self, "{function}(");
-        self.piped(&node.iter, ",0)}}")
+        self.piped(&node.iter, ",0)")?;
+        self.close_print();
+        Ok(())
     }
 
     fn loop_bodies(&mut self, node: &ast::ForLoop<'s>, cursor: &str) -> Outcome {

@@ -5,10 +5,11 @@ use minijinja::machinery::ast::{
 };
 
 use super::{
-    Call, Comparison, Conditions, Meaning, Outliner, Path, Read, add_new, size_of_strings,
+    Call, Comparison, Conditions, HintKind, Meaning, Outliner, Path, Read, add_new, size_of_strings,
 };
 use crate::runtime::Global;
 use crate::syntax::walk;
+use crate::value::{View, view};
 
 /// How two values are compared.
 #[derive(Clone, Copy)]
@@ -30,7 +31,7 @@ impl<'s> Outliner<'_, 's> {
 
     /// What a name that the template defines stands for.
     pub(super) fn meaning_of(&mut self, name: &str) -> Option<Meaning> {
-        let meaning = self.scopes.iter().rev().find_map(|scope| scope.names.get(name))?;
+        let meaning = self.scopes.iter().rev().find_map(|scope| scope.get(name))?;
         if self.is_full() {
             return Some(Meaning::default());
         }
@@ -41,7 +42,7 @@ impl<'s> Outliner<'_, 's> {
     fn is_free(&self, name: &str) -> bool {
         !matches!(name, "self" | "super")
             && Global::named(name).is_none()
-            && !self.scopes.iter().any(|scope| scope.names.contains_key(name))
+            && !self.scopes.iter().any(|scope| scope.get(name).is_some())
     }
 
     /// Outlines an expression whose truth is branched on.
@@ -50,6 +51,7 @@ impl<'s> Outliner<'_, 's> {
         let line = self.line_of(expr);
         let reads = meaning.truths.iter().map(|path| Read { path: path.clone(), line });
         self.found.conditions.extend(reads);
+        self.hint(&meaning.sources, &HintKind::Tested);
         meaning
     }
 
@@ -60,23 +62,27 @@ impl<'s> Outliner<'_, 's> {
         let meaning = match expr {
             Expr::Const(constant) => {
                 let strings = constant.value.as_str().map(str::to_owned).into_iter().collect();
-                Meaning { strings, ..Meaning::default() }
+                let numbers = match view(&constant.value) {
+                    View::Bool(_) => Vec::new(),
+                    other => other.as_float().into_iter().collect(),
+                };
+                Meaning { strings, numbers, ..Meaning::default() }
             }
             Expr::Var(_) | Expr::GetAttr(_) => self.path(expr),
             Expr::GetItem(node) if string(&node.subscript_expr).is_some() => self.path(expr),
             Expr::UnaryOp(node) if matches!(node.op, UnaryOpKind::Not) => {
                 truth_of(self.expression(&node.expr))
             }
+            Expr::UnaryOp(node) => {
+                let operand = self.expression(&node.expr);
+                let numbers = operand.numbers.iter().map(|number| -number).collect();
+                Meaning { numbers, ..operand.derived() }
+            }
             Expr::BinOp(node) => self.binary(node),
             Expr::Compare(node) => self.chain(node),
             Expr::IfExpr(node) => self.inline_if(node, Vec::new()),
             Expr::Test(node) => self.test(node),
-            // These pass on, as it is, a value that equals a literal of the template.
-            Expr::Filter(node)
-                if matches!(node.name, "default" | "d" | "string" | "trim" | "lower" | "upper") =>
-            {
-                self.any_of(expr)
-            }
+            Expr::Filter(node) => self.filter(node.name, expr),
             Expr::GetItem(node) => {
                 let (table, key) =
                     (self.expression(&node.expr), self.expression(&node.subscript_expr));
@@ -96,6 +102,24 @@ impl<'s> Outliner<'_, 's> {
             .into_iter()
             .for_each(|operand| meaning.merge(self.expression(operand)));
         meaning
+    }
+
+    fn filter(&mut self, name: &str, expr: &Expr<'s>) -> Meaning {
+        let meaning = self.any_of(expr);
+        match name {
+            "default" | "d" => {
+                self.hint(&meaning.paths, &HintKind::Optional);
+                meaning
+            }
+            // Like `default`, these pass on a value that equals a literal of the template.
+            "string" | "trim" | "lower" | "upper" => meaning,
+            "length" | "count" => {
+                let lengths = meaning.nearest_paths().to_vec();
+                self.hint(&lengths, &HintKind::Length(0));
+                Meaning { lengths, ..meaning.derived() }
+            }
+            _ => meaning.derived(),
+        }
     }
 
     fn path(&mut self, expr: &Expr<'s>) -> Meaning {
@@ -122,6 +146,9 @@ impl<'s> Outliner<'_, 's> {
             Expr::Var(var) => self.meaning_of(var.id).unwrap_or_default(),
             _ => self.expression(base),
         };
+        if let (Some(module), [name]) = (&owner.module, &keys[..]) {
+            return module.get(name).cloned().unwrap_or_default();
+        }
         if owner.paths.is_empty() {
             return owner.derived();
         }
@@ -137,6 +164,7 @@ impl<'s> Outliner<'_, 's> {
         for (index, operand) in walk::operands(expr).into_iter().enumerate() {
             let item = self.expression(operand);
             add_new(&mut meaning.sources, item.sources);
+            add_new(&mut meaning.numbers, item.numbers);
             // `in` looks at the keys of a dict, not at its values.
             if index % 2 == 0 || !matches!(expr, Expr::Map(_)) {
                 meaning.members.extend(item.strings);
@@ -179,6 +207,9 @@ impl<'s> Outliner<'_, 's> {
 
     fn test(&mut self, node: &ast::Test<'s>) -> Meaning {
         let mut subject = self.expression(&node.expr);
+        if matches!(node.name, "defined" | "undefined" | "none") {
+            self.hint(&subject.paths, &HintKind::Optional);
+        }
         let relation = match node.name {
             "true" | "false" => return truth_of(subject),
             "eq" | "equalto" | "ne" | "sameas" => Relation::Equality,
@@ -199,19 +230,25 @@ impl<'s> Outliner<'_, 's> {
         relation: Relation,
         right: (&Expr<'s>, Meaning),
     ) -> Meaning {
+        self.hint_numbers(&left.1, &right.1);
+        self.hint_numbers(&right.1, &left.1);
         let mut result = Meaning::default();
         match relation {
             Relation::Equality => {
                 for ((expr, subject), (other_expr, other)) in [(&left, &right), (&right, &left)] {
                     self.note_comparison(expr, subject, &other.strings);
-                    let is_flag =
-                        |value| matches!(crate::value::view(value), crate::value::View::Bool(_));
+                    self.hint_strings(subject, other, HintKind::Equals);
+                    let is_flag = |value| matches!(view(value), View::Bool(_));
                     if matches!(other_expr, Expr::Const(constant) if is_flag(&constant.value)) {
                         add_new(&mut result.truths, subject.truths.clone());
                     }
                 }
             }
-            Relation::Membership => self.note_comparison(left.0, &left.1, &right.1.members),
+            Relation::Membership => {
+                self.note_comparison(left.0, &left.1, &right.1.members);
+                self.hint_strings(&left.1, &right.1, HintKind::Equals);
+                self.hint_strings(&right.1, &left.1, HintKind::Contains);
+            }
             Relation::Other => {}
         }
         result.merge(left.1.derived());
@@ -245,7 +282,11 @@ impl<'s> Outliner<'_, 's> {
 
     pub(super) fn call(&mut self, node: &Spanned<ast::Call<'s>>) -> Meaning {
         let callee = match &node.expr {
-            Expr::GetAttr(method) => self.expression(&method.expr).derived(),
+            Expr::GetAttr(method) => {
+                let owner = self.expression(&method.expr);
+                let imported = owner.module.as_ref().and_then(|module| module.get(method.name));
+                imported.cloned().unwrap_or_else(|| owner.derived())
+            }
             callee => self.expression(callee),
         };
         let mut result = Meaning::default();
@@ -259,10 +300,19 @@ impl<'s> Outliner<'_, 's> {
             let Conditions { all: under, own } = self.conditions.clone();
             self.found.calls.push(Call { function: var.id.to_owned(), argument, line, under, own });
         } else {
-            result.sources = callee.sources;
+            result.sources.clone_from(&callee.sources);
         }
         for (position, argument) in node.args.iter().enumerate() {
             let meaning = self.expression(walk::argument(argument));
+            match &node.expr {
+                Expr::GetAttr(method) if method.name == "startswith" => {
+                    self.hint_strings(&callee, &meaning, HintKind::Prefix);
+                }
+                Expr::GetAttr(method) if method.name == "endswith" => {
+                    self.hint_strings(&callee, &meaning, HintKind::Suffix);
+                }
+                _ => {}
+            }
             for &index in &callee.macros {
                 let called = &mut self.macros[index];
 

@@ -1,12 +1,15 @@
 //! What a template holds, found without running it.
 
 mod expressions;
+mod hints;
 mod statements;
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use minijinja::machinery::ast::Macro;
 
+pub use self::hints::{EACH_ITEM, Hint, HintKind, hints};
 use crate::error::Error;
 use crate::syntax::skeleton::Skeleton;
 use crate::syntax::{self, walk};
@@ -86,19 +89,11 @@ pub struct Call {
 /// Outlines a template, or gives the error that a render would give before running it.
 pub fn outline(name: &str, source: &str) -> Result<Outline, Error> {
     let converted = syntax::with_lf(source);
-    let skeleton = Skeleton::new(name, converted.as_deref().unwrap_or(source), None)?;
+    let skeleton = Skeleton::new(name, converted.as_deref().unwrap_or(source), None, false)?;
     let tree = skeleton.parse()?;
     crate::lower::lower(&skeleton, &tree, 0)?;
 
-    let mut outliner = Outliner {
-        skeleton: &skeleton,
-        found: Outline::default(),
-        scopes: Vec::new(),
-        macros: Vec::new(),
-        conditions: Conditions::default(),
-        bytes: 0,
-        line: 1,
-    };
+    let mut outliner = Outliner::new(&skeleton);
     outliner.scope(Vec::new(), |outliner| outliner.statements(walk::parts(&tree).bodies[0]));
     if outliner.is_full() {
         let help = "use fewer aliases of long paths and lists";
@@ -123,6 +118,9 @@ fn tidy<T: Ord + Clone>(facts: &mut Vec<T>, line: impl Fn(&T) -> usize) {
 
 type Path = Vec<String>;
 
+/// The names that a template defines at its top level.
+type Names = BTreeMap<String, Meaning>;
+
 /// All that an expression may stand for.
 #[derive(Clone, Default)]
 struct Meaning {
@@ -138,6 +136,12 @@ struct Meaning {
     members: Vec<String>,
     /// Macros that it may be, as indexes into [`Outliner::macros`].
     macros: Vec<usize>,
+    /// Number literals that it may be or hold.
+    numbers: Vec<f64>,
+    /// Paths whose length it may be.
+    lengths: Vec<Path>,
+    /// The imported template that it may be. Only hints follow imports.
+    module: Option<Rc<Names>>,
 }
 
 impl Meaning {
@@ -150,17 +154,26 @@ impl Meaning {
         Self { sources: self.sources, ..Self::default() }
     }
 
+    /// The paths that it is, or else those that it is computed from.
+    fn nearest_paths(&self) -> &[Path] {
+        if self.paths.is_empty() { &self.sources } else { &self.paths }
+    }
+
     fn merge(&mut self, other: Self) {
         add_new(&mut self.paths, other.paths);
         add_new(&mut self.truths, other.truths);
         add_new(&mut self.sources, other.sources);
         add_new(&mut self.strings, other.strings);
         add_new(&mut self.macros, other.macros);
+        add_new(&mut self.numbers, other.numbers);
+        add_new(&mut self.lengths, other.lengths);
         self.members.extend(other.members);
+        self.module = self.module.take().or(other.module);
     }
 
     fn size(&self) -> usize {
-        let paths = [&self.paths, &self.truths, &self.sources].into_iter().flatten().flatten();
+        let paths = [&self.paths, &self.truths, &self.sources, &self.lengths];
+        let paths = paths.into_iter().flatten().flatten();
         size_of_strings(paths.chain(&self.strings).chain(&self.members))
     }
 }
@@ -183,6 +196,11 @@ fn add_new<T: PartialEq>(known: &mut Vec<T>, more: Vec<T>) {
 struct Outliner<'t, 's> {
     skeleton: &'t Skeleton<'s>,
     found: Outline,
+    hints: Vec<Hint>,
+    /// All the templates when hints are wanted, and none for an outline.
+    others: &'t [hints::Parsed<'t, 's>],
+    /// The names of those being followed.
+    entered: Vec<&'s str>,
     scopes: Vec<Scope<'s>>,
     macros: Vec<Defined<'t, 's>>,
     conditions: Conditions,
@@ -194,16 +212,26 @@ struct Outliner<'t, 's> {
 #[derive(Default)]
 struct Scope<'s> {
     names: BTreeMap<&'s str, Meaning>,
+    /// In the body of an imported macro, the names of its template.
+    module: Option<Rc<Names>>,
     /// Under an `if`, an assignment adds to what a name may be.
     conditional: bool,
     /// Macros whose bodies wait until the scope's names and calls are known.
     waiting: Vec<usize>,
 }
 
+impl Scope<'_> {
+    fn get(&self, name: &str) -> Option<&Meaning> {
+        self.names.get(name).or_else(|| self.module.as_ref()?.get(name))
+    }
+}
+
 /// A macro, and what its calls have passed for each parameter.
 struct Defined<'t, 's> {
     node: &'t Macro<'s>,
     arguments: Vec<Meaning>,
+    /// The names of its own template, if that is not the one being outlined.
+    module: Option<Rc<Names>>,
     conditions: Conditions,
 }
 
@@ -221,7 +249,22 @@ impl Conditions {
     }
 }
 
-impl Outliner<'_, '_> {
+impl<'t, 's> Outliner<'t, 's> {
+    fn new(skeleton: &'t Skeleton<'s>) -> Self {
+        Self {
+            skeleton,
+            found: Outline::default(),
+            hints: Vec::new(),
+            others: &[],
+            entered: vec![skeleton.name],
+            scopes: Vec::new(),
+            macros: Vec::new(),
+            conditions: Conditions::default(),
+            bytes: 0,
+            line: 1,
+        }
+    }
+
     fn is_full(&self) -> bool {
         self.bytes > crate::limits::WORK
     }

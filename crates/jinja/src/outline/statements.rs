@@ -11,10 +11,12 @@ impl<'t, 's> Outliner<'t, 's> {
         body(self);
         // Latest first, as a macro mostly calls those defined before it.
         while let Some(index) = self.scopes.last_mut().and_then(|scope| scope.waiting.pop()) {
-            let Defined { node, arguments, conditions } = &mut self.macros[index];
+            let Defined { node, arguments, module, conditions } = &mut self.macros[index];
             let (node, arguments) = (*node, arguments.clone());
             let outer = std::mem::replace(&mut self.conditions, std::mem::take(conditions));
+            self.scopes.push(Scope { module: module.take(), ..Scope::default() });
             self.macro_body(node, arguments);
+            self.scopes.pop();
             self.conditions = outer;
         }
         self.scopes.pop();
@@ -36,10 +38,12 @@ impl<'t, 's> Outliner<'t, 's> {
                 self.set_conditional(was_conditional);
             }
             Stmt::ForLoop(node) => {
-                let strings = self.expression(&node.iter).members;
+                let list = self.expression(&node.iter);
+                let mut each = self.item_of(&list);
+                add_new(&mut each.strings, list.members);
                 let mut names = unknown(walk::names_bound(&node.target));
                 if let (Expr::Var(_), [(_, item)]) = (&node.target, &mut names[..]) {
-                    add_new(&mut item.strings, strings);
+                    *item = each;
                 }
                 names.push(("loop", Meaning::default()));
                 self.scope(names, |this| {
@@ -66,7 +70,12 @@ impl<'t, 's> Outliner<'t, 's> {
                 let index = self.macros.len();
                 let arguments = vec![Meaning::default(); node.args.len()];
                 self.bytes += self.conditions.size();
-                self.macros.push(Defined { node, arguments, conditions: self.conditions.clone() });
+                self.macros.push(Defined {
+                    node,
+                    arguments,
+                    module: None,
+                    conditions: self.conditions.clone(),
+                });
                 self.scopes.last_mut().into_iter().for_each(|scope| scope.waiting.push(index));
                 self.assign(node.name, Meaning { macros: vec![index], ..Meaning::default() });
             }
@@ -86,16 +95,18 @@ impl<'t, 's> Outliner<'t, 's> {
             statement,
             Stmt::Include(_) | Stmt::Import(_) | Stmt::FromImport(_) | Stmt::Extends(_)
         );
+        let mut templates = Vec::new();
         for expr in parts.outer.iter().chain(&parts.inner) {
             let Meaning { strings, members, .. } = self.expression(expr);
             if loads {
                 let line = self.skeleton.place(expr.span()).tag_line;
-                let names = strings.into_iter().chain(members);
-                self.found.includes.extend(names.map(|name| (name, line)));
+                templates.extend(strings.into_iter().chain(members));
+                self.found.includes.extend(templates.iter().map(|name| (name.clone(), line)));
             }
         }
         self.scope(Vec::new(), |this| this.statements(parts.bodies[0]));
         parts.binds.into_iter().for_each(|name| self.assign(name, Meaning::default()));
+        self.follow(statement, &templates);
     }
 
     /// Outlines an `if` or an `elif`, given the paths that the chain has tested before it.
@@ -131,7 +142,7 @@ impl<'t, 's> Outliner<'t, 's> {
         }
     }
 
-    fn assign(&mut self, name: &'s str, mut meaning: Meaning) {
+    pub(super) fn assign(&mut self, name: &'s str, mut meaning: Meaning) {
         if self.scopes.last().is_some_and(|scope| scope.conditional)
             && let Some(mut earlier) = self.meaning_of(name)
         {

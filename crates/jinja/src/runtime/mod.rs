@@ -4,22 +4,24 @@ mod calls;
 mod context;
 mod globals;
 mod loops;
+mod output;
 
 use std::sync::Arc;
 
 use minijinja::value::{Kwargs, Rest, ValueOrKwargs};
-use minijinja::{Environment, Output, State, Value};
+use minijinja::{Environment, State, Value};
 
 pub(crate) use calls::Macro;
 pub(crate) use context::{Module, root_context};
 pub(crate) use globals::{Cycler, Global, Joiner, pairs_of};
 pub(crate) use loops::Loop;
+pub(crate) use output::write_prose;
 
 use crate::arguments::Arguments;
 use crate::error::{ErrorKind, Fault, Result, excerpt, invalid};
 use crate::library::Library;
 use crate::limits::{self, Buffer};
-use crate::lower::PROSE_PER_TEMPLATE;
+use crate::trace::{self, Use};
 use crate::value::{self, Dict, Object, Undefined, View, access, arithmetic, iterate, print, view};
 use crate::{filters, methods, predicates, session};
 
@@ -94,14 +96,40 @@ const HELPERS: &[(&str, Helper)] = &[
     ("was_empty", loops::was_empty),
 ];
 
+/// The helpers that only the marks of a traced render call.
+const MARKS: &[(&str, Helper)] = &[
+    ("begin_capture", |_, _| {
+        trace::origins(trace::Tracker::begin_capture);
+        Ok(Value::UNDEFINED)
+    }),
+    ("end_capture", |_, given| Ok(given[0].clone())),
+    ("print_at", |_, given| {
+        trace::origins(|tracker| tracker.print_at(number(&given[1]), number(&given[2])));
+        Ok(given[0].clone())
+    }),
+    ("reach", |_, given| {
+        if given[0].is_true() == given[3].is_true() {
+            trace::reach(number(&given[1]), number(&given[2]));
+        }
+        Ok(given[0].clone())
+    }),
+];
+
 pub(crate) fn environment(library: &Arc<Library>) -> Environment<'static> {
     let mut engine = Environment::empty();
     // In debug mode an error would look up and copy what it can find around it.
     engine.set_debug(false);
-    for &(name, helper) in HELPERS {
-        engine.add_filter(name, move |state: &mut State<'_, '_>, given: Rest<ValueOrKwargs>| {
-            helper(state, &given.into_values())
-        });
+    if library.is_traced {
+        add_traced_helpers(&mut engine);
+    } else {
+        for &(name, helper) in HELPERS {
+            engine.add_filter(
+                name,
+                move |state: &mut State<'_, '_>, given: Rest<ValueOrKwargs>| {
+                    helper(state, &given.into_values())
+                },
+            );
+        }
     }
     let shared = library.clone();
     engine.set_loader(move |name| {
@@ -109,8 +137,24 @@ pub(crate) fn environment(library: &Arc<Library>) -> Environment<'static> {
         Ok(program.map(|program| program.code.text.clone()))
     });
     let shared = library.clone();
-    engine.set_formatter(move |out, _, value| write(&shared, out, value));
+    engine.set_formatter(move |out, _, value| output::write(&shared, out, value));
     engine
+}
+
+fn add_traced_helpers(engine: &mut Environment<'static>) {
+    for &(name, helper) in HELPERS.iter().chain(MARKS) {
+        let usage = match name {
+            "arithmetic" | "concatenate" | "filter" | "print" | "slice" => Use::Builds,
+            "call" => Use::Calls,
+            "end_capture" => Use::EndsCapture,
+            _ => Use::Passes,
+        };
+        engine.add_filter(name, move |state: &mut State<'_, '_>, given: Rest<ValueOrKwargs>| {
+            let given = given.into_values();
+            let inputs = if name == "concatenate" { elements(&given[0]) } else { &given };
+            trace::follow(usage, inputs, || helper(state, &given))
+        });
+    }
 }
 
 /// A name or an operator in the code.
@@ -125,27 +169,6 @@ fn number(given: &Value) -> usize {
 /// The items of a list written in the code.
 fn elements(given: &Value) -> &[Value] {
     given.downcast_object_ref::<Vec<Value>>().map_or(&[], Vec::as_slice)
-}
-
-/// The code prints strings, and the numbers of prose.
-fn write(library: &Library, out: &mut Output<'_>, printed: &Value) -> Result<()> {
-    if let Some(text) = printed.as_str() {
-        return write_text(out, text);
-    }
-    let number = u64::try_from(printed.clone())?;
-    let (index, number) = (number / PROSE_PER_TEMPLATE, number % PROSE_PER_TEMPLATE);
-    let Some(program) = library.compiled(index as usize) else { return Ok(()) };
-    let prose = &program.prose[number as usize];
-    library.parts(index as usize, prose).try_for_each(|part| write_text(out, part))
-}
-
-/// Text that does not reach the output has been captured by a macro or a `set`, and counts as work.
-fn write_text(out: &mut Output<'_>, text: &str) -> Result<()> {
-    let before = limits::output_left();
-    out.write_str(text)?;
-    limits::charge_output(0)?;
-    // The engine copies a capture once more when it ends.
-    limits::charge_bytes(16 + 2 * (text.len() - (before - limits::output_left())))
 }
 
 fn or_undefined(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {

@@ -17,6 +17,7 @@ use crate::error::{Error, Fault};
 use crate::limits;
 use crate::python::is_space;
 use crate::templates::Literal;
+use crate::trace::{Stretch, StretchKind};
 
 pub(super) const RAW_HELP: &str = "if this is meant as text, wrap it in {% raw %}...{% endraw %}";
 
@@ -30,6 +31,10 @@ pub(crate) struct Skeleton<'s> {
     pub source: &'s str,
     pub prose: Vec<Prose>,
     pub has_tags: bool,
+    /// Whether empty prose is added to mark each tag and each body, for a traced render.
+    pub is_traced: bool,
+    /// If so, what each of `prose` stands for.
+    pub stretches: Vec<Stretch>,
     pub tokens: usize,
     /// How many `block` and `extends` tags it has.
     pub inheritance_tags: usize,
@@ -49,6 +54,7 @@ pub(crate) struct Place {
     offset: usize,
     pub line: usize,
     pub tag_line: usize,
+    pub tag_last_line: usize,
     pub modifiers: Modifiers,
     runaway_string_line: Option<usize>,
 }
@@ -58,19 +64,27 @@ impl<'s> Skeleton<'s> {
         name: &'s str,
         source: &'s str,
         literal: Option<&'s Literal>,
+        is_traced: bool,
     ) -> Result<Self, Error> {
         let skeleton = Self {
             name,
             source,
             prose: Vec::new(),
             has_tags: false,
+            is_traced,
+            stretches: Vec::new(),
             tokens: 0,
             inheritance_tags: 0,
             text: String::new(),
             places: Vec::new(),
         };
-        let mut builder =
-            Builder { skeleton, literal, open: OpenBlocks::default(), cursor: (0, 1) };
+        let mut builder = Builder {
+            skeleton,
+            literal,
+            open: OpenBlocks::default(),
+            open_bodies: Vec::new(),
+            cursor: (0, 1),
+        };
         builder.read().map_err(|(fault, line)| fault.at(name, line))?;
         Ok(builder.skeleton)
     }
@@ -128,6 +142,8 @@ struct Builder<'s> {
     skeleton: Skeleton<'s>,
     literal: Option<&'s Literal>,
     open: OpenBlocks<'s>,
+    /// The stretches of the bodies that have not ended yet.
+    open_bodies: Vec<usize>,
     /// An offset and its line, so that lines are counted once.
     cursor: (usize, usize),
 }
@@ -199,9 +215,50 @@ impl<'s> Builder<'s> {
             return;
         }
         let line = self.line(range.start);
-        let _ = write!(self.skeleton.text, "{} ", self.skeleton.prose.len());
-        self.skeleton.prose.push(Prose { range, line });
+        if self.skeleton.is_traced {
+            let lines = line..=self.line(range.end - 1);
+            self.skeleton.stretches.push(Stretch { kind: StretchKind::Prose, lines });
+        }
+        self.write_prose(Prose { range, line });
         self.count(1);
+    }
+
+    fn write_prose(&mut self, prose: Prose) {
+        let _ = write!(self.skeleton.text, "{} ", self.skeleton.prose.len());
+        self.skeleton.prose.push(prose);
+    }
+
+    /// Adds empty prose, which tells a traced render that it has come to this point.
+    fn add_stretch(&mut self, kind: StretchKind, tag: Place) {
+        self.write_prose(Prose { range: 0..0, line: tag.tag_line });
+        self.skeleton.stretches.push(Stretch { kind, lines: tag.tag_line..=tag.tag_last_line });
+    }
+
+    /// Writes a tag, with the stretches that it starts and ends.
+    fn write_traced_tag(
+        &mut self,
+        delimiters: [&str; 2],
+        tokens: &[Token<'s>],
+        place: Place,
+    ) -> Result<(), Failure> {
+        if !self.skeleton.is_traced {
+            return self.write_tag(delimiters, tokens, place);
+        }
+        let is_branch = delimiters[0] == "{%" && matches!(tokens[0].text, "elif" | "else");
+        let ends_body = is_branch || self.open.depth() < self.open_bodies.len();
+        match self.open_bodies.pop_if(|_| ends_body) {
+            Some(body) => {
+                let lines = &mut self.skeleton.stretches[body].lines;
+                *lines = *lines.start()..=place.tag_last_line;
+            }
+            None => self.add_stretch(StretchKind::Tag, place),
+        }
+        self.write_tag(delimiters, tokens, place)?;
+        if self.open.depth() > self.open_bodies.len() {
+            self.open_bodies.push(self.skeleton.stretches.len());
+            self.add_stretch(StretchKind::Body, place);
+        }
+        Ok(())
     }
 
     /// Each tag around a token has it looked at once more.
@@ -221,10 +278,13 @@ impl<'s> Builder<'s> {
         };
         self.skeleton.has_tags = true;
         let mut place = Place { line, tag_line: line, ..Place::default() };
+        if self.skeleton.is_traced {
+            place.tag_last_line = self.line(mark.range.end - 1);
+        }
         place.runaway_string_line = mark.runaway_string.map(|offset| self.line(offset));
         if matches!(mark.kind, MarkKind::Expression) {
             grammar::adapt_expression(&mut tokens);
-            return self.write_tag(["{{", " }}"], &tokens, place);
+            return self.write_traced_tag(["{{", " }}"], &tokens, place);
         }
         self.open.visit(&tokens, line).map_err(|fault| (fault, line))?;
         place.modifiers = grammar::adapt_statement(&mut tokens).map_err(|fault| (fault, line))?;
@@ -235,7 +295,7 @@ impl<'s> Builder<'s> {
             }
             "extends" => self.skeleton.inheritance_tags += 1,
             "print" if grammar::find_outside_brackets(&tokens, 1, &[","]).is_none() => {
-                return self.write_tag(["{{", " }}"], &tokens[1..], place);
+                return self.write_traced_tag(["{{", " }}"], &tokens[1..], place);
             }
             "print" => {
                 let what = "`print` with several values";
@@ -243,7 +303,7 @@ impl<'s> Builder<'s> {
             }
             _ => {}
         }
-        self.write_tag(["{%", " %}"], &tokens, place)
+        self.write_traced_tag(["{%", " %}"], &tokens, place)
     }
 
     fn write_tag(

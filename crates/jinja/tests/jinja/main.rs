@@ -2,9 +2,11 @@
 
 mod arbitrary;
 mod errors;
+mod hints;
 mod host;
 mod language;
 mod limits;
 mod literal;
 mod outline;
 mod support;
+mod trace;
