@@ -87,7 +87,7 @@ error: there is no rule `X`; name a rule or a group: SKILL, PATH, STEP, SEQ, TPL
 fn a_project_lints_its_installed_skills_and_a_file_its_own() {
     let project = flawed();
     project.write("_bmad/config.toml", "").write(".agents/skills/b/SKILL.md", skill("c", "x"));
-    assert_eq!(rules(&project, ""), ["SKILL-05"]);
+    assert_eq!(rules(&project, ""), ["SKILL-05", "REF-02", "SEQ-02"]);
     assert_eq!(rules(&project, "skills/bmad-a/SKILL.md skills"), ["REF-02", "SEQ-02"]);
 }
 

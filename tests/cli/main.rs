@@ -3,6 +3,7 @@
 mod adopt;
 mod check;
 mod compare;
+mod discovery;
 mod docs;
 mod explain;
 mod export;
@@ -16,6 +17,7 @@ mod preview;
 mod render;
 mod resolve;
 mod revision;
+mod settings;
 mod snapshots;
 mod store;
 mod support;

@@ -1,15 +1,21 @@
 //! The skills that a command looks at, and which of them are rendered.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use camino::Utf8PathBuf;
 use indexmap::IndexMap;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::dialect;
-use render_skill_core::files::layout::ENTRY;
-use render_skill_core::files::{self, Syntax};
-use render_skill_core::project::lookup;
-use render_skill_core::{Diagnostic, Project, Result, Skill, SkillFolder};
+use render_skill_core::files::layout::{CUSTOMIZE, ENTRY, SKILL_FILE};
+use render_skill_core::files::{self, Syntax, join_slash};
+use render_skill_core::project::search::{self, Found, Search};
+use render_skill_core::project::{home, lookup};
+use render_skill_core::source::Document;
+use render_skill_core::{Diagnostic, Dialect, Project, Result, Skill, SkillFolder};
+
+use crate::launcher::{self, Action};
 
 /// An installed skill.
 #[derive(Clone, Debug)]
@@ -18,24 +24,31 @@ pub struct InstalledSkill {
     pub label: String,
     pub folder: SkillFolder,
     pub is_rendered: bool,
+    /// Its `SKILL.md`, unless that cannot be read.
+    pub instructions: Option<Arc<Document>>,
     was_named: bool,
 }
 
 impl InstalledSkill {
     fn new(folder: SkillFolder, was_named: bool) -> Self {
-        let shows_jinja = |skill: Skill| {
-            skill.sources().values().any(|source| dialect::shows_jinja(&source.text))
+        let instructions = read_instructions(&folder).ok();
+        let has_templates = || {
+            Skill::load(&folder).is_ok_and(|skill| {
+                (!was_named && skill.dialect() == Dialect::Tokens)
+                    || skill.sources().values().any(|source| dialect::shows_jinja(&source.text))
+            })
         };
-        let is_unannounced = |text: &str| {
-            let resolves =
-                text.contains("resolve_customization.py") || text.contains("render-skill resolve");
-            was_named && !resolves && Skill::load(&folder).is_ok_and(shows_jinja)
+        let asks_for_a_render = |text: &str| {
+            let calls = launcher::calls(text);
+            let does = |action| calls.iter().any(|call| call.action == action);
+            let may_be_unannounced = was_named || launcher::passes_own_folder(text);
+            does(Action::Render)
+                || (may_be_unannounced && !does(Action::Resolve) && has_templates())
         };
         // A SKILL.md that cannot be read must not hide the skill's faults.
         let is_rendered = folder.root().join(ENTRY).symlink_metadata().is_ok()
-            && instructions(&folder)
-                .is_none_or(|text| calls_renderer(&text) || is_unannounced(&text));
-        Self { label: folder.name().to_owned(), folder, is_rendered, was_named }
+            && instructions.as_ref().is_none_or(|file| asks_for_a_render(&file.text));
+        Self { label: folder.name().to_owned(), folder, is_rendered, instructions, was_named }
     }
 
     /// A skill that was asked for. Its Jinja counts even before its `SKILL.md` calls the renderer.
@@ -64,106 +77,153 @@ impl InstalledSkill {
 
     /// Whether its `SKILL.md` asks for a render that cannot work, for want of a `workflow.md`.
     pub fn lacks_its_workflow(&self) -> bool {
-        let renders_itself = |text: &str| {
-            text.lines().any(|line| line.contains("{skill-root}") && calls_renderer(line))
+        let renders_itself = |file: &Arc<Document>| {
+            let mut calls = launcher::calls(&file.text).into_iter();
+            calls
+                .any(|call| call.action == Action::Render && call.is_for_itself(self.folder.name()))
         };
-        !self.is_rendered && instructions(&self.folder).is_some_and(|text| renders_itself(&text))
+        !self.is_rendered && self.instructions.as_ref().is_some_and(renders_itself)
+    }
+
+    /// The names that this skill goes by.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [self.label.as_str(), self.folder.name()].into_iter().chain(self.folder.link_name())
     }
 
     /// Whether `name` is one of the names that this skill goes by.
     pub fn is_called(&self, name: &str) -> bool {
-        name == self.label || name == self.folder.name() || Some(name) == self.folder.link_name()
+        self.names().any(|own| own == name)
     }
 
     /// Whether it has templates or values at all.
     pub fn is_customizable(&self) -> bool {
-        self.is_rendered || self.folder.root().join("customize.toml").symlink_metadata().is_ok()
+        self.is_rendered || self.folder.root().join(CUSTOMIZE).symlink_metadata().is_ok()
     }
 }
 
-/// The skills named, or else all in `roots` and in the project's `.*/skills/`, in name order.
+/// A skill's `SKILL.md`.
+pub fn read_instructions(folder: &SkillFolder) -> Result<Arc<Document>> {
+    let path = join_slash(folder.root(), SKILL_FILE);
+    let bytes = files::read(&path, SKILL_FILE)?;
+    files::decode(SKILL_FILE, Some(path), &bytes, Syntax::Markdown)
+}
+
+/// The skills named, or else all in `roots` and in the project, in name order. Equal copies of a
+/// skill count once.
 pub fn select(
     project: &Project,
     named: &[PathBuf],
     roots: &[PathBuf],
 ) -> Result<Vec<InstalledSkill>> {
-    let mut subjects = Vec::new();
     if named.is_empty() {
-        let mut folders =
-            roots.iter().map(|root| files::resolve(root)).collect::<Result<Vec<_>>>()?;
-        folders.extend(lookup::tool_folders(project.root()));
-        let mut by_name: IndexMap<String, Vec<SkillFolder>> = IndexMap::new();
-        for path in folders.iter().flat_map(|folder| lookup::skills_in(folder)) {
-            let name = path.file_name().unwrap_or_default().to_owned();
-            by_name.entry(name).or_default().push(SkillFolder::open(&path)?);
-        }
-        subjects.extend(
-            by_name
-                .into_values()
-                .flat_map(lookup::distinct)
-                .map(|folder| InstalledSkill::new(folder, false)),
-        );
+        return of_paths(&find(&Search::of(project.root())?, roots)?.skills);
     }
+    let mut skills: Vec<InstalledSkill> = Vec::new();
+    for name in named {
+        let skill = InstalledSkill::named(name, project, roots)?;
+        if !skills.iter().any(|other| other.folder == skill.folder) {
+            skills.push(skill);
+        }
+    }
+    Ok(labelled(skills))
+}
+
+/// As [`select`], but every copy of each skill. Links to one folder count once.
+pub fn all_copies(
+    project: &Project,
+    named: &[PathBuf],
+    roots: &[PathBuf],
+) -> Result<Vec<SkillFolder>> {
+    let mut copies = Vec::new();
     for skill in named {
-        let subject = InstalledSkill::named(skill, project, roots)?;
-        if !subjects.iter().any(|other| other.folder == subject.folder) {
-            subjects.push(subject);
+        copies.extend(lookup::copies(skill, Some(project), roots)?);
+    }
+    // A lookup stops at the first copies of a name, and the project may have more in its packages.
+    let is_a_name =
+        |skill: &&PathBuf| skill.components().count() == 1 && !lookup::has_skill_files(skill);
+    let names: Vec<&PathBuf> = named.iter().filter(is_a_name).collect();
+    if named.is_empty() || !names.is_empty() {
+        for path in find(&Search::of(project.root())?, roots)?.skills {
+            if named.is_empty() || names.iter().any(|name| path.as_std_path().ends_with(name)) {
+                copies.push(SkillFolder::open(path)?);
+            }
         }
     }
-    subjects.sort_by(|a, b| a.label.cmp(&b.label));
-    for position in 1..subjects.len() {
-        let is_taken = |label: &str| subjects[..position].iter().any(|other| other.label == label);
-        subjects[position].label = subjects[position].label_among(is_taken);
+    let mut seen = HashSet::new();
+    copies.retain(|copy| seen.insert(copy.root().to_owned()));
+    Ok(copies)
+}
+
+/// What is in each of `roots`, and then what the project's search finds.
+pub fn find(search: &Search, roots: &[PathBuf]) -> Result<Found> {
+    let mut found = Found::default();
+    for root in roots {
+        found.add(search::in_folder(&files::resolve(root)?));
     }
-    Ok(subjects)
+    found.add(search.on_disk());
+    Ok(found)
+}
+
+/// Those of `outside`, skills of the home folder and its plugins, that the project overrides.
+pub fn overridden(project: &Project, outside: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
+    let is_overridden = |path: &&Utf8PathBuf| {
+        SkillFolder::open(path).is_ok_and(|skill| {
+            let [_, (_, team), (_, user)] = project.customization_files(&skill);
+            team.symlink_metadata().is_ok() || (project.includes_user() && user.exists())
+        })
+    };
+    outside.iter().filter(is_overridden).cloned().collect()
+}
+
+/// As [`select`], and also the skills of the home folder and its plugins that the project overrides.
+pub fn select_with_overridden(
+    project: &Project,
+    named: &[PathBuf],
+    roots: &[PathBuf],
+) -> Result<Vec<InstalledSkill>> {
+    if !named.is_empty() {
+        return select(project, named, roots);
+    }
+    let mut paths = find(&Search::of(project.root())?, roots)?.skills;
+    paths.extend(overridden(project, &home::skills()));
+    of_paths(&paths)
+}
+
+/// The skills in these folders, in name order. Of equal copies, the first stands for all.
+pub fn of_paths(paths: &[Utf8PathBuf]) -> Result<Vec<InstalledSkill>> {
+    let mut by_name: IndexMap<&str, Vec<SkillFolder>> = IndexMap::new();
+    let mut seen = HashSet::new();
+    for path in paths {
+        let folder = SkillFolder::open(path)?;
+        // A link of another name may have overrides of its own.
+        if seen.insert(folder.root().to_owned()) || folder.link_name().is_some() {
+            by_name.entry(path.file_name().unwrap_or_default()).or_default().push(folder);
+        }
+    }
+    let folders = by_name.into_values().flat_map(lookup::distinct);
+    Ok(labelled(folders.map(|folder| InstalledSkill::new(folder, false)).collect()))
+}
+
+fn labelled(mut skills: Vec<InstalledSkill>) -> Vec<InstalledSkill> {
+    skills.sort_by(|a, b| a.label.cmp(&b.label));
+    let mut taken = HashSet::new();
+    for skill in &mut skills {
+        skill.label = skill.label_among(|label| taken.contains(label));
+        taken.insert(skill.label.clone());
+    }
+    skills
 }
 
 /// `claude` for `.claude/skills/x`; the link's name for a skill reached through one.
 fn tool(folder: &SkillFolder) -> &str {
-    let hidden =
-        folder.root().ancestors().nth(2).and_then(|tool| tool.file_name()?.strip_prefix('.'));
-    folder.link_name().or(hidden).unwrap_or("copy")
+    let mut above = folder.root().ancestors().filter_map(|folder| folder.file_name());
+    let host = above.find(|name| matches!(*name, "skills" | "skill")).and_then(|_| above.next());
+    folder.link_name().or(host.and_then(|host| host.strip_prefix('.'))).unwrap_or("copy")
 }
 
 /// Every skill that a name could reach, the home folder's included.
 pub fn reachable(project: &Project, roots: &[PathBuf]) -> Vec<SkillFolder> {
-    let folders: Vec<Utf8PathBuf> = lookup::scopes(Some(project), roots).flatten().collect();
-    let skills = folders.iter().flat_map(|folder| lookup::skills_in(folder));
-    skills.filter_map(|path| SkillFolder::open(path).ok()).collect()
-}
-
-fn instructions(folder: &SkillFolder) -> Option<std::sync::Arc<str>> {
-    let bytes = files::read(&folder.root().join("SKILL.md"), "SKILL.md").ok()?;
-    Some(files::decode("SKILL.md", None, &bytes, Syntax::Markdown).ok()?.text.clone())
-}
-
-/// Whether a `SKILL.md` calls `render_skill.py`, or `render-skill` with `--skill` and no subcommand.
-pub fn calls_renderer(instructions: &str) -> bool {
-    const LONGEST_COMMAND: usize = 2000;
-    let is_render = |(start, program): (usize, &str)| {
-        let rest = &instructions[start + program.len()..];
-        let rest = rest[..rest.floor_char_boundary(LONGEST_COMMAND)].replace("\\\n", " ");
-        let command = rest.split(['\n', '`']).next().unwrap_or_default();
-        let arguments = command.trim_start_matches(".exe").trim_start_matches(['"', '\'']);
-        let mut words = arguments.split_whitespace().peekable();
-        arguments.starts_with(char::is_whitespace)
-            && words.peek().is_some_and(|first| first.starts_with('-'))
-            && words.any(|word| matches!(word.split('=').next(), Some("--skill" | "-s")))
-    };
-    instructions.contains("render_skill.py")
-        || instructions.match_indices("render-skill").any(is_render)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::calls_renderer;
-
-    #[test]
-    fn only_the_render_command_makes_a_rendered_skill() {
-        assert!(calls_renderer("Run `render-skill --skill \"{skill-root}\"`."));
-        assert!(calls_renderer("\"bin/render-skill.exe\" --project-root . \\\n  --skill=x"));
-        assert!(calls_renderer("uv run _bmad/scripts/render_skill.py"));
-        assert!(!calls_renderer("Run `render-skill resolve --skill x`."));
-        assert!(!calls_renderer("Run `render-skill --version`, then `other --skill x`."));
-    }
+    let search = Search::of(project.root()).unwrap_or(Search::without_settings(project.root()));
+    let paths = find(&search, roots).unwrap_or_default().skills.into_iter().chain(home::skills());
+    paths.filter_map(|path| SkillFolder::open(path).ok()).collect()
 }

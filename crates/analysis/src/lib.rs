@@ -6,6 +6,7 @@
 
 pub mod git;
 pub mod installed;
+pub mod launcher;
 pub mod parallel;
 pub mod routes;
 pub mod settings;

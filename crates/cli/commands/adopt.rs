@@ -103,11 +103,8 @@ impl Args {
         if named.is_empty() {
             let given = self.lookup.roots.iter().map(|root| files::resolve(root));
             let given = given.collect::<Result<Vec<_>>>()?;
-            for folder in given.iter().chain(&lookup::tool_folders(project.root())) {
-                for skill in lookup::skills_in(folder) {
-                    skills.push(SkillFolder::open(skill)?);
-                }
-            }
+            skills =
+                render_skill_analysis::installed::all_copies(project, &[], &self.lookup.roots)?;
             allowed.extend(given);
         }
         let is_allowed = |path: &Utf8Path| allowed.iter().any(|folder| path.starts_with(folder));

@@ -37,7 +37,10 @@ impl SkillArgs {
     pub fn run(self) -> Result<Status> {
         let lookup = &self.common.lookup;
         let is_given = lookup.project.project_root.is_some();
-        let project = if is_given { Some(lookup.project.open()?) } else { Project::find(".").ok() };
+        let project = match lookup.project.open() {
+            Err(fault) if !is_given && fault.kind() != Code::OtherCheckout => None,
+            opened => Some(opened?),
+        };
         let skill = SkillFolder::find(&self.skill, project.as_ref(), &lookup.roots)?;
         let shipped = skill.root().join("customize.toml");
         if shipped.symlink_metadata().is_err() {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use camino::Utf8Path;
-use render_skill_analysis::installed::calls_renderer;
+use render_skill_analysis::launcher::calls_renderer;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::ENTRY;
 use render_skill_core::files::{self, Syntax};

@@ -29,8 +29,10 @@ codes! {
     Encoding = "encoding",
     Limit = "limit",
     NoProject = "no-project",
+    OtherCheckout = "other-checkout",
     NoConfig = "no-config",
     NoSkill = "no-skill",
+    UnreadableSkill = "unreadable-skill",
     NotRendered = "not-rendered",
 
     // Values
@@ -67,6 +69,18 @@ codes! {
     LostField = "lost-field",
     MissingField = "missing-field",
     DroppedField = "dropped-field",
+    NoLenses = "no-lenses",
+    UnusedKey = "unused-key",
+    MisplacedOverride = "misplaced-override",
+    NotInstalled = "not-installed",
+    ConfigMissesSkills = "config-misses-skills",
+    MissingFile = "missing-file",
+    MissingSkill = "missing-skill",
+    UnknownPlaceholder = "unknown-placeholder",
+    IgnoredTeamFile = "ignored-team-file",
+    TrackedPersonalFile = "tracked-personal-file",
+    GeminiIgnore = "gemini-ignore",
+    BadLauncher = "bad-launcher",
 
     // `lint`, whose findings also name their rule
     Lint = "lint",

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 
+use super::home;
 use super::root::Project;
+use super::search::{self, Search};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::files::layout::{CUSTOMIZE, ENTRY, SKILL_FILE};
 use crate::files::{self, join_slash};
@@ -14,6 +16,7 @@ use crate::source::suggest::{closest, did_you_mean};
 impl SkillFolder {
     /// The folder `skill` if there is one. Otherwise its last component is a name, looked up in
     /// each of `roots`, then in the project's `.*/skills/`, then in the home folder's.
+    /// Failing those, it is looked for wherever else agent hosts find skills.
     pub fn find(
         skill: impl AsRef<Path>,
         project: Option<&Project>,
@@ -39,20 +42,30 @@ pub fn copies(
         return Ok(vec![SkillFolder::open(skill)?]);
     }
     let name = skill.file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    let mut searched = Vec::new();
-    for scope in scopes(project, roots) {
+    // An activation finds its skill here, without a walk and without reading the settings.
+    for scope in usual_folders(project, roots) {
         let folders = scope.iter().map(|folder| join_slash(folder, name));
-        let folders = folders.filter(|folder| !name.is_empty() && is_skill(folder));
+        let folders =
+            folders.filter(|folder| !name.is_empty() && folder.join(SKILL_FILE).is_file());
         let found = folders.map(SkillFolder::open).collect::<Result<Vec<_>>>()?;
         if !found.is_empty() {
             return Ok(found);
         }
-        searched.extend(scope);
+    }
+    let mut installed = Vec::new();
+    for scope in searches(project, roots) {
+        let scope = scope?;
+        let folders = scope.iter().filter(|folder| folder.file_name() == Some(name));
+        let found = folders.map(SkillFolder::open).collect::<Result<Vec<_>>>()?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        installed.extend(scope);
     }
     if skill.is_dir() {
         Ok(vec![SkillFolder::open(skill)?])
     } else {
-        Err(not_found(skill, name, &searched))
+        Err(not_found(skill, name, &installed))
     }
 }
 
@@ -61,34 +74,26 @@ pub fn has_skill_files(folder: &Path) -> bool {
     [SKILL_FILE, ENTRY, CUSTOMIZE].iter().any(|name| folder.join(name).symlink_metadata().is_ok())
 }
 
-/// Groups of folders that hold skills, in the order searched. Each is listed only when reached.
-pub fn scopes(
+/// Groups of folders that usually hold skills directly. Each is listed only when reached.
+fn usual_folders(
     project: Option<&Project>,
     roots: &[PathBuf],
 ) -> impl Iterator<Item = Vec<Utf8PathBuf>> {
     let given = roots.iter().filter_map(|root| Some(vec![files::resolve(root).ok()?]));
-    let home = std::iter::once_with(|| files::resolve(&std::env::home_dir()?).ok()).flatten();
+    let home = std::iter::once_with(search::home).flatten();
     let bases = project.map(|project| project.root().to_owned()).into_iter().chain(home);
-    given.chain(bases.map(|base| tool_folders(&base)))
+    given.chain(bases.map(|base| home::host_folders(&base)))
 }
 
-/// Every `.*/skills` below a project or a home folder, in name order.
-pub fn tool_folders(base: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let hidden = files::entries(base).into_iter().filter(|(name, _)| name.starts_with('.'));
-    hidden
-        .map(|(name, _)| join_slash(base, &format!("{name}/skills")))
-        .filter(|f| f.is_dir())
-        .collect()
-}
-
-/// The skills directly in a folder, in name order, as they are reached: links are not resolved.
-pub fn skills_in(folder: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let inside = files::entries(folder).into_iter().map(|(name, _)| join_slash(folder, &name));
-    inside.filter(|folder| is_skill(folder)).collect()
-}
-
-fn is_skill(folder: &Utf8Path) -> bool {
-    folder.join(SKILL_FILE).is_file()
+/// All the skills of each root, of the project and of the home folder. Each is searched when reached.
+fn searches(
+    project: Option<&Project>,
+    roots: &[PathBuf],
+) -> impl Iterator<Item = Result<Vec<Utf8PathBuf>>> {
+    let given = roots.iter().filter_map(|root| files::resolve(root).ok());
+    let in_project = project.into_iter().map(|p| Ok(Search::of(p.root())?.on_disk().skills));
+    let in_home = std::iter::once_with(|| Ok(home::skills()));
+    given.map(|root| Ok(search::in_folder(&root).skills)).chain(in_project).chain(in_home)
 }
 
 /// The first of each set of copies. Links to one folder, and equal contents, count once.
@@ -112,9 +117,7 @@ fn several_copies(given: &Path, copies: &[SkillFolder]) -> Diagnostic {
         .with_help("pass the folder of one as --skill, or the folder above it as --root")
 }
 
-fn not_found(given: &Path, name: &str, searched: &[Utf8PathBuf]) -> Diagnostic {
-    let installed: Vec<Utf8PathBuf> =
-        searched.iter().flat_map(|folder| skills_in(folder)).collect();
+fn not_found(given: &Path, name: &str, installed: &[Utf8PathBuf]) -> Diagnostic {
     let help = match closest(name, installed.iter().filter_map(|skill| skill.file_name())) {
         Some(likely) => did_you_mean(likely),
         None if given.is_file() => "pass the folder that holds this file".to_owned(),

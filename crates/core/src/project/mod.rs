@@ -2,7 +2,13 @@
 //!
 //! Not stable, except for what the crate's root exports.
 
+pub mod home;
+pub mod hosts;
 pub mod lookup;
 mod root;
+pub mod search;
+pub mod settings_file;
+mod tree;
+pub mod worktree;
 
 pub use root::{CONFIG_FILES, Project};

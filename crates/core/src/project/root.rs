@@ -37,10 +37,13 @@ impl Project {
         Ok(Self { root, personal: true })
     }
 
-    /// The nearest project from this folder upward.
+    /// The nearest project from this folder upward. It never leaves a linked git worktree.
     pub fn find(start: impl AsRef<Path>) -> Result<Self> {
         let start = files::resolve(start.as_ref())?;
         match start.ancestors().find(|folder| folder.join(layout::BMAD).is_dir()) {
+            Some(root) if let Some(worktree) = super::worktree::left_for(&start, root) => {
+                Err(super::worktree::would_be_left(worktree, root))
+            }
             Some(root) => Ok(Self { root: root.into(), personal: true }),
             None => Err(Diagnostic::new(
                 Code::NoProject,

@@ -1,6 +1,7 @@
 //! Lists the files of a skill folder.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use walkdir::WalkDir;
@@ -95,13 +96,31 @@ impl SkillFile {
 pub fn same_contents(a: &Utf8Path, b: &Utf8Path) -> bool {
     let (Ok(a), Ok(b)) = (files(a, |_| true), files(b, |_| true)) else { return false };
     let same = |(a, b): (&SkillFile, &SkillFile)| {
-        a.name == b.name
-            && match (files::read(&a.path, &a.name), files::read(&b.path, &b.name)) {
-                (Ok(a), Ok(b)) => a == b,
-                _ => {
-                    matches!((fs::read_link(&a.path), fs::read_link(&b.path)), (Ok(a), Ok(b)) if a == b)
-                }
-            }
+        let same_link =
+            || matches!((fs::read_link(&a.path), fs::read_link(&b.path)), (Ok(a), Ok(b)) if a == b);
+        a.name == b.name && same_bytes(&a.path, &b.path).unwrap_or_else(|_| same_link())
     };
     a.len() == b.len() && a.iter().zip(&b).all(same)
+}
+
+/// Compares two regular files piece by piece, so that their size does not matter.
+fn same_bytes(a: &Utf8Path, b: &Utf8Path) -> io::Result<bool> {
+    let (a_facts, b_facts) = (fs::metadata(a)?, fs::metadata(b)?);
+    // Asked before opening, since opening a pipe waits for a writer.
+    if !a_facts.is_file() || !b_facts.is_file() {
+        return Err(io::ErrorKind::InvalidInput.into());
+    }
+    if a_facts.len() != b_facts.len() {
+        return Ok(false);
+    }
+    let (mut a, mut b) = (BufReader::new(File::open(a)?), BufReader::new(File::open(b)?));
+    loop {
+        let (ours, theirs) = (a.fill_buf()?, b.fill_buf()?);
+        let length = ours.len().min(theirs.len());
+        if length == 0 || ours[..length] != theirs[..length] {
+            return Ok(ours.is_empty() && theirs.is_empty());
+        }
+        a.consume(length);
+        b.consume(length);
+    }
 }

@@ -13,6 +13,7 @@ mod origin;
 mod parse;
 pub mod shape;
 mod tree;
+pub mod typed;
 
 pub use key_path::KeyPath;
 pub(crate) use merge::merge;

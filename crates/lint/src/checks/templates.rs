@@ -1,6 +1,6 @@
 //! RENDER-01, -03 and -08 to -10: what a rendered skill's text shows without a render.
 
-use render_skill_analysis::installed::calls_renderer;
+use render_skill_analysis::launcher::calls_renderer;
 use render_skill_core::Dialect;
 use render_skill_jinja::{Piece, PieceKind};
 

@@ -1,0 +1,43 @@
+//! The folders in which agent hosts look for skills.
+
+/// What most hosts call the folder of skills in their own hidden folder: `.claude/skills`.
+pub const SKILLS: &str = "skills";
+
+/// Folders of skills in a project or one of its packages, besides every `.*/skills`.
+pub const IN_A_PROJECT: [&str; 1] = [".opencode/skill"];
+
+/// Folders of skills in the home folder, besides every `.*/skills`. `*` stands for any one name.
+pub const IN_THE_HOME: [&str; 8] = [
+    ".config/*/skills",
+    ".config/opencode/skill",
+    ".gemini/antigravity/skills",
+    ".gemini/antigravity-cli/skills",
+    ".gemini/extensions/*/skills",
+    ".snowflake/cortex/skills",
+    ".codeium/windsurf/skills",
+    ".pi/agent/skills",
+];
+
+/// Where Claude Code keeps plugins, from the home folder. Any `skills` folder below it counts.
+pub const PLUGINS: &str = ".claude/plugins";
+/// The folder of [`PLUGINS`] that holds whole marketplaces, with plugins that are not installed.
+pub const MARKETPLACES: &str = "marketplaces";
+/// Marks a version of a plugin that has been replaced, and is kept for a while.
+pub const REPLACED_PLUGIN: &str = ".orphaned_at";
+
+/// A folder that holds one of these is a plugin, whose skills are in `skills`.
+pub const PLUGIN_MARKERS: [&str; 5] =
+    [".claude-plugin", ".codex-plugin", ".cursor-plugin", "gemini-extension.json", "plugin.json"];
+/// Each folder in a folder of this name is a plugin, since a plugin's manifest is optional.
+pub const PLUGIN_COLLECTION: &str = "plugins";
+
+/// Hosts' own folders that are often links to one shared folder.
+pub const OFTEN_LINKED: [&str; 7] =
+    [".agents", ".claude", ".codex", ".cursor", ".gemini", ".github", ".opencode"];
+
+/// The folder of Gemini CLI's settings, in a project.
+pub const GEMINI: &str = ".gemini";
+/// The project's instructions for Gemini CLI.
+pub const GEMINI_INSTRUCTIONS: &str = "GEMINI.md";
+/// What Gemini CLI may not read, or may read although git ignores it.
+pub const GEMINI_IGNORE: &str = ".geminiignore";

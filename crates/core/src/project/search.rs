@@ -1,0 +1,294 @@
+//! The one search for skills, which finds those that agent hosts find.
+
+use std::collections::HashSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use globset::GlobSet;
+use ignore::gitignore::Gitignore;
+
+use super::hosts::{self, SKILLS};
+use super::settings_file::{self, SettingsFile, Written};
+use super::tree::{Disk, Entries, Kind, Listing, Tree};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::files::layout::{BMAD, CUSTOMIZE, SKILL_FILE};
+use crate::files::{self, join_slash};
+use crate::skill::walk::is_ignored;
+use crate::source::{Document, Place};
+use crate::value::typed::Texts;
+
+/// The usual names of build output and of other people's code.
+const NOT_SOURCE: [&str; 10] = [
+    "_bmad-output",
+    "bower_components",
+    "build",
+    "coverage",
+    "dist",
+    "out",
+    "site-packages",
+    "target",
+    "vendor",
+    "venv",
+];
+/// A folder that holds one of these is a cache, a Python environment or a project of its own.
+const NOT_OURS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", BMAD];
+/// Folders in each other. It keeps a runaway tree from overflowing the stack.
+const DEEPEST: usize = 64;
+
+/// What a search found. Paths are as they were reached: links are not resolved.
+#[derive(Debug, Default)]
+pub struct Found {
+    /// The folders that have a `SKILL.md`.
+    pub skills: Vec<Utf8PathBuf>,
+    /// What stands where a skill would, and cannot be read as one.
+    pub unreadable: Vec<(Utf8PathBuf, Diagnostic)>,
+    /// The links to folders that were followed.
+    pub links: Vec<Utf8PathBuf>,
+}
+
+impl Found {
+    /// Adds what another search found.
+    pub fn add(&mut self, other: Self) {
+        self.skills.extend(other.skills);
+        self.unreadable.extend(other.unreadable);
+        self.links.extend(other.links);
+    }
+}
+
+/// Where a project's skills are looked for.
+pub struct Search {
+    root: Utf8PathBuf,
+    more_roots: Vec<Written>,
+    exclude: GlobSet,
+}
+
+/// The part of the settings that a search needs.
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+struct SearchSettings {
+    roots: Texts,
+    exclude: Texts,
+}
+
+impl Search {
+    /// The search of the project at `root`, with the `roots` and `exclude` of its settings.
+    pub fn of(root: &Utf8Path) -> Result<Self> {
+        let Some(file) = SettingsFile::load(root)? else { return Ok(Self::without_settings(root)) };
+        let SearchSettings { roots, exclude } = file.read()?;
+        let exclude = settings_file::path_patterns(&file.all_written(exclude))?;
+        Ok(Self { root: root.into(), more_roots: file.all_written(roots), exclude })
+    }
+
+    /// The search of the hosts' folders alone.
+    pub fn without_settings(root: &Utf8Path) -> Self {
+        Self { root: root.into(), more_roots: Vec::new(), exclude: GlobSet::empty() }
+    }
+
+    /// The project's skills. Those directly in its own `.*/skills` come first.
+    pub fn on_disk(&self) -> Found {
+        self.run(&Disk)
+    }
+
+    /// The same search among files that are only listed, as those of a git revision are. Each path
+    /// is from the project's root, with whether it is a link. What a link leads to is not known, so
+    /// the caller must look at [`Found::links`] too.
+    pub fn among<'a>(&self, paths: impl Iterator<Item = (&'a str, bool)>) -> Found {
+        self.run(&Listing::new(&self.root, paths))
+    }
+
+    /// Whether the settings leave this path out.
+    pub fn excludes(&self, path: &Utf8Path) -> bool {
+        !self.exclude.is_empty() && self.exclude.is_match(files::relative(path, &self.root))
+    }
+
+    /// The folders that the settings name as `roots`.
+    pub fn more_roots(&self) -> impl Iterator<Item = (Utf8PathBuf, &Place)> {
+        self.more_roots.iter().map(|written| {
+            let path = settings_file::project_path(&written.text);
+            let folder = match (path.strip_prefix("~/"), home()) {
+                (Some(rest), Some(home)) => join_slash(&home, rest),
+                _ if Utf8Path::new(&path).is_absolute() => path.into(),
+                _ if matches!(path.as_str(), "" | ".") => self.root.clone(),
+                _ => join_slash(&self.root, &path),
+            };
+            (folder, &written.place)
+        })
+    }
+
+    fn run(&self, tree: &dyn Tree) -> Found {
+        let mut walk = Walk::new(self, tree);
+        walk.package(&self.root, &mut Vec::new(), 0);
+        for (folder, place) in self.more_roots() {
+            match tree.entries(&folder) {
+                Ok(_) if folder == self.root => walk.children(&folder, 0),
+                Ok(_) => walk.skill_or_category(&folder, 0),
+                Err(error) => {
+                    let name = files::relative(&folder, &self.root);
+                    let fault = Diagnostic::io("list", name, &error);
+                    let fault = Diagnostic::new(Code::UnreadableSkill, fault.message())
+                        .at(place.clone())
+                        .with_help("correct the path, or install what it names");
+                    walk.found.unreadable.push((folder, fault));
+                }
+            }
+        }
+        let is_usual = |skill: &Utf8Path| {
+            let names: Vec<&str> = files::relative(skill, &self.root).split('/').collect();
+            matches!(names[..], [host, SKILLS, _] if host.starts_with('.'))
+        };
+        walk.found.skills.sort_by_key(|skill| !is_usual(skill));
+        walk.found
+    }
+}
+
+/// The skills in a folder of skills, and in its category folders.
+pub fn in_folder(folder: &Utf8Path) -> Found {
+    let search = Search::without_settings(folder);
+    let mut walk = Walk::new(&search, &Disk);
+    walk.children(folder, 0);
+    walk.found
+}
+
+/// The home folder, resolved.
+pub fn home() -> Option<Utf8PathBuf> {
+    files::resolve(&std::env::home_dir()?).ok()
+}
+
+struct Walk<'a> {
+    search: &'a Search,
+    tree: &'a dyn Tree,
+    /// The folders of skills that were listed, resolved, so that a loop of links ends.
+    listed: HashSet<Utf8PathBuf>,
+    found: Found,
+}
+
+impl<'a> Walk<'a> {
+    fn new(search: &'a Search, tree: &'a dyn Tree) -> Self {
+        Self { search, tree, listed: HashSet::new(), found: Found::default() }
+    }
+
+    /// The project, or a folder below it that may have hosts' folders of its own.
+    /// `rules` are those of the `.gitignore` files above it.
+    fn package(&mut self, folder: &Utf8Path, rules: &mut Vec<Gitignore>, depth: usize) {
+        let entries = self.tree.entries(folder).unwrap_or_default();
+        let holds = |name: &str| entries.contains_key(name);
+        let is_foreign = || {
+            NOT_OURS.into_iter().any(holds)
+                || (holds(".git") && self.tree.is_linked_worktree(folder))
+        };
+        if depth > DEEPEST || (depth > 0 && is_foreign()) {
+            return;
+        }
+        let is_plugin = depth == 0
+            || hosts::PLUGIN_MARKERS.into_iter().any(holds)
+            || folder.parent().and_then(Utf8Path::file_name) == Some(hosts::PLUGIN_COLLECTION);
+        let mut packages = Vec::new();
+        for (name, &kind) in entries.iter().filter(|(name, _)| !is_ignored(name)) {
+            let path = join_slash(folder, name);
+            if name.starts_with('.') {
+                self.host(&path, name, kind);
+            } else if name == SKILLS && is_plugin {
+                self.enter(&path, kind, |walk| walk.children(&path, 0));
+            } else if kind == Kind::Folder && name != BMAD && !NOT_SOURCE.contains(&name.as_str()) {
+                packages.push(path);
+            }
+        }
+        // Hosts' folders count even where git ignores them, but an ignored package is build output.
+        let has_rules = !packages.is_empty() && holds(".gitignore");
+        rules.extend(has_rules.then(|| self.tree.ignore_rules(folder)));
+        for path in packages {
+            let mut verdicts = rules.iter().rev().map(|rules| rules.matched(&path, true));
+            let is_output = verdicts.find(|v| !v.is_none()).is_some_and(|v| v.is_ignore());
+            if !is_output && !self.search.excludes(&path) {
+                self.package(&path, rules, depth + 1);
+            }
+        }
+        rules.truncate(rules.len() - usize::from(has_rules));
+    }
+
+    /// A hidden folder, which may be a host's.
+    fn host(&mut self, folder: &Utf8Path, host: &str, kind: Kind) {
+        let is_known = hosts::OFTEN_LINKED.contains(&host);
+        if kind == Kind::BrokenLink && !is_known {
+            return;
+        }
+        self.enter(folder, kind, |walk| {
+            let entries = if is_known { walk.list(folder) } else { walk.tree.entries(folder).ok() };
+            for (name, kind) in entries.unwrap_or_default() {
+                if name == SKILLS || hosts::IN_A_PROJECT.contains(&&*format!("{host}/{name}")) {
+                    let path = join_slash(folder, &name);
+                    walk.enter(&path, kind, |walk| walk.children(&path, 0));
+                }
+            }
+        });
+    }
+
+    /// Looks into `path` if it is a folder that is not excluded.
+    fn enter(&mut self, path: &Utf8Path, kind: Kind, look: impl FnOnce(&mut Self)) {
+        match kind {
+            Kind::File => {}
+            _ if self.search.excludes(path) => {}
+            Kind::BrokenLink => self.broken_link(path, path),
+            Kind::Folder => look(self),
+            Kind::LinkToFolder => {
+                self.found.links.push(path.to_owned());
+                look(self);
+            }
+        }
+    }
+
+    /// A folder of skills, or one of its category folders.
+    fn children(&mut self, folder: &Utf8Path, depth: usize) {
+        if depth > DEEPEST || !self.listed.insert(self.tree.resolved(folder)) {
+            return;
+        }
+        for (name, kind) in self.list(folder).unwrap_or_default() {
+            let path = join_slash(folder, &name);
+            if !is_ignored(&name) {
+                self.enter(&path, kind, |walk| walk.skill_or_category(&path, depth + 1));
+            }
+        }
+    }
+
+    fn skill_or_category(&mut self, folder: &Utf8Path, depth: usize) {
+        let Some(entries) = self.list(folder) else { return };
+        let miscased = entries.keys().find(|name| name.eq_ignore_ascii_case(SKILL_FILE));
+        match (entries.get(SKILL_FILE), miscased) {
+            (Some(Kind::BrokenLink), _) => {
+                self.broken_link(folder, &join_slash(folder, SKILL_FILE))
+            }
+            (Some(Kind::File | Kind::LinkToFolder), _) => self.found.skills.push(folder.to_owned()),
+            (None, Some(name)) => {
+                let problem = format!("has a {name}, but hosts look for {SKILL_FILE}");
+                self.report(folder, folder, &problem, &format!("rename the file {SKILL_FILE}"));
+            }
+            _ if entries.contains_key(CUSTOMIZE) => {
+                let problem = format!("has no {SKILL_FILE}, so no host finds this skill");
+                self.report(folder, folder, &problem, "restore the file, or remove the folder");
+            }
+            _ if entries.contains_key(".git") && self.tree.is_linked_worktree(folder) => {}
+            _ => self.children(folder, depth),
+        }
+    }
+
+    fn list(&mut self, folder: &Utf8Path) -> Option<Entries> {
+        let entries = self.tree.entries(folder);
+        let report = |error: &std::io::Error| {
+            let problem = format!("cannot be read: {}", error.kind());
+            self.report(folder, folder, &problem, "make it readable, or remove it");
+        };
+        entries.inspect_err(report).ok()
+    }
+
+    fn broken_link(&mut self, skill: &Utf8Path, link: &Utf8Path) {
+        let help = "point it at something that exists, or remove it";
+        self.report(skill, link, "is a link that leads nowhere", help);
+    }
+
+    fn report(&mut self, skill: &Utf8Path, path: &Utf8Path, problem: &str, help: &str) {
+        let name = files::relative(path, &self.search.root);
+        let fault = Diagnostic::new(Code::UnreadableSkill, format!("{name} {problem}"))
+            .at(Place::whole(&Document::named(name, Some(path.to_owned()))))
+            .with_help(help);
+        self.found.unreadable.push((skill.to_owned(), fault));
+    }
+}
