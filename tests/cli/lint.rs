@@ -252,8 +252,37 @@ fn annotations_and_sarif_name_files_from_the_repository() {
         run["tool"]["driver"]["rules"][last["ruleIndex"].as_u64().unwrap() as usize]["id"],
         "SEQ-02"
     );
-    let location = json!({ "artifactLocation": { "uri": "skills/bmad-a/a%20b.md" }, "region": { "startLine": 1 } });
+    let region = json!({ "startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 4 });
+    let location =
+        json!({ "artifactLocation": { "uri": "skills/bmad-a/a%20b.md" }, "region": region });
     assert_eq!(last["locations"][0]["physicalLocation"], location);
+}
+
+#[test]
+fn sarif_has_what_code_scanning_requires() {
+    let project = Project::empty("project");
+    project.write("bmad-a/SKILL.md", "---\nname: bmad-a\n---\n😀 Read `/home/ann/a.md`.");
+    let run = project.run("lint --format sarif").json(1)["runs"][0].take();
+    let region =
+        |index: usize| &run["results"][index]["locations"][0]["physicalLocation"]["region"];
+    assert_eq!([&region(0)["startLine"], &region(1)["startColumn"]], [1, 10]);
+    let message = run["results"][1]["message"]["text"].as_str().unwrap();
+    assert!(message.contains("with {{project-root}} or"), "{message}");
+    let description = &run["tool"]["driver"]["rules"][0]["fullDescription"]["text"];
+    assert_eq!(description, "Frontmatter without a `description`, or with an empty one.");
+}
+
+#[test]
+fn changed_files_lint_only_the_skills_that_hold_them() {
+    let project = flawed();
+    project.write("README.md", "x").write("skills/b/SKILL.md", skill("b", "Copy `assets/c/`."));
+    project.write("skills/b/assets/c/SKILL.md", "A sample, with no frontmatter.");
+    pinned!(
+        project.run("lint README.md skills/b/SKILL.md skills/b/assets/c/SKILL.md").ok(),
+        "Passed over 1 file in no skill.\nLinted 1 skill: no findings.\n"
+    );
+    project.write("skills/d/skill.md", skill("d", "x"));
+    assert_eq!(rules(&project, "README.md skills/d/skill.md"), ["SKILL-01"]);
 }
 
 #[test]

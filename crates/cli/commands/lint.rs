@@ -6,14 +6,15 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use render_skill_core::{Project, Result};
 use render_skill_lint::explain::{self, Explanation};
-use render_skill_lint::{Profile, Request, Rule, Severity, lint};
+use render_skill_lint::{Profile, Request, Rule, lint};
+use render_skill_report::Severity;
 
 use crate::args::ProjectArg;
 use crate::output::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A skill, or a folder with skills below it [default: the project's, or those below here]
+    /// A skill, a folder of skills, or a file in a skill; other files are passed over [default: the project's, or those below here]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -31,7 +32,7 @@ pub struct Args {
 
     /// Exit 1 for a finding of this severity or a higher one
     #[arg(long, value_name = "SEVERITY", default_value = "high", ignore_case = true)]
-    #[arg(value_parser = one_of(Severity::ALL, Severity::name))]
+    #[arg(value_parser = one_of(Severity::ALL, Severity::grade))]
     fail_on: Severity,
 
     /// Accepted for scripts written for validate_skills.py; changes nothing
@@ -90,11 +91,11 @@ impl Args {
         let report = lint(&self.paths, project, &request)?;
         match if self.json { Format::Json } else { self.format } {
             Format::Text => output::print_styled(&report.to_text())?,
-            Format::Json => output::print_json(&report.to_json())?,
+            Format::Json => output::print(report.to_json())?,
             Format::Markdown => output::print(report.to_markdown())?,
             Format::Scan => output::print(report.to_scans())?,
             Format::Github => output::print(report.to_annotations())?,
-            Format::Sarif => output::print_json(&report.to_sarif())?,
+            Format::Sarif => output::print(report.to_sarif()?)?,
         }
         Ok(Status::findings_if(report.fails(self.fail_on)))
     }

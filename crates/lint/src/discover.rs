@@ -31,18 +31,26 @@ pub fn by_default(project: Option<&Project>, here: &Utf8Path) -> Result<Vec<Skil
 }
 
 /// The skills in or below a folder, or the skill that holds a file. A folder that has none is
-/// taken for a skill that lacks its `SKILL.md`.
+/// taken for a skill that lacks its `SKILL.md`. A file may be in none, since a commit hook passes
+/// whatever changed.
 pub fn at(path: &Path) -> Result<Vec<SkillFolder>> {
     let start = SkillFolder::open(path)?;
     if path.is_dir() {
         let found = below(start.clone());
         return Ok(if found.is_empty() { vec![start] } else { found });
     }
-    match start.root().ancestors().find(|folder| folder.join(SKILL_FILE).is_file()) {
-        Some(skill) => Ok(vec![SkillFolder::open(skill)?]),
-        None => Err(Diagnostic::new(Code::NoSkill, format!("{} is in no skill", path.display()))
-            .with_help("pass a skill's folder, or a folder of skills")),
-    }
+    Ok(holder(start.root()).map(SkillFolder::open).transpose()?.into_iter().collect())
+}
+
+/// The innermost skill around a file. A sample of a skill is part of the skill that shows it.
+fn holder(file: &Utf8Path) -> Option<&Utf8Path> {
+    let is_skill = |folder: &&Utf8Path| {
+        folder.join(SKILL_FILE).is_file() || is_named_after(folder, "skill.md")
+    };
+    file.ancestors().skip(1).filter(is_skill).reduce(|inner, outer| {
+        let is_sample = files::relative(inner, outer).split('/').any(holds_samples);
+        if is_sample { outer } else { inner }
+    })
 }
 
 /// Whether a file gives its folder's name as its own, which a page about skills does not.

@@ -6,17 +6,19 @@ use std::ops::Range;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::source::text::shorten;
 use render_skill_core::{Diagnostic, Place};
+use render_skill_report::{Finding, Severity};
 
 use crate::page::Page;
 use crate::rule::Category;
-use crate::rule::{Rule, Severity};
+use crate::rule::Rule;
 use crate::selection::Selection;
 use crate::skill::{ParsedSkill, SKILL_FILE};
 
 /// Past this many findings of one rule in one skill, silenced ones included, the rule stops.
 const MOST_OF_A_RULE: usize = 1000;
 
-pub struct Finding {
+/// A place where a skill breaks a rule.
+pub struct Violation {
     pub rule: Rule,
     pub severity: Severity,
     pub category: Category,
@@ -24,13 +26,18 @@ pub struct Finding {
     pub fault: Diagnostic,
 }
 
-impl Finding {
+impl Violation {
     pub fn file(&self) -> &str {
         self.fault.place().map_or(SKILL_FILE, Place::file)
     }
 
     pub fn line(&self) -> Option<usize> {
         self.fault.place()?.line()
+    }
+
+    /// As the printers that all commands share take it.
+    pub fn to_finding(&self) -> Finding {
+        Finding { rule: Some(self.rule.id()), ..Finding::new(self.severity, self.fault.clone()) }
     }
 
     pub fn fix(&self) -> &str {
@@ -41,7 +48,7 @@ impl Finding {
 pub struct Findings<'a> {
     skill: &'a ParsedSkill<'a>,
     pub rules: BTreeSet<Rule>,
-    pub found: Vec<Finding>,
+    pub found: Vec<Violation>,
     /// Every line that a rule has spoken about, silenced or not.
     noted: HashSet<(Rule, String, Option<usize>)>,
     attempts: HashMap<Rule, usize>,
@@ -64,7 +71,7 @@ impl<'a> Findings<'a> {
     }
 
     /// Adds a fault that has its place. The finding is handed back to have its severity changed.
-    pub fn add(&mut self, rule: Rule, fault: Diagnostic) -> Option<&mut Finding> {
+    pub fn add(&mut self, rule: Rule, fault: Diagnostic) -> Option<&mut Violation> {
         if !self.wants(rule) {
             return None;
         }
@@ -73,13 +80,14 @@ impl<'a> Findings<'a> {
             Some(_) => fault,
             None => fault.with_help(format!("see `render-skill lint --explain {}`", rule.id())),
         };
-        let finding = Finding { rule, severity: rule.severity(), category: rule.category(), fault };
+        let finding =
+            Violation { rule, severity: rule.severity(), category: rule.category(), fault };
         let (file, line) = (finding.file(), finding.line());
         self.noted.insert((rule, file.to_owned(), line));
         if self.skill.page(file).is_some_and(|page| page.silences.covers(rule, line)) {
             return None;
         }
-        let is_same = |other: &Finding| {
+        let is_same = |other: &Violation| {
             (other.rule, other.line(), other.file()) == (rule, line, file)
                 && other.fault.message() == finding.fault.message()
         };
@@ -96,7 +104,7 @@ impl<'a> Findings<'a> {
         place: Place,
         detail: impl AsRef<str>,
         fix: impl AsRef<str>,
-    ) -> Option<&mut Finding> {
+    ) -> Option<&mut Violation> {
         let detail = shorten(detail.as_ref(), 400);
         self.add(
             rule,
@@ -112,7 +120,7 @@ impl<'a> Findings<'a> {
         range: Range<usize>,
         detail: impl AsRef<str>,
         fix: impl AsRef<str>,
-    ) -> Option<&mut Finding> {
+    ) -> Option<&mut Violation> {
         let place = self.wants(rule).then(|| Place::spanning(&page.document, range))?;
         self.at(rule, place, detail, fix)
     }

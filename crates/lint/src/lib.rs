@@ -30,7 +30,7 @@ pub use self::checks::frontmatter::is_valid_name;
 use self::findings::Findings;
 pub use self::report::Report;
 use self::report::SkillReport;
-pub use self::rule::{Profile, Rule, Severity};
+pub use self::rule::{Profile, Rule};
 pub use self::selection::Request;
 use self::selection::Selection;
 use self::skill::ParsedSkill;
@@ -51,9 +51,15 @@ pub fn lint(paths: &[PathBuf], project: Option<Project>, request: &Request) -> R
         let selection = Selection::new(request, nearest.as_ref())?;
         add(discover::by_default(nearest.as_ref(), &here)?, selection);
     }
+    let mut passed_over = 0;
     for path in paths {
+        let folders = discover::at(path)?;
+        if folders.is_empty() {
+            passed_over += 1;
+            continue;
+        }
         let owner = project.clone().or_else(|| Project::find(path).ok()).or(nearest.clone());
-        add(discover::at(path)?, Selection::new(request, owner.as_ref())?);
+        add(folders, Selection::new(request, owner.as_ref())?);
     }
     let skills = parallel::map(&targets, |(folder, selection)| {
         let skill = ParsedSkill::read(folder, selection);
@@ -62,5 +68,5 @@ pub fn lint(paths: &[PathBuf], project: Option<Project>, request: &Request) -> R
         SkillReport::new(&skill, findings, &here)
     });
     let asked_for = targets.iter().flat_map(|(_, selection)| selection.asked_for()).collect();
-    Ok(Report::new(here, skills, asked_for))
+    Ok(Report { here, skills, asked_for, passed_over })
 }

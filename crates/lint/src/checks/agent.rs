@@ -5,13 +5,15 @@ use std::collections::BTreeSet;
 use regex::Regex;
 use render_skill_core::source::text::is_blank;
 use render_skill_core::value::Node;
+use render_skill_report::Severity;
+use serde::Serialize;
 
 use super::paths::{could_be_own, likely_file};
 use crate::findings::Findings;
 use crate::page::{Heading, Page, tags};
 use crate::references::{self, Form, PROJECT_ROOT, SKILL_ROOT, has_extension, is_pattern, resolve};
 use crate::rule::Category;
-use crate::rule::{Rule, Severity};
+use crate::rule::Rule;
 use crate::skill::ParsedSkill;
 use crate::text::{self, phrases};
 
@@ -199,7 +201,7 @@ fn sections(skill: &ParsedSkill, findings: &mut Findings) {
             if let Some(finding) =
                 findings.at(Rule::NoAgentSection, page.whole(), detail, format!("add `## {title}`"))
             {
-                finding.severity = Severity::Low;
+                finding.severity = Severity::Note;
             }
         }
     }
@@ -285,11 +287,12 @@ fn memory(skill: &ParsedSkill, findings: &mut Findings) {
 }
 
 /// What BMAD's quality scans record about a skill besides its findings.
+#[derive(Serialize)]
 pub struct Assessment {
-    pub sections: Vec<String>,
-    pub capabilities: usize,
-    pub has_memory: bool,
-    pub has_headless: bool,
+    sections_found: Vec<String>,
+    capabilities_count: usize,
+    has_memory: bool,
+    has_headless: bool,
 }
 
 impl Assessment {
@@ -312,8 +315,8 @@ impl Assessment {
         };
         let kind = setting(skill, "agent_type").unwrap_or_default();
         Self {
-            sections: sections.collect(),
-            capabilities: menu(skill).len().max(skill.entry_pages().map(listed).sum()),
+            sections_found: sections.collect(),
+            capabilities_count: menu(skill).len().max(skill.entry_pages().map(listed).sum()),
             has_memory: matches!(kind, "memory" | "autonomous")
                 || skill.entry_pages().any(|page| memory_folders(page).next().is_some()),
             has_headless: kind == "autonomous"

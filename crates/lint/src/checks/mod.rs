@@ -14,8 +14,10 @@ mod templates;
 mod variables;
 mod wording;
 
+use render_skill_report::Severity;
+
 use crate::findings::Findings;
-use crate::rule::{Rule, Severity};
+use crate::rule::Rule;
 use crate::skill::{ParsedSkill, SKILL_FILE};
 
 pub fn run(skill: &ParsedSkill, findings: &mut Findings) {

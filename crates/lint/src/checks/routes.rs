@@ -10,10 +10,11 @@ use render_skill_core::source::text::{counted, is_blank};
 use render_skill_core::value;
 use render_skill_core::{Config, Customization, Diagnostic, Renderer, Skill};
 use render_skill_jinja::{Call, Outline};
+use render_skill_report::Severity;
 
 use super::steps::Steps;
 use crate::findings::Findings;
-use crate::rule::{Rule, Severity};
+use crate::rule::Rule;
 use crate::skill::ParsedSkill;
 
 /// What all the renders of one skill may come to. A real skill has tens, of a millisecond each.
@@ -78,7 +79,7 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
         );
         let fix = "simplify the templates, or run `render-skill check`, which has no such limit";
         if let Some(finding) = findings.at(Rule::HaltingRoute, skill.place_of(ENTRY), detail, fix) {
-            finding.severity = Severity::Medium;
+            finding.severity = Severity::Warning;
         }
     }
     let saw_all =

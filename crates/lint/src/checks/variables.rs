@@ -1,10 +1,12 @@
 //! PATH-04: variables that only stand for one of the skill's own files.
 
+use render_skill_report::Severity;
+
 use crate::findings::Findings;
 use crate::limits::MOST_CANDIDATES;
 use crate::page::Page;
 use crate::references::{SKILL_ROOT, has_extension, is_absolute, is_dotted, resolve};
-use crate::rule::{Rule, Severity};
+use crate::rule::Rule;
 use crate::skill::ParsedSkill;
 use crate::text;
 
@@ -47,7 +49,7 @@ fn variables(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
             && uses.len() > 1
             && uses.iter().sum::<usize>() >= 4
         {
-            finding.severity = Severity::Low;
+            finding.severity = Severity::Note;
         }
     }
 }

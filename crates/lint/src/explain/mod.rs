@@ -20,8 +20,8 @@ const SOURCE: &str = concat!(
 
 pub struct Explanation {
     pub rule: Rule,
-    finds: String,
-    why: String,
+    pub(crate) finds: String,
+    pub(crate) why: String,
     /// Files by name: those at fault, their mended forms, and those that both examples share.
     pub bad: Vec<(String, String)>,
     pub good: Vec<(String, String)>,
@@ -57,7 +57,7 @@ impl Explanation {
     /// As Markdown, which also reads well in a terminal.
     pub fn to_markdown(&self) -> String {
         let Self { rule, finds, why, .. } = self;
-        let (severity, profile) = (rule.severity().name(), rule.profile().name());
+        let (severity, profile) = (rule.severity().grade(), rule.profile().name());
         let mut text = format!(
             "## {}\n\n**{}** ({severity}, profile `{profile}`)\n\n",
             rule.id(),
@@ -88,7 +88,7 @@ pub fn page() -> Result<String> {
          | Rule | Severity | Profile | Fault |\n| --- | --- | --- | --- |\n",
     );
     for rule in Rule::all() {
-        let (id, severity, profile) = (rule.id(), rule.severity().name(), rule.profile().name());
+        let (id, severity, profile) = (rule.id(), rule.severity().grade(), rule.profile().name());
         let _ = writeln!(
             text,
             "| [{id}](#{}) | {severity} | {profile} | {} |",

@@ -2,25 +2,29 @@
 
 mod machine;
 mod readable;
+mod sarif;
 
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use render_skill_core::files;
 use render_skill_core::source::text::counted;
-use render_skill_report as report;
+
+use render_skill_report::Severity;
 
 use crate::checks::agent::Assessment;
-use crate::findings::{Finding, Findings};
-use crate::rule::{Rule, Severity};
+use crate::findings::{Findings, Violation};
+use crate::rule::Rule;
 use crate::skill::ParsedSkill;
 
 pub struct Report {
     /// The working directory.
-    here: Utf8PathBuf,
-    skills: Vec<SkillReport>,
+    pub(crate) here: Utf8PathBuf,
+    pub(crate) skills: Vec<SkillReport>,
     /// The rules that were selected by name.
-    asked_for: BTreeSet<Rule>,
+    pub(crate) asked_for: BTreeSet<Rule>,
+    /// How many of the named files are in no skill.
+    pub(crate) passed_over: usize,
 }
 
 pub struct SkillReport {
@@ -30,7 +34,7 @@ pub struct SkillReport {
     /// The rules that ran.
     rules: BTreeSet<Rule>,
     /// The most severe first.
-    findings: Vec<Finding>,
+    findings: Vec<Violation>,
     assessment: Assessment,
 }
 
@@ -54,24 +58,16 @@ impl SkillReport {
 }
 
 impl Report {
-    pub(crate) fn new(
-        here: Utf8PathBuf,
-        skills: Vec<SkillReport>,
-        asked_for: BTreeSet<Rule>,
-    ) -> Self {
-        Self { here, skills, asked_for }
-    }
-
     /// Whether some finding is at least this severe.
     pub fn fails(&self, threshold: Severity) -> bool {
         self.skills
             .iter()
             .flat_map(|skill| &skill.findings)
-            .any(|finding| finding.severity <= threshold)
+            .any(|finding| finding.severity.reaches(threshold))
     }
 
     /// Every finding with its skill, the most severe first.
-    fn findings(&self) -> Vec<(&SkillReport, &Finding)> {
+    fn findings(&self) -> Vec<(&SkillReport, &Violation)> {
         let mut all: Vec<_> = self
             .skills
             .iter()
@@ -82,27 +78,17 @@ impl Report {
     }
 }
 
-impl Severity {
-    fn level(self) -> report::Severity {
-        match self {
-            Self::Critical | Self::High => report::Severity::Error,
-            Self::Medium => report::Severity::Warning,
-            Self::Low => report::Severity::Note,
-        }
-    }
-}
-
 /// How many findings there are of each severity.
-fn tally<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) -> [(Severity, usize); 4] {
+fn tally<'a>(findings: impl Iterator<Item = &'a Violation> + Clone) -> [(Severity, usize); 4] {
     Severity::ALL
         .map(|severity| (severity, findings.clone().filter(|f| f.severity == severity).count()))
 }
 
 /// `3 findings (1 high, 2 low)`.
-fn verdict<'a>(findings: impl Iterator<Item = &'a Finding> + Clone) -> String {
+fn verdict<'a>(findings: impl Iterator<Item = &'a Violation> + Clone) -> String {
     let counts = tally(findings.clone()).into_iter().filter(|(_, count)| *count > 0);
     let counts: Vec<String> =
-        counts.map(|(severity, count)| format!("{count} {}", severity.name())).collect();
+        counts.map(|(severity, count)| format!("{count} {}", severity.grade())).collect();
     match findings.count() {
         0 => "no findings".to_owned(),
         total => format!("{} ({})", counted(total, "finding"), counts.join(", ")),

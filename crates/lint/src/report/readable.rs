@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use render_skill_core::source::text::counted;
-use render_skill_report::{markdown_code, markdown_text, snippet};
+use render_skill_report::{markdown_code, markdown_message, markdown_text};
 
 use super::{Report, SkillReport, tally, verdict};
-use crate::Profile;
+use crate::rule::Profile;
 
 impl Report {
     /// Each finding with its source line, then a summary, in ANSI styles.
@@ -14,13 +14,10 @@ impl Report {
         let mut text = String::new();
         let findings = self.skills.iter().flat_map(|skill| &skill.findings);
         for finding in findings.clone() {
-            let message = format!("{} ({})", finding.fault.message(), finding.severity.name());
-            let fault = finding.fault.clone().reworded(message).named_from(&self.here);
-            let _ = writeln!(
-                text,
-                "{}\n",
-                snippet(finding.severity.level(), Some(finding.rule.id()), &fault)
-            );
+            let mut shown = finding.to_finding();
+            let message = format!("{} ({})", shown.fault.message(), shown.severity.grade());
+            shown.fault = shown.fault.reworded(message).named_from(&self.here);
+            let _ = writeln!(text, "{}\n", shown.to_snippet());
         }
         // Otherwise a rule that was asked for would seem to have passed.
         for profile in [Profile::Bmad, Profile::Procedure] {
@@ -36,6 +33,10 @@ impl Report {
                     idle.join(", ")
                 );
             }
+        }
+        if self.passed_over > 0 {
+            let _ =
+                writeln!(text, "Passed over {} in no skill.", counted(self.passed_over, "file"));
         }
         let _ = writeln!(
             text,
@@ -60,7 +61,7 @@ impl SkillReport {
         );
         text += "## Summary\n\n| Severity | Count |\n| --- | --- |\n";
         for (severity, count) in tally(self.findings.iter()) {
-            let _ = writeln!(text, "| {} | {count} |", severity.name().to_uppercase());
+            let _ = writeln!(text, "| {} | {count} |", severity.grade().to_uppercase());
         }
         text +=
             if self.findings.is_empty() { "\n## Findings\n\nNone.\n" } else { "\n## Findings\n" };
@@ -75,30 +76,15 @@ impl SkillReport {
             let _ = writeln!(text, "\n### {}: {}", rule.id(), rule.title());
             for finding in findings {
                 let _ =
-                    writeln!(text, "\n- **Severity:** {}", finding.severity.name().to_uppercase());
+                    writeln!(text, "\n- **Severity:** {}", finding.severity.grade().to_uppercase());
                 let _ = writeln!(text, "- **File:** {}", markdown_code(finding.file()));
                 text.extend(finding.line().map(|line| format!("- **Line:** {line}\n")));
                 let _ =
-                    writeln!(text, "- **Detail:** {}", with_code_spans(finding.fault.message()));
-                let _ = writeln!(text, "- **Fix:** {}", with_code_spans(finding.fix()));
+                    writeln!(text, "- **Detail:** {}", markdown_message(finding.fault.message()));
+                let _ = writeln!(text, "- **Fix:** {}", markdown_message(finding.fix()));
             }
         }
         let passed = if passed.is_empty() { "None.".to_owned() } else { passed.join(", ") };
         format!("{text}\n## Passed rules\n\n{passed}\n")
     }
-}
-
-/// A message whose backticks still mark code, and in which nothing else is markup.
-fn with_code_spans(message: &str) -> String {
-    let parts: Vec<&str> = message.split('`').collect();
-    // Backticks in the user's own text leave no way to tell code from the rest.
-    if parts.len().is_multiple_of(2) || message.contains("``") {
-        return markdown_text(message);
-    }
-    let piece = |(position, part): (usize, &&str)| match position % 2 {
-        1 => markdown_code(part),
-        _ if part.trim().is_empty() => " ".repeat(part.len().min(1)),
-        _ => markdown_text(part),
-    };
-    parts.iter().enumerate().map(piece).collect()
 }
