@@ -4,6 +4,7 @@
 
 #![allow(missing_docs)]
 
+pub mod explorer;
 pub mod git;
 pub mod installed;
 pub mod launcher;

@@ -50,8 +50,13 @@ impl Args {
                     self.one_run.apply(&project, project.customization(&subject.folder)?)?;
                 let config =
                     if subject.is_rendered { project.config()? } else { Default::default() };
-                let (explanations, halt) =
-                    explain::customization(&subject, &config, &values, self.key.as_deref())?;
+                let (explanations, halt) = explain::customization(
+                    &project,
+                    &subject,
+                    &config,
+                    &values,
+                    self.key.as_deref(),
+                )?;
                 halt.iter().for_each(|halt| {
                     output::tell(&format!("warning: an activation would halt: {halt}"))
                 });

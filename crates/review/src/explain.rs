@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use render_skill_analysis::explorer::{Allowed, Explorer, Roots};
 use render_skill_analysis::installed::InstalledSkill;
-use render_skill_analysis::routes::{self, Choice, Route, Selector};
 use render_skill_core::files::{self, Syntax};
 use render_skill_core::layers::Naming;
-use render_skill_core::render::{SNAPSHOT_PLACEHOLDER, Tolerance};
+use render_skill_core::render::Tolerance;
 use render_skill_core::skill::walk;
 use render_skill_core::source::Document;
 use render_skill_core::source::text::{counted, one_line, shorten};
 use render_skill_core::value::{
     self, KEY_FIELDS, KeyPath, Node, Origin, Scope, Value, json, undeclared,
 };
-use render_skill_core::{Config, Customization, Diagnostic, Renderer, Result, Skill};
+use render_skill_core::{Config, Customization, Diagnostic, Project, Result, Skill};
 use render_skill_report::{BOLD, table, visible};
 use serde_json::{Value as Json, json};
 
@@ -31,6 +31,7 @@ pub struct Explanation {
 
 /// The customization keys of a skill at or below `key`, and the halt that an activation would meet.
 pub fn customization(
+    project: &Project,
     subject: &InstalledSkill,
     config: &Config,
     values: &Customization,
@@ -47,8 +48,11 @@ pub fn customization(
     }
     let skill = subject.is_rendered.then(|| Skill::load(&subject.folder)).transpose()?;
     let prose = if skill.is_some() { Vec::new() } else { prose(subject)? };
-    let (allowed, halt) =
-        skill.as_ref().map(|skill| try_out(skill, config, values)).unwrap_or_default();
+    let roots = Roots::new(project.root(), subject.folder.root());
+    let explorer =
+        skill.as_ref().map(|skill| Explorer::new(skill, config, roots, Tolerance::MissingConfig));
+    let halt = explorer.as_ref().and_then(|it| it.attempt(values).outcome.certain_halt().cloned());
+    let allowed = explorer.map(|explorer| explorer.allowed_values(values)).unwrap_or_default();
     let leaves = value::leaves(values.merged()).into_iter();
     let explain = |(path, node): (KeyPath, &Node)| {
         let key = path.join(".");
@@ -59,7 +63,7 @@ pub fn customization(
         read_by.extend(
             prose.iter().filter(|file| names_key(&file.text, &key)).map(|file| file.name.clone()),
         );
-        let allowed = allowed.iter().find(|allowed| allowed.path == *path).cloned();
+        let allowed = allowed.iter().find(|allowed| allowed.path == path).cloned();
         let default = value::get(values.defaults(), &path);
         let comment = default.and_then(|default| comment_above(&default.origin));
         Explanation {
@@ -127,41 +131,6 @@ fn reads_config(config: &Config, path: &[String], naming: Naming, key: &str) -> 
 
 fn starts_with(path: &[impl AsRef<str>], start: &[impl AsRef<str>]) -> bool {
     path.len() >= start.len() && path.iter().zip(start).all(|(a, b)| a.as_ref() == b.as_ref())
-}
-
-#[derive(Clone)]
-struct Allowed {
-    path: Vec<String>,
-    choices: Vec<Choice>,
-    /// Whether any other value halts.
-    is_guarded: bool,
-}
-
-/// Each selector with its values that no guard rejects, and the halt of the values in force.
-fn try_out(
-    skill: &Skill,
-    config: &Config,
-    values: &Customization,
-) -> (Vec<Allowed>, Option<Diagnostic>) {
-    let renderer = Renderer::portable(skill, config, Tolerance::MissingConfig);
-    let selectors = routes::selectors(skill, values);
-    let shipped = values.only(|scope| scope == Scope::Shipped).unwrap_or_default();
-    let is_accepted = |route: &Route| {
-        route.apply(&shipped).is_ok_and(|values| {
-            !routes::is_rejected(&renderer.render(&values, SNAPSHOT_PLACEHOLDER))
-        })
-    };
-    let routes = routes::explore(&selectors, |route| is_accepted(route).then_some(()));
-    let allowed = selectors.iter().enumerate().map(|(at, selector)| {
-        let Selector { path, choices, .. } = selector;
-        let other = Route(vec![(path.clone(), Choice::other_than(choices))]);
-        let is_guarded = matches!(choices[0], Choice::Flag(_)) || !is_accepted(&other);
-        let is_on_a_route =
-            |choice: &&Choice| routes.found.iter().any(|(route, ())| route.0[at].1 == **choice);
-        let choices = selector.written().filter(is_on_a_route).cloned().collect();
-        Allowed { path: path.clone(), choices, is_guarded }
-    });
-    (allowed.collect(), renderer.render(values, SNAPSHOT_PLACEHOLDER).err())
 }
 
 /// The Markdown of a skill that is not rendered, where the agent fills in `{workflow.key}` itself.

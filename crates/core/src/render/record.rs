@@ -33,6 +33,8 @@ pub struct Record {
     pub used_snapshot: bool,
     /// The override that a guard rejected, by the key as the source wrote it.
     pub rejected: Option<KeyPath>,
+    /// The units of work that the templates took, which are the same on any machine.
+    pub work: usize,
 }
 
 impl Record {

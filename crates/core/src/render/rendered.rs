@@ -44,3 +44,11 @@ impl Rendered {
         self.files.iter().map(|(name, content)| (name.as_str(), content.bytes()))
     }
 }
+
+/// Not stable: for the other crates of this workspace.
+impl Rendered {
+    /// Gives a file another text.
+    pub fn replace_text(&mut self, name: String, text: String) {
+        self.files.insert(name, Content::Rendered(text));
+    }
+}

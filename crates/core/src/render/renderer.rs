@@ -61,14 +61,14 @@ impl Renderer {
         &self.project_root
     }
 
-    fn run(&self, context: &Arc<RenderContext>) -> Result<Rendered> {
+    fn run(&self, context: &RenderContext, run: &Run) -> Result<Rendered> {
         if self.templates.is_some()
             && self.tolerance != Tolerance::BadValues
             && let Some(fault) = context.customization.undeclared_keys().next()
         {
             return Err(fault);
         }
-        let mut files = self.render_sources(context)?;
+        let mut files = self.render_sources(context, run)?;
         let state = context.state();
         if !files.contains_key(ENTRY) {
             return Err(Diagnostic::new(Code::EmptyWorkflow, "the workflow renders to nothing")
@@ -88,8 +88,11 @@ impl Renderer {
         Ok(Rendered { files })
     }
 
-    fn render_sources(&self, context: &Arc<RenderContext>) -> Result<BTreeMap<String, Content>> {
-        let run = Run::new(context.clone());
+    fn render_sources(
+        &self,
+        context: &RenderContext,
+        run: &Run,
+    ) -> Result<BTreeMap<String, Content>> {
         let assets: usize = self.skill.assets().values().map(|bytes| bytes.len()).sum();
         let mut room = (OUTPUT_BYTES as usize).saturating_sub(assets);
         let mut files = BTreeMap::new();
@@ -99,7 +102,7 @@ impl Renderer {
                 continue;
             }
             context.start(name);
-            let text = match self.render_source(source, context, &run, room) {
+            let text = match self.render_source(source, context, run, room) {
                 Ok(text) => text,
                 // A guard names the cause where another file only suffers from it, so it is
                 // worth going on to look for one.
@@ -196,11 +199,21 @@ impl Renderer {
 
     /// Renders, and says what the render asked for on the way.
     pub fn trace(&self, values: &Customization, snapshot_root: &str) -> Trace {
-        let Trace { mut outcome, mut record } = self.attempt(values, snapshot_root);
-        let retry = |values: &Customization| self.attempt(values, snapshot_root).outcome.err();
+        self.trace_with(&self.config, values, snapshot_root)
+    }
+
+    /// As [`Self::trace`], with another central config.
+    pub fn trace_with(
+        &self,
+        config: &Config,
+        values: &Customization,
+        snapshot_root: &str,
+    ) -> Trace {
+        let attempt = |values: &Customization| self.attempt(config, values, snapshot_root);
+        let Trace { mut outcome, mut record } = attempt(values);
+        let retry = |values: &Customization| attempt(values).outcome.err();
         if let Err(halt) = &outcome
-            && let Some(culprit) =
-                blame::rejected_value(halt, &self.skill, &self.config, values, retry)
+            && let Some(culprit) = blame::rejected_value(halt, &self.skill, config, values, retry)
         {
             outcome = outcome.map_err(|halt| halt.caused_at(culprit.origin.place()));
             record.rejected = Some(culprit.key);
@@ -208,18 +221,20 @@ impl Renderer {
         Trace { outcome, record }
     }
 
-    fn attempt(&self, values: &Customization, snapshot_root: &str) -> Trace {
+    fn attempt(&self, config: &Config, values: &Customization, snapshot_root: &str) -> Trace {
         let context = Arc::new(RenderContext {
             skill: self.skill.clone(),
-            config: self.config.clone(),
+            config: config.clone(),
             customization: values.clone(),
             project_root: self.project_root.clone(),
             snapshot_root: snapshot_root.to_owned(),
             tolerance: self.tolerance,
             state: Default::default(),
         });
-        let outcome = self.run(&context);
-        let record = std::mem::take(&mut context.state().record);
+        let run = Run::new(context.clone());
+        let outcome = self.run(&context, &run);
+        let record =
+            Record { work: run.work_spent(), ..std::mem::take(&mut context.state().record) };
         Trace { outcome, record }
     }
 }

@@ -9,4 +9,4 @@ mod verify;
 mod write;
 
 pub use publish::{Published, Store};
-pub use snapshot::MANIFEST;
+pub use snapshot::{MANIFEST, draft_folder};

@@ -50,8 +50,7 @@ type Hashes = BTreeMap<String, String>;
 impl Snapshot {
     pub fn build(renderer: &Renderer, values: &Customization, store: &Utf8Path) -> Result<Self> {
         let (skill, project_root) = (renderer.skill(), renderer.project_root());
-        let project_slug = slug(Utf8Path::new(project_root).file_name().unwrap_or_default());
-        let root_hash = &sha256(project_root.as_bytes())[..ROOT_DIGITS];
+        let (project_slug, root_hash) = &project_names(project_root);
         let parent = join_slash(store, &format!("{}/{project_slug}-{root_hash}", skill.name()));
 
         // The output holds its own hash, so a draft with zeros for it is what gets hashed.
@@ -93,7 +92,7 @@ impl Snapshot {
             inputs: &inputs,
             outputs,
             project_root,
-            project_slug: &project_slug,
+            project_slug,
             root_hash,
             schema_version: 1,
             skill: skill.name(),
@@ -108,6 +107,19 @@ impl Snapshot {
     pub fn files(&self) -> impl Iterator<Item = (&str, &[u8])> {
         self.rendered.files().chain([(MANIFEST, self.manifest.as_slice())])
     }
+}
+
+/// The folder that a snapshot of this skill would have in `store`, with zeros for its hash.
+pub fn draft_folder(store: &Utf8Path, project_root: &str, skill: &str) -> Utf8PathBuf {
+    let (project_slug, root_hash) = project_names(project_root);
+    let zeros = "0".repeat(GENERATION_DIGITS);
+    join_slash(store, &format!("{skill}/{project_slug}-{root_hash}/{zeros}"))
+}
+
+/// The slug and the hash that tell a project from others in a shared store.
+fn project_names(project_root: &str) -> (String, String) {
+    let slug = slug(Utf8Path::new(project_root).file_name().unwrap_or_default());
+    (slug, sha256(project_root.as_bytes())[..ROOT_DIGITS].to_owned())
 }
 
 fn unserializable(error: serde_json::Error) -> Diagnostic {

@@ -119,7 +119,8 @@ impl Trial<'_> {
             }
         }
         let mut outlines = self.renderer.skill().outline().templates.values().flatten();
-        let guards = |call: &Call| call.function == "halt" && call.under.contains(&selector.path);
+        let guards =
+            |call: &Call| call.function == "halt" && call.under.contains(&selector.path.to_vec());
         !was_tried && outlines.any(|outline| outline.calls.iter().any(guards))
     }
 }

@@ -137,7 +137,7 @@ impl<'a> Steps<'a> {
                 for call in outline.calls.iter().filter(|call| call.function == "rendered") {
                     // An override or a config value may open a branch that no route took.
                     let is_selector = |path: &Vec<String>| {
-                        selectors.iter().any(|selector| selector.path == *path)
+                        selectors.iter().any(|selector| *selector.path == **path)
                     };
                     if !saw_all || !call.under.iter().all(is_selector) {
                         waiting.push(call.argument.as_deref()?);

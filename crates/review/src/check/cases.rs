@@ -1,13 +1,20 @@
 //! Runs the named cases of `_bmad/render-skill.toml`.
 
+use std::collections::BTreeMap;
+
+use render_skill_analysis::explorer::Explorer;
 use render_skill_analysis::installed::InstalledSkill;
 use render_skill_analysis::settings::{Case, Written};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::source::text::shorten;
-use render_skill_core::{Customization, Diagnostic, Renderer};
+use render_skill_core::{Customization, Diagnostic, Result};
 
-use crate::compare::view::{MERGED_VALUES, View, Viewer};
+use crate::compare::merged::to_toml;
+use crate::compare::view::MERGED_VALUES;
+
+/// What an agent gets, by the name of each file.
+type Files = BTreeMap<String, String>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum CaseStatus {
@@ -22,17 +29,17 @@ impl CaseStatus {
     }
 }
 
-/// Each case's name and status, and every assertion that failed.
+/// Each case's name and status, and every assertion that failed. A skill that is not rendered has
+/// no explorer.
 pub fn run(
     cases: &[&Case],
-    renderer: Option<Renderer>,
+    explorer: Option<Explorer>,
     values: &Customization,
 ) -> (Vec<(String, CaseStatus)>, Vec<Diagnostic>) {
-    let known: Vec<String> = match renderer.as_ref().map(Renderer::skill) {
+    let known: Vec<String> = match explorer.as_ref().map(Explorer::skill) {
         Some(skill) => skill.sources().keys().chain(skill.assets().keys()).cloned().collect(),
         None => vec![MERGED_VALUES.to_owned()],
     };
-    let mut viewer = Viewer { renderer, stood_in: Default::default() };
     let (mut statuses, mut faults) = (Vec::new(), Vec::new());
     for case in cases {
         let fail = |at: &Written, problem: String| {
@@ -40,7 +47,8 @@ pub fn run(
                 .at(at.place.clone())
                 .with_help("undo the change that broke it, or update the case")
         };
-        let failed = match (case.apply(values).map(|values| viewer.view(&values)), &case.halts) {
+        let told = case.apply(values).map(|values| files(explorer.as_ref(), &values));
+        let failed = match (told, &case.halts) {
             // A key that no longer exists is not the halt that a case asks for.
             (Err(fault), _) => vec![fail(&case.name, format!("its `set` does not apply: {fault}"))],
             (Ok(Err(halt)), None) => vec![fail(&case.name, format!("it halts: {halt}"))],
@@ -49,8 +57,8 @@ pub fn run(
             }
             (Ok(Err(_)), Some(_)) => Vec::new(),
             (Ok(Ok(_)), Some(wanted)) => vec![fail(wanted, "it does not halt".to_owned())],
-            (Ok(Ok(view)), None) => {
-                untrue(case, &view, &known).map(|(at, problem)| fail(at, problem)).collect()
+            (Ok(Ok(files)), None) => {
+                untrue(case, &files, &known).map(|(at, problem)| fail(at, problem)).collect()
             }
         };
         let status = if failed.is_empty() { CaseStatus::Current } else { CaseStatus::Stale };
@@ -60,9 +68,19 @@ pub fn run(
     (statuses, faults)
 }
 
+fn files(explorer: Option<&Explorer>, values: &Customization) -> Result<Files> {
+    let Some(explorer) = explorer else {
+        return Ok(Files::from([(MERGED_VALUES.to_owned(), to_toml(values.merged()))]));
+    };
+    let rendered = explorer.attempt(values).outcome.into_result()?;
+    // An asset keeps the line ends of its checkout.
+    let text = |bytes| String::from_utf8_lossy(bytes).replace("\r\n", "\n");
+    Ok(rendered.files().map(|(name, bytes)| (name.to_owned(), text(bytes))).collect())
+}
+
 fn untrue<'a>(
     case: &'a Case,
-    view: &'a View,
+    files: &'a Files,
     known: &'a [String],
 ) -> impl Iterator<Item = (&'a Written, String)> {
     // An assertion about a file that the skill does not have could never fail.
@@ -74,9 +92,8 @@ fn untrue<'a>(
             .map(|name| format!(" ({})", did_you_mean(name)));
         Some(format!("the skill has no file {file}{}", likely.unwrap_or_default()))
     };
-    let holds = |file: &str, text: &Written| {
-        view.files.get(file).map(|bytes| String::from_utf8_lossy(bytes).contains(&text.text))
-    };
+    let holds =
+        |file: &str, text: &Written| files.get(file).map(|content| content.contains(&text.text));
     let quoted = |text: &Written| format!("{:?}", shorten(&text.text, 80));
     let left_out = || "is left out".to_owned();
     let contains = case.contains.iter().map(move |(file, text)| {
@@ -92,7 +109,7 @@ fn untrue<'a>(
             ),
         )
     });
-    let is_there = |file: &Written| view.files.contains_key(&file.text);
+    let is_there = |file: &Written| files.contains_key(&file.text);
     let present = case
         .present
         .iter()

@@ -11,16 +11,14 @@ mod renders;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use render_skill_analysis::explorer::{Explorer, Roots};
 use render_skill_analysis::installed::{self, InstalledSkill};
 use render_skill_analysis::parallel;
-use render_skill_analysis::routes::Routes;
 use render_skill_analysis::settings::{Case, Settings};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::render::Tolerance;
 use render_skill_core::value::{self, Scope, shape};
-use render_skill_core::{
-    Config, Customization, Diagnostic, Dialect, Project, Renderer, Result, Skill,
-};
+use render_skill_core::{Config, Customization, Diagnostic, Dialect, Project, Result, Skill};
 use render_skill_report::{Finding, Severity};
 
 use self::cases::CaseStatus;
@@ -36,7 +34,7 @@ pub struct Report {
 struct SkillReport {
     subject: InstalledSkill,
     /// Each route, and whether it halts. `None` if the skill is not rendered or cannot be loaded.
-    routes: Option<Routes<bool>>,
+    routes: Option<renders::Routes>,
     cases: Vec<(String, CaseStatus)>,
 }
 
@@ -148,27 +146,28 @@ impl Checker<'_> {
         }
 
         let team_values = values.only(|scope| scope != Scope::Personal)?;
+        let roots = || Roots::new(self.project.root(), self.subject.folder.root());
         // The fault of a config that does not load is reported once, for the project.
         if let (Some(skill), Some(config)) = (&skill, config) {
-            let renderer = Renderer::portable(skill, config, Tolerance::BadValues);
-            let found = renders::try_routes(&renderer, config, &values);
+            let explorer = Explorer::new(skill, config, roots(), Tolerance::BadValues);
+            let found = renders::try_routes(&explorer, &values);
             self.config_read = config::reads(skill, config, &found.keys_read);
             self.findings.extend(found.findings);
             report.routes = Some(found.routes);
             if team_values.stack().layers().len() < values.stack().layers().len() {
-                self.warn_of_hidden_faults(
-                    renders::try_routes(&renderer, config, &team_values).findings,
-                );
+                self.warn_of_hidden_faults(renders::try_routes(&explorer, &team_values).findings);
             }
         }
         self.warn_of_unchecked_types(&values);
         if !cases.is_empty() && (config.is_some() || skill.is_none()) {
             // A case pins what holds for everyone, and is exported so.
             let shared = self.project.clone().without_user().config();
-            let renderer = skill.map(|skill| {
-                shared.map(|config| Renderer::portable(&skill, &config, Tolerance::MissingConfig))
+            let explorer = skill.map(|skill| {
+                shared.map(|config| {
+                    Explorer::new(&skill, &config, roots(), Tolerance::MissingConfig).portable()
+                })
             });
-            let (statuses, faults) = cases::run(&cases, renderer.transpose()?, &team_values);
+            let (statuses, faults) = cases::run(&cases, explorer.transpose()?, &team_values);
             report.cases = statuses;
             self.findings.extend(faults.into_iter().map(Finding::error));
         }

@@ -36,7 +36,9 @@ impl Report {
     pub fn to_json(&self) -> Json {
         let skill = |skill: &SkillReport| {
             let routes = skill.routes.iter().flat_map(|routes| &routes.found);
-            let routes = routes.map(|(route, halts)| json!({ "name": route.name(), "set": route.to_json(), "halts": halts }));
+            let routes = routes.map(
+                |(route, halts)| json!({ "name": route.name(), "set": route, "halts": halts }),
+            );
             let cases = skill
                 .cases
                 .iter()

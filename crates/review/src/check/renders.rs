@@ -2,112 +2,126 @@
 
 use std::collections::BTreeSet;
 
-use render_skill_analysis::routes::{self, Faults, Route, Routes};
+use render_skill_analysis::explorer::{Attempt, Explored, Explorer, Outcome};
+use render_skill_analysis::routes::{Faults, Route};
 use render_skill_core::diagnostic::Code;
-use render_skill_core::render::{SNAPSHOT_PLACEHOLDER, Trace};
+use render_skill_core::files::layout::ENTRY;
 use render_skill_core::skill::Mention;
-use render_skill_core::value::Scope;
-use render_skill_core::{Config, Customization, Diagnostic, Renderer, Skill};
+use render_skill_core::value::{KeyPath, Scope};
+use render_skill_core::{Customization, Diagnostic, Place, Skill};
 use render_skill_report::Finding;
 
-pub struct Found {
-    /// Each route, and whether it halts.
-    pub routes: Routes<bool>,
+/// What the renders of one skill showed.
+pub struct RouteCheck {
+    pub routes: Routes,
     pub findings: Vec<Finding>,
     /// The manifest keys of the values that some route read.
     pub keys_read: BTreeSet<String>,
 }
 
-/// `renderer` must tolerate bad values, so that one render finds them all.
-pub fn try_routes(renderer: &Renderer, config: &Config, values: &Customization) -> Found {
-    let skill = renderer.skill();
-    let trace = |route: &Route, values: &Customization| {
-        route.apply(values).ok().map(|values| renderer.trace(&values, SNAPSHOT_PLACEHOLDER))
-    };
+/// The routes that no guard rejects.
+pub struct Routes {
+    /// Each route, and whether it halts.
+    pub found: Vec<(Route, bool)>,
+    /// Only every pair of values was covered, not every combination.
+    pub is_pairwise: bool,
+}
+
+/// `explorer` must tolerate bad values, so that one render finds them all.
+pub fn try_routes(explorer: &Explorer, values: &Customization) -> RouteCheck {
     let mut faults = Faults::default();
-    let mut keys_read = BTreeSet::new();
-    skill.outline().syntax_errors().for_each(|fault| faults.add(fault.clone(), None));
-    let in_force = renderer.trace(values, SNAPSHOT_PLACEHOLDER);
-    let is_rejected_as_it_is = routes::is_rejected(&in_force.outcome);
-    keys_read.extend(in_force.record.values.keys().cloned());
-    let hidden = later_rejections(renderer, values, &in_force);
-    faults_of(skill, config, in_force).chain(hidden).for_each(|fault| faults.add(fault, None));
+    explorer.skill().outline().syntax_errors().for_each(|fault| faults.add(fault.clone(), None));
 
-    let shipped = values.only(|scope| scope == Scope::Shipped).unwrap_or_default();
-    let routes = routes::explore(&routes::selectors(skill, values), |route| {
-        let mut tried = trace(route, values)?;
-        let is_rejected = routes::is_rejected(&tried.outcome);
-        // A route that the skill ships is closed by an override, and not by its own guard.
-        let is_shipped = || trace(route, &shipped).is_some_and(|shipped| shipped.outcome.is_ok());
-        if is_rejected && (is_rejected_as_it_is || !is_shipped()) {
-            return None;
-        }
-        keys_read.extend(std::mem::take(&mut tried.record.values).into_keys());
-        let halts =
-            faults_of(skill, config, tried).map(|fault| faults.add(fault, Some(route))).count() > 0;
-        (!is_rejected).then_some(halts)
+    let in_force = explorer.attempt(values);
+    let is_rejected_as_it_is = in_force.outcome.is_rejected();
+    let mut keys_read: BTreeSet<String> = in_force.record.values.keys().cloned().collect();
+    let hidden = explorer.later_rejections(values, &in_force);
+    faults_of(explorer, &in_force).into_iter().chain(hidden).for_each(|it| faults.add(it, None));
+
+    let mut found = Vec::new();
+    let explored = explorer.routes(values, |route, attempt| {
+        let met = faults_of(explorer, &attempt);
+        found.push((route.clone(), !met.is_empty()));
+        met.into_iter().for_each(|fault| faults.add(fault, Some(route)));
+        keys_read.extend(attempt.record.values.into_keys());
     });
-    let finding = |(fault, mut on): (Diagnostic, Vec<String>)| {
-        if on.len() == routes.found.len()
-            && routes.found.iter().all(|(route, _)| on.contains(&route.name()))
-        {
-            on.clear();
+    if !is_rejected_as_it_is {
+        for (route, halt) in closed_by_overrides(explorer, values, &explored) {
+            faults.add(halt.clone(), Some(route));
         }
-        Finding { routes: on, ..Finding::error(fault) }
-    };
-    let findings = faults.with_routes().map(finding).collect();
-    Found { routes, findings, keys_read }
-}
-
-/// The first guard hides the others, so each rejected value is put back to its default in turn.
-fn later_rejections(renderer: &Renderer, values: &Customization, first: &Trace) -> Vec<Diagnostic> {
-    let (mut found, mut defaults) = (Vec::new(), Route::default());
-    let mut blamed = first.record.rejected.clone();
-    while let Some(key) = blamed {
-        let choice = Route::default_of(values, &key);
-        let Some(choice) = choice.filter(|choice| !defaults.0.contains(choice)) else { break };
-        defaults.0.push(choice);
-        let Ok(restored) = defaults.apply(values) else { break };
-        let next = renderer.trace(&restored, SNAPSHOT_PLACEHOLDER);
-        blamed = next.record.rejected;
-        found.extend(next.outcome.err().filter(|_| blamed.is_some()));
     }
-    found
+
+    let every_route: Vec<String> = explored.open.iter().map(Route::name).collect();
+    let finding = |(fault, routes): (Diagnostic, Vec<String>)| {
+        let routes = if routes == every_route { Vec::new() } else { routes };
+        Finding { routes, ..Finding::error(fault) }
+    };
+    let mut findings: Vec<Finding> = faults.with_routes().map(finding).collect();
+    // A runaway that used up the budget has its own finding.
+    if explored.is_cut_short && !findings.iter().any(|found| found.fault.kind() == Code::Limit) {
+        findings.push(Finding::warning(cut_short(explorer.skill(), &explored)));
+    }
+    RouteCheck { routes: Routes { found, is_pairwise: explored.is_pairwise }, findings, keys_read }
 }
 
-fn faults_of(skill: &Skill, config: &Config, trace: Trace) -> impl Iterator<Item = Diagnostic> {
-    let has_stand_ins = trace.record.tolerated.keys().any(|key| key.within("config").is_some());
-    // A stand-in is text, so it may itself fail a guard or a sum. The missing key is the finding.
-    let may_be_a_stand_ins = |halt: &Diagnostic| {
-        has_stand_ins
-            && halt.cause().is_none()
-            && matches!(halt.kind(), Code::Guard | Code::Template)
+/// The routes that the skill ships, and that a guard rejects only because of an override.
+fn closed_by_overrides<'a>(
+    explorer: &Explorer,
+    values: &Customization,
+    explored: &'a Explored,
+) -> Vec<&'a (Route, Diagnostic)> {
+    let shipped = values.only(|scope| scope == Scope::Shipped).unwrap_or_default();
+    if shipped.merged() == values.merged() {
+        return Vec::new();
+    }
+    let is_shipped = |(route, _): &&(Route, Diagnostic)| {
+        explorer.attempt_route(&shipped, route).outcome.rendered().is_some()
     };
-    let (excused, halt): (Vec<_>, Vec<_>) =
-        trace.outcome.err().into_iter().partition(may_be_a_stand_ins);
-    // What the rest of that file would have read is not known, so all that it mentions is looked up.
-    let in_stopped_file = |mention: &&Mention| {
-        excused
-            .iter()
-            .filter_map(Diagnostic::place)
-            .any(|place| place.file() == mention.place.file())
-    };
-    let unreached = skill.outline().mentions.iter().filter(in_stopped_file).filter_map(|mention| {
-        let keys =
-            mention.path.strip_prefix(&["config".to_owned()]).filter(|keys| !keys.is_empty())?;
-        Some(config.find(keys, mention.naming).err()?.at(mention.place.clone()))
-    });
-    let unreached: Vec<Diagnostic> = unreached.collect();
-    let tolerated = trace.record.tolerated.into_iter().map(|(key, fault)| {
-        let mut mentions = skill.outline().mentions.iter();
-        let reads_it = |path: &[String]| {
-            *path == *key
-                || (path == ["initiative_folder"] && *key == ["config", "core", "output_folder"])
-        };
-        match mentions.find(|mention| reads_it(&mention.path)) {
-            Some(mention) => fault.at(mention.place.clone()),
-            None => fault,
+    explored.rejected.iter().filter(is_shipped).collect()
+}
+
+fn cut_short(skill: &Skill, explored: &Explored) -> Diagnostic {
+    let tried = explored.open.len() + explored.rejected.len();
+    let message = format!("the routes are too many or too slow, and only {tried} were rendered");
+    Diagnostic::new(Code::Limit, message)
+        .at(Place::whole(&skill.sources()[ENTRY]))
+        .with_help("simplify the templates, or pin the routes that matter as named cases")
+}
+
+/// The bad values that a render stepped over, and its halt.
+fn faults_of(explorer: &Explorer, attempt: &Attempt) -> Vec<Diagnostic> {
+    let tolerated = attempt.record.tolerated.iter();
+    let mut faults: Vec<Diagnostic> =
+        tolerated.map(|(key, fault)| where_read(explorer.skill(), key, fault.clone())).collect();
+    match &attempt.outcome {
+        Outcome::Rendered(_) => {}
+        Outcome::Rejected(halt) | Outcome::Failed(halt) => faults.push(halt.clone()),
+        // The missing key is the finding. What the rest of that file would have read is not known,
+        // so all that it mentions is looked up.
+        Outcome::Inconclusive(halt) => {
+            let file = halt.place().map(Place::file);
+            let mentions = explorer.skill().outline().mentions.iter();
+            let in_file = mentions.filter(|mention| Some(mention.place.file()) == file);
+            faults.extend(in_file.filter_map(|mention| config_fault(explorer, mention)));
         }
-    });
-    tolerated.chain(unreached).chain(halt)
+    }
+    faults
+}
+
+fn config_fault(explorer: &Explorer, mention: &Mention) -> Option<Diagnostic> {
+    let keys = mention.path.within("config").filter(|keys| !keys.is_empty())?;
+    Some(explorer.config().find(&keys, mention.naming).err()?.at(mention.place.clone()))
+}
+
+/// The fault of a value, at the first place that reads it.
+fn where_read(skill: &Skill, key: &KeyPath, fault: Diagnostic) -> Diagnostic {
+    let reads_it = |mention: &&Mention| {
+        mention.path == *key
+            || (*mention.path == ["initiative_folder"]
+                && **key == ["config", "core", "output_folder"])
+    };
+    match skill.outline().mentions.iter().find(reads_it) {
+        Some(mention) => fault.at(mention.place.clone()),
+        None => fault,
+    }
 }

@@ -2,7 +2,7 @@
 
 pub mod diff;
 pub mod export;
-mod merged;
+pub(crate) mod merged;
 pub mod preview;
 pub mod revision;
 pub mod stored;

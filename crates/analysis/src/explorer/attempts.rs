@@ -1,0 +1,120 @@
+//! Renders a skill with given values, and judges how that ended.
+
+use std::cell::RefCell;
+
+use render_skill_core::diagnostic::Code;
+use render_skill_core::render::{Tolerance, Trace};
+use render_skill_core::{Config, Customization, Layer, Renderer, Result, Skill};
+
+use super::budget::Budget;
+use super::notes::Notes;
+use super::outcome::{Attempt, Outcome};
+use super::placeholder::{PlaceholderRule, Substitutes, Verdict};
+use super::portable::make_portable;
+use super::roots::{Roots, replace_whole_paths};
+
+/// Renders one version of one skill as an activation would, as often as it is asked to.
+pub struct Explorer {
+    renderer: Renderer,
+    /// The same with marked roots, if the output is to be portable.
+    marked: Option<Renderer>,
+    config: Config,
+    roots: Roots,
+    tolerance: Tolerance,
+    pub(super) budget: Budget,
+    placeholder_rule: RefCell<PlaceholderRule>,
+    notes: RefCell<Notes>,
+}
+
+impl Explorer {
+    pub fn new(skill: &Skill, config: &Config, roots: Roots, tolerance: Tolerance) -> Self {
+        Self {
+            renderer: renderer(skill, config, &roots, tolerance),
+            marked: None,
+            config: config.clone(),
+            roots,
+            tolerance,
+            budget: Budget::default(),
+            placeholder_rule: RefCell::default(),
+            notes: RefCell::default(),
+        }
+    }
+
+    /// The same, with `{project-root}`, `{skill-root}` and `{snapshot}` for the roots in all files
+    /// and recorded values, as they always are in halts. Each attempt then takes two renders.
+    pub fn portable(self) -> Self {
+        let marked = renderer(self.skill(), &self.config, &Roots::marked(), self.tolerance);
+        Self { marked: Some(marked), ..self }
+    }
+
+    pub fn skill(&self) -> &Skill {
+        self.renderer.skill()
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub fn roots(&self) -> &Roots {
+        &self.roots
+    }
+
+    /// What to tell a reader about all that has been rendered so far.
+    pub fn notes(&self) -> Notes {
+        self.notes.borrow().clone()
+    }
+
+    /// Renders once. This is charged to the budget, but is done even if that is spent.
+    pub fn attempt(&self, values: &Customization) -> Attempt {
+        self.attempt_with(&self.config, values)
+    }
+
+    pub(super) fn attempt_with(&self, config: &Config, values: &Customization) -> Attempt {
+        let Trace { outcome, record } = self.trace(config, values);
+        self.notes.borrow_mut().add_placeholders(self.skill(), &record);
+        let halt = match outcome {
+            Ok(rendered) => return Attempt { outcome: Outcome::Rendered(rendered), record },
+            Err(halt) => halt,
+        };
+        let retry = |substitutes: &Substitutes| {
+            let config = with_substitutes(config, substitutes).ok()?;
+            (!self.budget.is_spent()).then(|| self.trace(&config, values))
+        };
+        let mut rule = self.placeholder_rule.borrow_mut();
+        let outcome = match rule.caused_by_placeholder(self.skill(), halt.clone(), &record, retry) {
+            Verdict::CausedByPlaceholder => Outcome::Inconclusive(halt),
+            Verdict::Certain(halt) if halt.kind() == Code::Guard => Outcome::Rejected(halt),
+            Verdict::Certain(halt) => Outcome::Failed(halt),
+        };
+        Attempt { outcome, record }
+    }
+
+    fn trace(&self, config: &Config, values: &Customization) -> Trace {
+        let mut trace = self.renderer.trace_with(config, values, &self.roots.snapshot);
+        self.budget.charge(&trace);
+        // A runaway is not run twice.
+        let reached_a_limit = trace.outcome.as_ref().is_err_and(|halt| halt.kind() == Code::Limit);
+        if let Some(marked) = self.marked.as_ref().filter(|_| !reached_a_limit) {
+            let twin = marked.trace_with(config, values, &Roots::marked().snapshot);
+            if make_portable(&mut trace, &twin, &self.roots) {
+                self.notes.borrow_mut().add_dependence_on_roots(self.skill());
+            }
+        } else if let Err(halt) = &mut trace.outcome {
+            let message = replace_whole_paths(halt.message(), &self.roots.placeholders());
+            *halt = halt.clone().reworded(message);
+        }
+        trace
+    }
+}
+
+fn renderer(skill: &Skill, config: &Config, roots: &Roots, tolerance: Tolerance) -> Renderer {
+    Renderer::with_roots(skill, config, &roots.project, &roots.skill).tolerating(tolerance)
+}
+
+fn with_substitutes(config: &Config, substitutes: &Substitutes) -> Result<Config> {
+    let mut stack = config.stack().clone();
+    for (key, value) in substitutes {
+        stack = stack.with(Layer::probe(&key[1..], value.clone()))?;
+    }
+    Ok(Config::of_stack(stack))
+}

@@ -1,0 +1,76 @@
+//! The three folders that a render names, and the placeholders that stand for them.
+
+use camino::Utf8Path;
+use render_skill_core::files::join_slash;
+use render_skill_core::files::layout::{PROJECT_ROOT, RENDER, SKILL_ROOT};
+use render_skill_core::{Skill, store};
+
+/// What portable output has in place of the snapshot's path.
+pub const SNAPSHOT_PLACEHOLDER: &str = "{snapshot}";
+
+/// The absolute folders that a skill is rendered for. Its files may have been read elsewhere.
+#[derive(Clone, Debug)]
+pub struct Roots {
+    pub(super) project: String,
+    pub(super) skill: String,
+    pub(super) snapshot: String,
+}
+
+impl Roots {
+    /// Those of an activation of the skill installed at `skill`.
+    pub fn new(project: &Utf8Path, skill: &Utf8Path) -> Self {
+        let name = skill.file_name().unwrap_or("skill");
+        let snapshot = store::draft_folder(&join_slash(project, RENDER), project.as_str(), name);
+        Self { project: project.to_string(), skill: skill.to_string(), snapshot: snapshot.into() }
+    }
+
+    /// For a skill by itself, whose parent folder then serves as the project.
+    pub fn without_project(skill: &Skill) -> Self {
+        Self::new(skill.root().parent().unwrap_or(skill.root()), skill.root())
+    }
+
+    /// The folder that links lead to. It has zeros for its hash.
+    pub fn snapshot(&self) -> &str {
+        &self.snapshot
+    }
+
+    /// Absolute roots that are on no machine and in no text, so that each is found exactly.
+    pub(super) fn marked() -> Self {
+        let marked = |name: &str| format!("/render-skill-5f0c1e7a9b/{name}-root");
+        Self { project: marked("project"), skill: marked("skill"), snapshot: marked("snapshot") }
+    }
+
+    /// Each root with its placeholder.
+    pub(super) fn placeholders(&self) -> [(&str, &'static str); 3] {
+        [
+            (&self.snapshot, SNAPSHOT_PLACEHOLDER),
+            (&self.skill, SKILL_ROOT),
+            (&self.project, PROJECT_ROOT),
+        ]
+    }
+}
+
+/// Puts each placeholder in the place of its root, where that is the whole start of a path.
+pub fn replace_whole_paths(text: &str, placeholders: &[(&str, &str)]) -> String {
+    let mut longest_first = placeholders.to_vec();
+    longest_first.retain(|(root, _)| root.len() > 1);
+    longest_first.sort_by_key(|(root, _)| std::cmp::Reverse(root.len()));
+    let replace = |text: String, (root, placeholder)| replace_root(&text, root, placeholder);
+    longest_first.into_iter().fold(text.to_owned(), replace)
+}
+
+fn replace_root(text: &str, root: &str, placeholder: &str) -> String {
+    let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
+    let (mut portable, mut copied) = (String::with_capacity(text.len()), 0);
+    for (start, _) in text.match_indices(root) {
+        let end = start + root.len();
+        // `/app` is not the root in `src/app`, `{snapshot}/app` or `/apple`.
+        let follows_name = text[..start].ends_with(|c| is_name(c) || c == '}');
+        let goes_on = !root.ends_with('\\') && text[end..].starts_with(is_name);
+        if !follows_name && !goes_on {
+            portable.extend([&text[copied..start], placeholder]);
+            copied = end;
+        }
+    }
+    portable + &text[copied..]
+}
