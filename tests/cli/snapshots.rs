@@ -58,6 +58,7 @@ mod by_age {
     use std::time::{Duration, SystemTime};
 
     use camino::{Utf8Path, Utf8PathBuf};
+    use render_skill_core::store::{Store, inventory};
 
     use crate::support::{Project, files};
 
@@ -108,6 +109,18 @@ mod by_age {
         assert_eq!(remaining(&snapshots), [true, true, true, true, false, false]);
         project.run("snapshots prune --keep 0 --older-than 36h").ok();
         assert_eq!(project.snapshots(), [snapshots[0].clone()]);
+    }
+
+    #[test]
+    fn prune_spares_a_snapshot_that_a_render_used_after_it_was_listed() {
+        let project = Project::new("Hello.");
+        let snapshot = project.snapshot("");
+        age(&snapshot, 40);
+        let store = Store::at(project.path("_bmad/render")).unwrap();
+        let listed = inventory::prunable(&store, 0, Duration::from_secs(60)).unwrap();
+        project.render("");
+        assert!(!listed[0].remove().unwrap());
+        assert_eq!(project.snapshots(), [snapshot]);
     }
 
     #[test]

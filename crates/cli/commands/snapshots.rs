@@ -119,10 +119,11 @@ impl Prune {
         let mut removed = inventory::prunable(&self.common.store()?, self.keep, self.older_than)?;
         if !self.dry_run {
             removed.retain(|entry| {
-                let failure = entry.remove().err();
-                failure.iter().for_each(output::error);
-                status = failure.as_ref().map_or(status, |_| Status::CouldNotRun);
-                failure.is_none()
+                entry.remove().unwrap_or_else(|fault| {
+                    output::error(&fault);
+                    status = Status::CouldNotRun;
+                    false
+                })
             });
         }
         let freed: u64 = removed.iter().map(|entry| entry.size).sum();

@@ -105,21 +105,39 @@ impl Entry {
         manifest.outputs.into_iter().filter_map(problem).collect()
     }
 
-    /// Removes it. It is first renamed to a staging folder, so that nobody sees half of it.
-    pub fn remove(&self) -> Result<()> {
-        let doomed = match &self.hash {
-            Some(hash) => {
-                self.folder.with_file_name(format!("{STAGING_PREFIX}{hash}-{}", std::process::id()))
+    /// Removes it, unless it has been used or removed since it was listed: then it gives `false`.
+    ///
+    /// It is first renamed to a staging folder, so that nobody sees half of it. A render records
+    /// its use before it verifies, so one that found it whole has done so by the time of the rename.
+    pub fn remove(&self) -> Result<bool> {
+        let remove = || {
+            if !self.is_unused(&self.folder)? {
+                return Ok(false);
             }
-            None => self.folder.clone(),
+            let Some(hash) = &self.hash else {
+                return fs::remove_dir_all(&self.folder).map(|()| true);
+            };
+            let staging = format!("{STAGING_PREFIX}{hash}-{}", std::process::id());
+            let doomed = self.folder.with_file_name(staging);
+            fs::rename(&self.folder, &doomed)?;
+            let is_unused = self.is_unused(&doomed)?;
+            // Going back fails if a render has published it again.
+            if is_unused || fs::rename(&doomed, &self.folder).is_err() {
+                fs::remove_dir_all(&doomed)?;
+            }
+            Ok(is_unused)
         };
-        match fs::rename(&self.folder, &doomed).and_then(|()| fs::remove_dir_all(&doomed)) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+        remove().or_else(|error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => Ok(false),
+            _ => {
                 Err(Diagnostic::io("remove", &self.folder, &error)
                     .with_help("check its permissions"))
             }
-            _ => Ok(()),
-        }
+        })
+    }
+
+    fn is_unused(&self, folder: &Utf8Path) -> io::Result<bool> {
+        Ok(folder.symlink_metadata()?.modified()? == self.last_used)
     }
 }
 

@@ -69,6 +69,10 @@ impl Store {
                 .with_help("choose another render folder, or snapshots would become its sources"));
         }
         let snapshot = Snapshot::build(renderer, values, &self.root)?;
+        // Before verifying, so that `prune` either sees this use or has already taken the folder.
+        if verify::is_folder(&snapshot.folder) {
+            write::record_use(&snapshot.folder);
+        }
         let outcome = if verify::is_whole(&snapshot) {
             write::Outcome::Reused
         } else {
@@ -77,10 +81,7 @@ impl Store {
         let (reused, repaired, kept) = match outcome {
             write::Outcome::Created => (false, false, None),
             write::Outcome::Repaired { kept } => (false, true, kept),
-            write::Outcome::Reused => {
-                write::record_use(&snapshot.folder);
-                (true, false, None)
-            }
+            write::Outcome::Reused => (true, false, None),
         };
         let Snapshot { generation_hash, folder, rendered, .. } = snapshot;
         Ok(Published { generation_hash, folder, rendered, reused, repaired, kept })
