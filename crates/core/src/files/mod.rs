@@ -8,6 +8,7 @@ pub mod layout;
 pub mod limits;
 mod paths;
 mod read;
+mod transaction;
 mod write;
 
 pub use decode::{Syntax, decode};
@@ -18,4 +19,5 @@ pub use paths::{
 };
 pub(crate) use read::broken_link;
 pub use read::{entries, read, read_optional, read_plain, read_stream};
+pub use transaction::{Plan, Transaction, is_temporary};
 pub use write::replace;

@@ -19,11 +19,14 @@ pub struct SkillFile {
     is_linked: bool,
 }
 
-/// Whether a name is one that editors, file managers and package tools leave behind.
+/// Whether a name is one that editors, file managers, package tools and killed writes leave behind.
 pub fn is_ignored(name: &str) -> bool {
     const NAMES: [&str; 7] =
         [".git", "node_modules", ".venv", "__pycache__", ".DS_Store", "Thumbs.db", "desktop.ini"];
-    NAMES.contains(&name) || name.starts_with("._") || name.starts_with(".#")
+    NAMES.contains(&name)
+        || name.starts_with("._")
+        || name.starts_with(".#")
+        || files::is_temporary(name)
 }
 
 /// The files whose relative names `wanted` accepts, sorted. Of linked folders, only `assets` is entered.

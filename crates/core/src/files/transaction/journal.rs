@@ -1,0 +1,167 @@
+//! The list of a commit's steps, from which another process can finish it.
+//!
+//! The journal's file name says how far the commit has come, so that moving on takes one rename and
+//! no space. A step acts only where its staged file lies beside the target, so a journal that came
+//! with a checkout cannot touch anything that the checkout did not bring.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+use super::lock::missing_folders;
+use super::names::PREFIX;
+use super::plan::Plan;
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::files::digest::sha256;
+use crate::files::read::read_plain;
+
+/// What a commit is doing.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    /// Staging, or cleaning up: the users' files are all old or all new.
+    Idle,
+    /// Renaming the files of this version into place.
+    Moving(Version),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Version {
+    Old,
+    New,
+}
+
+impl Phase {
+    pub const ALL: [Self; 3] = [Self::Idle, Self::Moving(Version::New), Self::Moving(Version::Old)];
+
+    pub fn path(self, folder: &Utf8Path) -> Utf8PathBuf {
+        let name = match self {
+            Self::Idle => "journal",
+            Self::Moving(Version::New) => "journal-commit",
+            Self::Moving(Version::Old) => "journal-rollback",
+        };
+        folder.join(format!("{PREFIX}{name}"))
+    }
+}
+
+/// Paths lead from the journal's folder, so that they hold when a project is moved or copied.
+#[derive(Serialize, Deserialize)]
+pub struct Journal {
+    pub steps: Vec<Step>,
+    /// Removed at the end if they are empty.
+    folders: BTreeSet<Utf8PathBuf>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Step {
+    path: Utf8PathBuf,
+    /// Keeps its staged files apart from those of any other step or commit.
+    id: String,
+    old_sha256: Option<String>,
+    new_sha256: Option<String>,
+}
+
+impl Journal {
+    pub fn of(plan: &Plan, folder: &Utf8Path) -> Self {
+        let steps = plan.changes.iter().map(|change| Step {
+            path: path_from(folder, &change.path),
+            id: sha256(format!("{folder}\n{}", change.path).as_bytes())[..16].to_owned(),
+            old_sha256: change.old.as_deref().map(sha256),
+            new_sha256: change.new.as_deref().map(sha256),
+        });
+        let parents = plan.changes.iter().filter_map(|change| change.path.parent());
+        let folders = parents.flat_map(missing_folders);
+        let folders = folders.chain(plan.emptied_folders.iter().map(Utf8PathBuf::as_path));
+        Self {
+            steps: steps.collect(),
+            folders: folders.map(|path| path_from(folder, path)).collect(),
+        }
+    }
+
+    /// `None` if the file is not a whole journal.
+    pub fn read(path: &Utf8Path) -> Option<Self> {
+        let journal: Self = serde_json::from_slice(&read_plain(path, u64::MAX)?).ok()?;
+        let is_hex = |step: &Step| step.id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        journal.steps.iter().all(is_hex).then_some(journal)
+    }
+
+    pub fn write(&self, folder: &Utf8Path) -> io::Result<()> {
+        let mut file = File::create_new(Phase::Idle.path(folder))?;
+        file.write_all(&serde_json::to_vec(self)?)?;
+        file.sync_data()
+    }
+
+    /// Removes the staged files, the empty folders, and last of all the idle journal.
+    pub fn clean_up(&self, folder: &Utf8Path) -> io::Result<()> {
+        for step in &self.steps {
+            for version in [Version::Old, Version::New] {
+                remove_if_present(&step.staged(folder, version))?;
+            }
+        }
+        for empty in self.folders.iter().rev() {
+            let _ = fs::remove_dir(folder.join(empty));
+        }
+        remove_if_present(&Phase::Idle.path(folder))
+    }
+}
+
+impl Step {
+    /// Where a version waits. For a file that does not exist in that version, it is empty.
+    pub fn staged(&self, folder: &Utf8Path, version: Version) -> Utf8PathBuf {
+        let ending = if version == Version::Old { "old" } else { "new" };
+        self.target(folder).with_file_name(format!("{PREFIX}{}.{ending}", self.id))
+    }
+
+    /// Puts a version in place. `false` if the file is not the other version, and so is left alone.
+    pub fn move_to(&self, folder: &Utf8Path, version: Version) -> Result<bool> {
+        let (from, to) = match version {
+            Version::New => (&self.old_sha256, &self.new_sha256),
+            Version::Old => (&self.new_sha256, &self.old_sha256),
+        };
+        let (target, staged) = (self.target(folder), self.staged(folder, version));
+        if !staged.is_file() || current(&target)?.as_deref().map(sha256) != *from {
+            return Ok(false);
+        }
+        let moved =
+            if to.is_some() { fs::rename(staged, &target) } else { fs::remove_file(&target) };
+        moved.map(|()| true).map_err(|error| unwritable(&target, &error))
+    }
+
+    fn target(&self, folder: &Utf8Path) -> Utf8PathBuf {
+        let above = self.path.components().take_while(|part| *part == Utf8Component::ParentDir);
+        let levels = above.count();
+        let rest: Utf8PathBuf = self.path.components().skip(levels).collect();
+        folder.ancestors().nth(levels).unwrap_or(folder).join(rest)
+    }
+}
+
+/// What a file holds now. A link is refused, since a rename would replace the link itself.
+pub fn current(path: &Utf8Path) -> Result<Option<Vec<u8>>> {
+    match path.symlink_metadata() {
+        Ok(metadata) if metadata.is_file() => {
+            fs::read(path).map(Some).map_err(|error| unwritable(path, &error))
+        }
+        Ok(_) => Err(Diagnostic::new(Code::Io, format!("{path} is not a regular file"))
+            .with_help("move it away, and run the command again")),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(unwritable(path, &error)),
+    }
+}
+
+pub fn unwritable(path: &Utf8Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::io("write", path, error).with_help("check its permissions and the free space")
+}
+
+fn remove_if_present(path: &Utf8Path) -> io::Result<()> {
+    if path.symlink_metadata().is_ok() { fs::remove_file(path) } else { Ok(()) }
+}
+
+/// The relative path, or the whole one if it is on another drive.
+fn path_from(folder: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
+    let relative = folder.ancestors().enumerate().find_map(|(levels, shared)| {
+        Some(Utf8PathBuf::from("../".repeat(levels)).join(path.strip_prefix(shared).ok()?))
+    });
+    relative.unwrap_or_else(|| path.to_owned())
+}

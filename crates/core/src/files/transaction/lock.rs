@@ -1,0 +1,70 @@
+//! A lock on a folder that leaves nothing behind. The system releases it when a process is killed.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use same_file::Handle;
+
+use super::names::PREFIX;
+
+pub struct Lock {
+    path: Utf8PathBuf,
+    /// The folders that were made to hold the lock, the deepest first.
+    made_folders: Vec<Utf8PathBuf>,
+    _held: Handle,
+}
+
+impl Lock {
+    /// Waits until no other process holds the lock.
+    pub fn acquire(folder: &Utf8Path) -> io::Result<Self> {
+        let path = folder.join(format!("{PREFIX}lock"));
+        let made_folders = missing_folders(folder).map(Utf8Path::to_owned).collect();
+        loop {
+            let file = open(folder, &path)?;
+            file.lock()?;
+            // The last holder removed the file, so a lock counts only on the one that is there now.
+            let held = Handle::from_file(file)?;
+            if Handle::from_path(&path).is_ok_and(|current| current == held) {
+                return Ok(Self { path, made_folders, _held: held });
+            }
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+        for folder in &self.made_folders {
+            let _ = fs::remove_dir(folder);
+        }
+    }
+}
+
+/// Tries again while the last holder is removing the file or its folder.
+fn open(folder: &Utf8Path, path: &Utf8Path) -> io::Result<File> {
+    const ATTEMPTS: usize = 20;
+    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return Err(io::Error::other(format!("{path} is not a regular file")));
+    }
+    let attempt = || {
+        fs::create_dir_all(folder)?;
+        File::options().read(true).write(true).create(true).truncate(false).open(path)
+    };
+    // Windows denies access to a file until its removal is complete.
+    let may_pass =
+        |kind| kind == ErrorKind::NotFound || cfg!(windows) && kind == ErrorKind::PermissionDenied;
+    for _ in 1..ATTEMPTS {
+        match attempt() {
+            Err(error) if may_pass(error.kind()) => std::thread::sleep(Duration::from_millis(10)),
+            result => return result,
+        }
+    }
+    attempt()
+}
+
+/// The folder and those above it that do not exist yet, the deepest first.
+pub fn missing_folders(folder: &Utf8Path) -> impl Iterator<Item = &Utf8Path> {
+    folder.ancestors().take_while(|folder| folder.symlink_metadata().is_err())
+}
