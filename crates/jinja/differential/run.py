@@ -12,11 +12,13 @@ import sys
 import tempfile
 import warnings
 from pathlib import Path
+from unittest import mock
 
 import jinja2
 
 from expressions import Expressions
 from grammar import SETTING, mutant
+from keywords import keyword_names
 from layouts import layout
 from programs import Programs
 
@@ -30,9 +32,17 @@ def generate(rng: random.Random) -> dict[str, str]:
         return {"main": layout(rng)}
     if family < 0.3:
         return mutant(rng)
+    if family < 0.4:
+        return {"main": keyword_names(rng)}
     if family < 0.8:
         return {"main": Expressions(rng).template()}
     return Programs(rng).templates()
+
+
+def prints_undefined(sources: dict[str, str]) -> bool:
+    """Whether the render takes the `repr` of an undefined value, as a printed list does."""
+    with mock.patch.object(jinja2.Undefined, "__repr__", side_effect=ValueError):
+        return render(sources) is None
 
 
 def render(sources: dict[str, str]) -> str | None:
@@ -74,6 +84,7 @@ def main() -> int:
     for _ in range(options.cases):
         sources = generate(rng)
         output = render(sources)
+        must_fail = output is not None and prints_undefined(sources)
         template = sources.pop("main")
         may_fail = is_accident(template)
         cases.append(
@@ -82,6 +93,7 @@ def main() -> int:
                 "files": sources,
                 "output": output,
                 "may_fail": may_fail,
+                "must_fail": must_fail,
             }
         )
 

@@ -4,7 +4,8 @@
 //! output means that Jinja2 fails. It fails if any template renders to other bytes or renders where
 //! Jinja2 fails, or if fewer than `LEAST_PERCENT` (95) agree: the same bytes, or both fail.
 //! With `--strict` for the percentage, 98 must agree, and the rest must be declared refusals
-//! or have `"may_fail": true`. A traced render of each case must give the same as a plain one.
+//! or have `"may_fail": true`. One with `"must_fail": true` has to be refused. A traced render of
+//! each case must give the same as a plain one.
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -55,6 +56,8 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     for case in &cases {
         let ours = render(case);
         let (count, verdict) = match (&ours, case["output"].as_str()) {
+            (Err(_), Some(_)) if case["must_fail"] == true => (&mut refused, None),
+            (Ok(_), _) if case["must_fail"] == true => (&mut wrong, Some("MISMATCH")),
             (Ok(ours), Some(theirs)) if ours == theirs => (&mut same, None),
             (Err(_), None) => (&mut both_fail, None),
             (Err(Error { kind: ErrorKind::Unsupported | ErrorKind::Limit, .. }), Some(_)) => {

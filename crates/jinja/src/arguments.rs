@@ -5,6 +5,7 @@ use std::sync::Arc;
 use minijinja::Value;
 
 use crate::error::{Result, excerpt, invalid};
+use crate::syntax::keywords::argument_name;
 use crate::value::{self, View, view};
 
 /// The arguments of a filter, test, method, function or macro.
@@ -29,10 +30,8 @@ impl Arguments {
         };
         let pairs = last.as_object().and_then(|keywords| keywords.try_iter_pairs());
         let keywords = pairs.into_iter().flatten();
-        Self {
-            positional: positional.to_vec(),
-            keywords: keywords.filter_map(|(name, value)| Some((name.to_str()?, value))).collect(),
-        }
+        let named = |(name, value): (Value, _)| Some((argument_name(name.as_str()?).into(), value));
+        Self { positional: positional.to_vec(), keywords: keywords.filter_map(named).collect() }
     }
 
     pub fn values(&self) -> impl Iterator<Item = &Value> {

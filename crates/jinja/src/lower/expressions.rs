@@ -7,6 +7,7 @@ use minijinja::machinery::ast::{
 
 use super::{Extends, Lowering, Outcome, Position, emit};
 use crate::error::{Fault, excerpt};
+use crate::syntax::keywords::argument_name;
 use crate::value::{self, View};
 use crate::{filters, predicates};
 
@@ -306,7 +307,7 @@ impl<'s> Lowering<'s> {
         for argument in arguments {
             let misplaced = match argument {
                 CallArg::Pos(_) | CallArg::PosSplat(_) => spread || spread_keywords,
-                CallArg::Kwarg(name, _) => spread_keywords || !keywords.insert(name),
+                CallArg::Kwarg(name, _) => spread_keywords || !keywords.insert(argument_name(name)),
                 CallArg::KwargSplat(_) => spread_keywords,
             };
             if misplaced {

@@ -13,8 +13,6 @@ pub(crate) struct Modifiers {
     pub required: bool,
 }
 
-const OPERATOR_WORDS: [&str; 6] = ["and", "or", "not", "in", "if", "else"];
-
 fn symbol(text: &'static str, beside: Token<'_>) -> Token<'static> {
     Token { kind: TokenKind::Symbol, text, offset: beside.offset }
 }
@@ -44,7 +42,7 @@ pub(super) fn adapt_statement(tokens: &mut Vec<Token<'_>>) -> Result<Modifiers, 
         "if" | "elif" => bracket_tuple(tokens, 1, tokens.len()),
         "for" => {
             if let Some(start) = find_outside_brackets(tokens, 1, &["in"]) {
-                let end = find_outside_brackets(tokens, start + 2, &["if", "recursive"]);
+                let end = find_outside_brackets(tokens, start + 1, &["if", "recursive"]);
                 bracket_tuple(tokens, start + 1, end.unwrap_or(tokens.len()));
             }
         }
@@ -76,13 +74,14 @@ pub(super) fn adapt_statement(tokens: &mut Vec<Token<'_>>) -> Result<Modifiers, 
 /// A trailing comma that MiniJinja allows and Jinja2 does not.
 fn has_stray_comma(tokens: &[Token<'_>]) -> bool {
     let follows_comma = |index: usize| tokens[index - 1].text == ",";
-    let comma_before = |words: &[&str]| {
-        (1..tokens.len()).any(|at| words.contains(&tokens[at].text) && follows_comma(at))
-    };
     match tokens {
-        [first, ..] if first.text == "for" => comma_before(&["in", "if", "recursive", ":"]),
+        [_, .., comma, colon] if (comma.text, colon.text) == (",", ":") => true,
+        // After a comma, `in` is taken for one more name.
+        [first, ..] if first.text == "for" => {
+            let start = tokens.iter().position(|token| token.text == "in");
+            start.is_some_and(follows_comma)
+        }
         [first, ..] if first.text == "from" => follows_comma(tokens.len()),
-        [first, ..] if matches!(first.text, "if" | "elif") => comma_before(&[":"]),
         [first, .., last] if first.text == "macro" => {
             last.text == ")" && follows_comma(tokens.len() - 1)
         }
@@ -98,10 +97,9 @@ fn adapt_signs(tokens: &mut Vec<Token<'_>>, first: usize) {
     let given = std::mem::take(tokens);
     for (index, &token) in given.iter().enumerate() {
         let before = &given[first.min(index)..index];
-
         let follows_operand = before.last().is_some_and(|last| match last.kind {
             TokenKind::Symbol => matches!(last.text, ")" | "]" | "}"),
-            _ => !OPERATOR_WORDS.contains(&last.text),
+            kind => kind != TokenKind::Keyword,
         });
         match token.text {
             "+" | "-" if follows_test(before) => {
@@ -115,31 +113,26 @@ fn adapt_signs(tokens: &mut Vec<Token<'_>>, first: usize) {
 
 /// Whether the tokens end in the name of a test.
 fn follows_test(before: &[Token<'_>]) -> bool {
-    match before {
-        [.., is, not, _] if is.text == "is" && not.text == "not" => true,
-        [.., is, name] => is.text == "is" && name.kind == TokenKind::Word,
-        _ => false,
-    }
+    before.last().is_some_and(|last| last.kind == TokenKind::TestName)
 }
 
-/// The first of `wanted` from `from` on that is in no bracket and is no attribute name.
+/// The first of `wanted` from `from` on that is in no bracket, and is a symbol or a keyword.
 pub(super) fn find_outside_brackets(
     tokens: &[Token<'_>],
     from: usize,
     wanted: &[&str],
 ) -> Option<usize> {
     let mut depth = 0_usize;
-    let mut after_dot = false;
     for (index, token) in tokens.iter().enumerate() {
         match token.text {
             "(" | "[" | "{" => depth += 1,
             ")" | "]" | "}" => depth = depth.saturating_sub(1),
-            text if index >= from && depth == 0 && !after_dot && wanted.contains(&text) => {
+            _ if !matches!(token.kind, TokenKind::Symbol | TokenKind::Keyword) => {}
+            text if index >= from && depth == 0 && wanted.contains(&text) => {
                 return Some(index);
             }
             _ => {}
         }
-        after_dot = token.text == ".";
     }
     None
 }
@@ -170,9 +163,7 @@ pub(super) fn check_shape(tokens: &[Token<'_>]) -> Result<(), (Fault, usize)> {
             // As signs, these take the most stack.
             "+" | "-" | "not" => 2,
             ")" | "]" | "}" => 0,
-            word => usize::from(
-                token.kind == TokenKind::Symbol || word == "is" || OPERATOR_WORDS.contains(&word),
-            ),
+            _ => usize::from(matches!(token.kind, TokenKind::Symbol | TokenKind::Keyword)),
         };
         match token.text {
             "(" | "[" | "{" if open.len() == limits::NESTING => {

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod grammar;
+pub(crate) mod keywords;
 pub(crate) mod pieces;
 pub(crate) mod skeleton;
 pub(crate) mod strings;

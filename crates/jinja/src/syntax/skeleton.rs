@@ -11,8 +11,8 @@ use minijinja::machinery::{self, Span, ast};
 use super::blocks::OpenBlocks;
 use super::grammar::{self, Modifiers};
 use super::pieces::{self, Mark, MarkKind, Unclosed};
-use super::strings;
 use super::tokens::{self, Token, TokenKind};
+use super::{keywords, strings};
 use crate::error::{Error, Fault};
 use crate::limits;
 use crate::python::is_space;
@@ -271,7 +271,10 @@ impl<'s> Builder<'s> {
         let line = self.line(mark.range.start);
         let most = limits::TOKENS.saturating_sub(self.skeleton.tokens);
         let mut tokens = tokens::tokenize(source, inside(source, mark.range.clone()), most)
-            .and_then(|tokens| grammar::check_shape(&tokens).map(|()| tokens))
+            .and_then(|mut tokens| {
+                keywords::classify(&mut tokens, matches!(mark.kind, MarkKind::Statement));
+                grammar::check_shape(&tokens).map(|()| tokens)
+            })
             .map_err(|(fault, offset)| (fault, self.line(offset)))?;
         let Some(first) = tokens.first().map(|token| token.text) else {
             return Err((Fault::syntax("this tag is empty").help(RAW_HELP), line));

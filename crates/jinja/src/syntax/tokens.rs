@@ -10,7 +10,11 @@ use crate::python::is_space;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum TokenKind {
+    /// A name. Every word is one until [`super::keywords::classify`] has seen it.
     Word,
+    Keyword,
+    /// The word after `is` or `is not`.
+    TestName,
     Number,
     String,
     Symbol,

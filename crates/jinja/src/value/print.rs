@@ -67,7 +67,8 @@ fn write_repr(value: &Value, out: &mut Buffer) -> Result<()> {
             out.push(")")
         }
         View::Str(text) => write_quoted(text, out),
-        View::Undefined(_) => out.push("Undefined"),
+        // Jinja2 prints the word `Undefined` here, which would reach the reader as if it were meant.
+        View::Undefined(undefined) => Err(undefined.fault.clone().into()),
         View::Seq(seq) if !seq.is_tuple() => write_items("[", &seq.items(), "]", out),
         View::Seq(seq) => {
             write_items("(", &seq.items(), if seq.len() == 1 { ",)" } else { ")" }, out)

@@ -162,3 +162,20 @@ fn the_undefined_name_is_a_field() {
     assert_eq!(name("{{ settings.menu[0].title }}").as_deref(), Some("settings.menu[0].title"));
     assert_eq!(name("{{ [] | first }}"), None);
 }
+
+#[test]
+fn an_undefined_value_is_never_printed_as_a_word() {
+    assert_faults(
+        Undefined,
+        &[
+            ("value={{ left, right }}", 1, "`left` is undefined"),
+            ("{{ [1, [nope]] }}", 1, "`nope` is undefined"),
+            ("{{ {'k': nope} }}", 1, "`nope` is undefined"),
+            ("{{ namespace(k=nope) }}", 1, "`nope` is undefined"),
+            ("{{ '%r' % (nope,) }}", 1, "`nope` is undefined"),
+            ("{{ nope | pprint }}", 1, "`nope` is undefined"),
+            ("{{ settings.menu | map(attribute='tags') | list }}", 1, "`tags` is undefined"),
+            ("{{ ['a' if false] }}", 1, "add an `else`"),
+        ],
+    );
+}

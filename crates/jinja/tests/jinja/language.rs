@@ -39,7 +39,7 @@ fn values_print_as_in_python() {
             "{{ range(1, 9, 2)[1:] }} {{ {'a': 1}.items() }}",
             "range(3, 9, 2) dict_items([('a', 1)])",
         ),
-        ("{{ [1 if false] }}{{ 1 if false }}", "[Undefined]"),
+        ("<{{ 1 if false }}>", "<>"),
     ]);
 }
 
@@ -277,4 +277,18 @@ fn a_child_fills_the_blocks_of_its_parent() {
         ("b", "[{% block t %}base{% endblock %}|{{ self.t() }}]"),
     ];
     assert_eq!(render_first(&sources).as_deref(), Ok("[base1|base1]"));
+}
+
+#[test]
+fn names_may_be_spelled_like_keywords() {
+    assert_renders(&[
+        ("{% set d = {'in': 10, 'not': 1} %}{{ d.in + 7 // 2 }} {{ d.not + 7 // 2 }}", "13 4"),
+        ("{% set d = {'is': 1} %}{{ d.is and -2 }} {{ d.is if d.is is odd }}", "-2 1"),
+        ("{% set or = 10 %}{{ or + 7 // 2 }} {{ or or +1 }}", "13 10"),
+        (
+            "{% for k in dict(a=1, in=2, if=3, not=4, true=5) %}{{ k }} {% endfor %}",
+            "a in if not true ",
+        ),
+        ("{% set recursive = 2 %}{% for n in 1, recursive %}{{ n }}{% endfor %}", "12"),
+    ]);
 }
