@@ -9,6 +9,8 @@ pub mod git;
 pub mod installed;
 pub mod launcher;
 pub mod parallel;
+pub mod references;
 pub mod routes;
 pub mod settings;
+pub mod skill_text;
 pub mod variant;

@@ -1,0 +1,99 @@
+//! What a skill's files mention. For a skill that is not rendered, that is all there is to go by.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use render_skill_core::SkillFolder;
+use render_skill_core::files::layout::{BMAD, CUSTOMIZE};
+use render_skill_core::files::limits::MIB;
+use render_skill_core::files::{self, Syntax};
+use render_skill_core::skill::walk;
+use render_skill_core::source::Document;
+use render_skill_core::value::KeyPath;
+
+use crate::launcher::{self, Action, Call};
+
+/// The text files of a skill: prose, templates, scripts and data.
+pub struct SkillText {
+    files: Vec<Arc<Document>>,
+}
+
+impl SkillText {
+    /// Reads every file that is text, and is not too large to be an instruction or a script.
+    pub fn read(folder: &SkillFolder) -> Self {
+        let read = |file: walk::SkillFile| {
+            let bytes = files::read_plain(&files::resolve(file.path.as_std_path()).ok()?, 2 * MIB)?;
+            files::decode(file.name, Some(file.path), &bytes, Syntax::Markdown).ok()
+        };
+        let listed = walk::files(folder.root(), |_| true).unwrap_or_default();
+        Self { files: listed.into_iter().filter_map(read).collect() }
+    }
+
+    /// Every file, by its name in the skill.
+    pub fn files(&self) -> impl Iterator<Item = &Document> {
+        self.files.iter().map(|file| &**file)
+    }
+
+    /// The files that an agent reads or runs, which `customize.toml` is not.
+    pub fn instructions(&self) -> impl Iterator<Item = &Document> {
+        self.files().filter(|file| file.name != CUSTOMIZE)
+    }
+
+    /// Whether any file has this name or path, other than as part of a longer name.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.files().any(|file| occurrences(&file.text, name).next().is_some())
+    }
+
+    /// The calls of the renderer and the resolvers.
+    pub fn calls(&self) -> impl Iterator<Item = Call> {
+        self.instructions().flat_map(|file| launcher::calls(&file.text))
+    }
+
+    /// The keys that the skill asks a resolver for. An empty path stands for all keys.
+    pub fn resolved_keys(&self, resolver: Action) -> BTreeSet<KeyPath> {
+        let keys_of = |call: Call| {
+            let is_plain = |key: &str| key.chars().all(|c| is_in_name(c) || c == '.');
+            let key = |key: &str| match key.trim_end_matches(['.', ',']) {
+                key if is_plain(key) => KeyPath::dotted(key),
+                _ => KeyPath::default(),
+            };
+            let keys: Vec<KeyPath> = call.values_of(&["--key", "-k"]).map(key).collect();
+            if keys.is_empty() { vec![KeyPath::default()] } else { keys }
+        };
+        self.calls().filter(|call| call.action == resolver).flat_map(keys_of).collect()
+    }
+
+    /// The modules whose `_bmad/<module>/config.yaml` the skill names.
+    pub fn module_configs(&self) -> BTreeSet<&str> {
+        fn modules_in(text: &str) -> impl Iterator<Item = &str> {
+            text.match_indices("/config.yaml").filter_map(|(end, _)| {
+                let before = text[..end].trim_end_matches(is_in_name);
+                before.strip_suffix('/')?.ends_with(BMAD).then(|| &text[before.len()..end])
+            })
+        }
+        self.instructions().flat_map(|file| modules_in(&file.text)).collect()
+    }
+}
+
+/// Whether a character can be part of the name of a key, a placeholder or a skill.
+pub fn is_in_name(character: char) -> bool {
+    character.is_alphanumeric() || matches!(character, '_' | '-')
+}
+
+/// The text before and after each place where `name` stands whole.
+pub fn occurrences<'a>(text: &'a str, name: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let around = text.match_indices(name).map(|(at, name)| (&text[..at], &text[at + name.len()..]));
+    around.filter(|(before, after)| !before.ends_with(is_in_name) && !after.starts_with(is_in_name))
+}
+
+/// The names that a text uses as a key's name, not as a word of a sentence: those in braces, quotes,
+/// backticks or bold, after a dot, or with an underscore.
+pub fn key_names(text: &str) -> impl Iterator<Item = &str> {
+    let mut previous = "";
+    text.split_inclusive(|c| !is_in_name(c)).filter_map(move |piece| {
+        let is_marked = previous.ends_with(['{', '`', '"', '\'', '*', '.']);
+        previous = piece;
+        let name = piece.trim_end_matches(|c| !is_in_name(c));
+        (!name.is_empty() && (is_marked || name.contains('_'))).then_some(name)
+    })
+}
