@@ -1,6 +1,5 @@
 //! The `render-skill` command: arguments in, text and an exit code out.
 
-mod adopt;
 mod args;
 mod commands;
 mod output;

@@ -2,6 +2,7 @@
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
+use render_skill_core::source::text::one_line;
 use render_skill_core::{Diagnostic, Result};
 use render_skill_report::{self as report, Severity};
 
@@ -23,6 +24,11 @@ impl Status {
 /// Prints exactly these bytes.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     write(io::stdout().lock(), bytes.as_ref())
+}
+
+/// Prints each on a line of its own, whatever names it holds.
+pub fn print_lines(lines: &[String]) -> Result<()> {
+    print(lines.iter().map(|line| one_line(line) + "\n").collect::<String>())
 }
 
 /// Prints text with ANSI styles, which are dropped unless the reader wants them.

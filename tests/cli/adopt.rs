@@ -1,14 +1,19 @@
 //! `adopt` and `adopt --undo`.
 
+use std::fs;
+
 use snapbox::str;
 
-use crate::support::{Project, files, pinned};
+use crate::support::{Project, TEAM, files, pinned};
 
 const FILE: &str = ".claude/skills/demo/SKILL.md";
 const BEFORE: &[u8] =
     b"\xEF\xBB\xBFcaf\xE9\r\nRun `uv run {root}/_bmad/scripts/resolve_customization.py --skill {skill-root} --key agent`.\r\n";
 const AFTER: &[u8] =
     b"\xEF\xBB\xBFcaf\xE9\r\nRun `render-skill resolve --skill \"{skill-root}\" --key agent`.\r\n";
+
+const CALL: &str = "Run `uv run {project-root}/_bmad/scripts/resolve_config.py --key core`.\n";
+const RECORD: &str = "_bmad/render-skill-adopt.json";
 
 fn installed() -> Project {
     let project = Project::new("x");
@@ -31,9 +36,13 @@ fn changes_only_the_calls_and_undoes_them_exactly() {
 would change .agents/skills/demo/SKILL.md
 would change .claude/skills/demo/SKILL.md
 Would switch 2 files to render-skill.
+Everyone who uses these skills must be able to run render-skill. Where it is not found, a rendered skill stops, and others fall back on their defaults without your team's overrides.
+Have teammates install it, or name your project's own launcher with --command.
 changed .agents/skills/demo/SKILL.md
 changed .claude/skills/demo/SKILL.md
 Switched 2 files to render-skill. `render-skill adopt --undo` goes back.
+Everyone who uses these skills must be able to run render-skill. Where it is not found, a rendered skill stops, and others fall back on their defaults without your team's overrides.
+Have teammates install it, or name your project's own launcher with --command.
 Nothing to change: no skill calls the Python scripts.
 restored .agents/skills/demo/SKILL.md
 restored .claude/skills/demo/SKILL.md
@@ -94,26 +103,192 @@ Nothing to change: no skill calls the Python scripts.
 }
 
 #[test]
-fn undo_says_when_an_earlier_switch_was_edited_over() {
+fn a_second_adopt_after_an_edit_undoes_both() {
     let project = installed();
     project.run("adopt").ok();
-    let edited = [AFTER, b"python _bmad/scripts/resolve_config.py"].concat();
-    project.write(FILE, &edited).run("adopt").ok();
+    let added = b"python _bmad/scripts/resolve_config.py";
+    project.write(FILE, [AFTER, added].concat()).run("adopt").ok();
+    project.run("adopt --undo").ok();
+    assert_eq!(files(&project.root)[FILE], [BEFORE, added].concat());
+}
+
+#[test]
+fn undo_says_when_a_switched_call_was_edited_over() {
+    let project = Project::new("x");
+    let calls =
+        format!("{CALL}\n\n{}\n\n{}", "Some prose. ".repeat(9), CALL.replace("core", "agents"));
+    project.write(FILE, calls).run("adopt").ok();
+    project.edit(FILE, "resolve-config --key core", "resolve-config -k core");
+    project.write(FILE, project.read(FILE) + CALL).run("adopt").ok();
     pinned!(
         project.run("adopt --undo").exits(1),
         str![[r#"
-restored .agents/skills/demo/SKILL.md
 restored .claude/skills/demo/SKILL.md
-left alone the calls that .claude/skills/demo/SKILL.md had switched before it was edited
-Restored 2 files; 1 left alone.
+left alone the switched calls that were edited in .claude/skills/demo/SKILL.md
+Restored 1 file; 1 left alone.
 
 "#]]
     );
-    assert_eq!(files(&project.root)[FILE], edited);
 }
 
 #[test]
 fn a_name_switches_all_its_copies() {
     let project = installed();
     assert!(project.run("adopt --skill demo").ok().contains("Switched 2 files"));
+}
+
+#[test]
+fn undo_keeps_its_record_while_the_skills_are_absent() {
+    let project = installed();
+    let before = files(&project.root);
+    project.run("adopt").ok();
+    fs::rename(project.path(".claude"), project.outside.join("away")).unwrap();
+    pinned!(
+        project.run("adopt --undo").ok(),
+        str![[r#"
+restored .agents/skills/demo/SKILL.md
+skipped .claude/skills/demo/SKILL.md: it is not there; undo again if it comes back
+Restored 1 file.
+
+"#]]
+    );
+    fs::rename(project.outside.join("away"), project.path(".claude")).unwrap();
+    project.run("adopt --undo").ok();
+    assert_eq!(files(&project.root), before);
+}
+
+#[test]
+fn undo_works_in_a_clone_with_other_line_ends() {
+    let project = Project::new("x");
+    project.write(FILE, format!("One.\n{CALL}Two.\n{CALL}")).run("adopt").ok();
+    project.commit().git("clone --quiet --config core.autocrlf=true . ../clone");
+    project.run("adopt --undo --project-root ../clone").ok();
+    let expected = format!("One.\n{CALL}Two.\n{CALL}").replace('\n', "\r\n");
+    assert_eq!(project.read(&format!("../clone/{FILE}")), expected);
+}
+
+#[test]
+fn undo_forgets_a_file_that_an_update_has_replaced() {
+    let project = Project::new("x");
+    project.write(FILE, CALL).run("adopt").ok();
+    assert_eq!(
+        project.write(FILE, format!("New.\n{CALL}")).run("adopt --undo").ok(),
+        "Nothing to undo.\n"
+    );
+    assert!(!project.path(RECORD).exists());
+}
+
+#[test]
+fn check_exits_1_only_while_there_is_something_to_switch() {
+    let project = installed();
+    let before = files(&project.root);
+    assert!(project.run("adopt --check").exits(1).contains("would change"));
+    assert_eq!(files(&project.root), before);
+    project.run("adopt").ok();
+    project.run("adopt --check").ok();
+}
+
+#[test]
+fn another_launcher_is_written_remembered_and_undone() {
+    let project = Project::new("x");
+    let launcher =
+        "uv run _bmad/scripts/render_skill.py --skill {skill-root} --require-version 2\n";
+    project.write(FILE, launcher).run("adopt").ok();
+    project.finish(project.command("adopt --command").arg("npx render-skill")).ok();
+    let expected = "npx render-skill --skill \"{skill-root}\" --require-version 2\n";
+    assert_eq!(project.read(FILE), expected);
+    project.write(FILE, launcher).run("adopt").ok();
+    assert_eq!(project.read(FILE), expected);
+    project.run("adopt --undo").ok();
+    assert_eq!(project.read(FILE), launcher);
+    assert!(project.run("adopt --command `x`").error(2).contains("without backticks"));
+}
+
+#[test]
+fn an_activation_serves_launchers_of_versions_1_and_2() {
+    let project = Project::new("Hello.\n");
+    for version in ["0", "3", "-1", "x"] {
+        assert!(
+            project.halt(&format!("--require-version {version}")).contains("upgrade render-skill")
+        );
+    }
+    assert_eq!(project.render("--require-version 1"), project.render("--require-version 2"));
+}
+
+#[test]
+fn calls_that_it_cannot_switch_are_named() {
+    let project = Project::new("x");
+    let launcher =
+        "\nuv run _bmad/scripts/render_skill.py --skill {skill-root} --require-version 3\n";
+    let value = "# python _bmad/scripts/resolve_config.py\n\
+                 workflow.note = \"Run python \\\"_bmad/scripts/resolve_config.py\\\".\"\n";
+    let utf16 = "\u{feff}".encode_utf16().chain(CALL.encode_utf16()).flat_map(u16::to_le_bytes);
+    project.write(FILE, launcher).write(TEAM, value).source("wide.md", utf16.collect::<Vec<u8>>());
+    let before = files(&project.root);
+    pinned!(
+        project.run("adopt").ok(),
+        str![[r#"
+left alone .claude/skills/demo/SKILL.md:2: it requires version 3; upgrade render-skill
+left alone .claude/skills/demo/wide.md: it is UTF-16; save it as UTF-8 and adopt again
+left alone _bmad/custom/demo.toml:2: this value calls resolve_config.py; switch it by hand
+Nothing to change: no other call can be switched.
+
+"#]]
+    );
+    assert_eq!(files(&project.root), before);
+}
+
+#[test]
+fn a_script_that_the_team_changed_is_bypassed_only_with_force() {
+    let project = Project::new("x");
+    let scripts = ["resolve_config.py", "memlog.py"];
+    project
+        .write(FILE, CALL)
+        .list_as_shipped(&scripts.map(|name| (format!("scripts/{name}"), "a\n")));
+    project.write("_bmad/scripts/resolve_config.py", "a\r\n").write("_bmad/scripts/memlog.py", "b");
+    project.run("adopt --dry-run").ok();
+    pinned!(
+        project.write("_bmad/scripts/resolve_config.py", "b").run("adopt").exits(1),
+        str![[r#"
+_bmad/scripts/resolve_config.py differs from what was installed, and render-skill does not run it.
+Nothing was changed. Move your team's change to a patch and restore the script, or pass --force to switch 1 file without it.
+
+"#]]
+    );
+    assert_eq!(project.read(FILE), CALL);
+    assert!(project.run("adopt --force").ok().contains("resolve_config.py differs"));
+    assert_ne!(project.read(FILE), CALL);
+}
+
+#[test]
+fn racing_adopts_leave_a_record_that_undoes_them_all() {
+    let project = Project::new("x");
+    for skill in 0..6 {
+        project.write(&format!(".claude/skills/s{skill}/SKILL.md"), CALL);
+    }
+    let before = files(&project.root);
+    project.race((0..6).map(|skill| format!("adopt --skill s{skill}")));
+    project.run("adopt --check").ok();
+    project.run("adopt --undo").ok();
+    assert_eq!(files(&project.root), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_changes_nothing_and_a_kill_leaves_nothing_in_the_way() {
+    let project = Project::new("Hello.\n");
+    project.source("long.md", CALL.to_owned() + &"Prose.\n".repeat(4000));
+    for (name, bytes) in files(&project.path(".claude")) {
+        project.write(&format!(".agents/{name}"), bytes);
+    }
+    let before = files(&project.root);
+    assert!(project.observed(&project.on_a_full_disk("adopt")).error(2).contains("free space"));
+    assert_eq!(files(&project.root), before);
+
+    project.kill_while_writing("adopt");
+    assert_ne!(files(&project.root), before);
+    assert_eq!(project.render("--render-dir ../snapshots"), "Hello.\n");
+    project.run("adopt").ok();
+    project.run("adopt --undo").ok();
+    assert_eq!(files(&project.root), before);
 }

@@ -89,3 +89,37 @@ fn an_adopt_record_of_format_1() {
         .ok();
     assert_eq!(project.read("a.md"), before);
 }
+
+#[test]
+fn an_adopt_record_of_format_2() {
+    let (before, after) =
+        ("Run python _bmad/scripts/resolve_config.py now", "Run npx rs resolve-config now");
+    let record = format!(
+        r#"{{"format": 2, "skills": {{"s": "npx rs"}}, "files": {{"s/a.md": {{
+            "old_sha256": "{}", "new_sha256": "{}",
+            "changes": [{{"old": "python _bmad/scripts/resolve_config.py", "new": "npx rs resolve-config"}}]}}}}}}"#,
+        sha256(before.as_bytes()),
+        sha256(after.as_bytes()),
+    );
+    let project = Project::new("x");
+    project.write("_bmad/render-skill-adopt.json", record).write("s/a.md", after);
+    project.run("adopt --undo").ok();
+    assert_eq!(project.read("s/a.md"), before);
+}
+
+#[test]
+fn an_adopt_record_of_format_1_outlives_absent_files_and_other_line_ends() {
+    let (before, after) =
+        ("a\nb\npython _bmad/scripts/resolve_config.py\n", "a\nb\nrender-skill resolve-config\n");
+    let record = format!(
+        r#"{{"format": 1, "files": {{"a.md": {{"original_sha256": "{}", "adopted_sha256": "{}",
+            "undo": [{{"start": 4, "end": 31, "text": "python _bmad/scripts/resolve_config.py"}}]}}}}}}"#,
+        sha256(before.as_bytes()),
+        sha256(after.as_bytes()),
+    );
+    let project = Project::new("x");
+    project.write("_bmad/render-skill-adopt.json", record).source("new.md", before);
+    project.run("adopt").ok();
+    project.write("a.md", after.replace('\n', "\r\n")).run("adopt --undo").ok();
+    assert_eq!(project.read("a.md"), before.replace('\n', "\r\n"));
+}

@@ -9,6 +9,7 @@ mod explain;
 mod export;
 mod formats;
 mod halts;
+mod install_support;
 mod limits;
 mod lint;
 mod lint_rules;

@@ -35,11 +35,22 @@ pub struct Call {
 }
 
 const OURS: &str = "render-skill";
-const SCRIPTS: [(&str, Action); 3] = [
-    ("render_skill.py", Action::Render),
-    ("resolve_customization.py", Action::Resolve),
-    ("resolve_config.py", Action::ResolveConfig),
-];
+
+/// The values of `--require-version` that we can serve.
+pub const VERSIONS: [&str; 2] = ["1", "2"];
+
+impl Action {
+    pub const ALL: [Self; 3] = [Self::Render, Self::Resolve, Self::ResolveConfig];
+
+    /// The name of BMAD's script for it.
+    pub fn script(self) -> &'static str {
+        match self {
+            Self::Render => "render_skill.py",
+            Self::Resolve => "resolve_customization.py",
+            Self::ResolveConfig => "resolve_config.py",
+        }
+    }
+}
 
 /// Every call in a text, in order. A script that is only mentioned is a call without arguments,
 /// since the agent may be told elsewhere how to run it.
@@ -48,7 +59,8 @@ pub fn calls(text: &str) -> Vec<Call> {
         |name: &str| -> Vec<usize> { memchr::memmem::find_iter(text.as_bytes(), name).collect() };
     let mut calls: Vec<Call> =
         starts(OURS).into_iter().filter_map(|at| our_call(text, at)).collect();
-    for (script, action) in SCRIPTS {
+    for action in Action::ALL {
+        let script = action.script();
         calls.extend(starts(script).into_iter().map(|start| {
             let (arguments, end) = words_after(text, start + script.len());
             Call { program: Program::Script, action, span: start..end, arguments }

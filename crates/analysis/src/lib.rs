@@ -10,6 +10,7 @@ pub mod installed;
 pub mod launcher;
 pub mod parallel;
 pub mod references;
+pub mod rewrites;
 pub mod routes;
 pub mod settings;
 pub mod skill_text;

@@ -1,17 +1,11 @@
-//! `adopt`: chooses the files, switches them or switches them back, and says what changed.
+//! `adopt`: switches installed skills to this program or back, and says what changed.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use render_skill_analysis::rewrites::calls::DEFAULT_COMMAND;
+use render_skill_core::Result;
+use render_skill_core::source::text::counted;
+use render_skill_install::adopt::{self, Launcher, Switched, Undone};
+use render_skill_install::{Mode, Selection, plan_and_write};
 
-use camino::{Utf8Path, Utf8PathBuf};
-use render_skill_core::files::{self, Syntax};
-use render_skill_core::project::lookup;
-use render_skill_core::skill::walk;
-use render_skill_core::source::text::{counted, one_line};
-use render_skill_core::{Project, Result, SkillFolder};
-
-use crate::adopt::calls;
-use crate::adopt::record::{Change, Record};
 use crate::args::Lookup;
 use crate::output::{self, Status};
 
@@ -19,14 +13,26 @@ use crate::output::{self, Status};
 pub struct Args {
     /// Only this skill, which may be outside the project (repeatable) [default: the project's]
     #[arg(short, long = "skill", value_name = "SKILL")]
-    skills: Vec<PathBuf>,
+    skills: Vec<std::path::PathBuf>,
 
     /// Say what would change, and change nothing
     #[arg(long)]
     dry_run: bool,
 
-    /// Restore the files that adopt changed; exit 1 if one was changed since
+    /// As --dry-run, but exit 1 if there is something to switch
     #[arg(long)]
+    check: bool,
+
+    /// What to write in place of render-skill, such as "npx render-skill" [default: as last time]
+    #[arg(long, value_name = "TEXT")]
+    command: Option<Launcher>,
+
+    /// Switch even the calls of a script that your team has changed
+    #[arg(long)]
+    force: bool,
+
+    /// Restore the files that adopt changed; exit 1 if one was changed since
+    #[arg(long, conflicts_with_all = ["check", "command", "force"])]
     undo: bool,
 
     #[command(flatten)]
@@ -36,161 +42,101 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let project = self.lookup.project.open()?;
-        // Switching only one of a name's equal copies would make them differ, and the name halt.
-        let copies = |skill: &PathBuf| lookup::copies(skill, Some(&project), &self.lookup.roots);
-        let named = self.skills.iter().map(copies).collect::<Result<Vec<_>>>()?.concat();
-        let record = Record::load(&project)?;
-        if self.undo {
-            self.undo(&project, &named, record)
+        let selection = Selection::new(&project, &self.skills, &self.lookup.roots)?;
+        let (lines, has_findings) = if self.undo {
+            let plan = |plan: &mut _| adopt::undo(&project, &selection, plan);
+            self.report_undo(&plan_and_write(&project, self.mode(), plan)?)
         } else {
-            self.adopt(&project, &named, record)
-        }
+            let command = self.command.as_ref();
+            let plan =
+                |plan: &mut _| adopt::switch(&project, &selection, command, self.force, plan);
+            self.report_switch(&plan_and_write(&project, self.mode(), plan)?)
+        };
+        output::print_lines(&lines)?;
+        Ok(Status::findings_if(has_findings))
     }
 
-    fn adopt(
-        &self,
-        project: &Project,
-        named: &[SkillFolder],
-        mut record: Record,
-    ) -> Result<Status> {
-        let mut switched = Vec::new();
-        for path in self.markdown_files(project, named)? {
-            let name = files::relative(&path, project.root()).to_owned();
-            let original = files::read(&path, &name)?;
-            let edits = calls::edits(&original);
-            if edits.is_empty() {
-                note_other_encoding(&name, &original)?;
-                continue;
-            }
-            let adopted = calls::apply(&original, &edits);
-            let mut change = Change::new(&original, &edits, &adopted);
-            let earlier = record.files.get(&name);
-            change.is_partial = earlier.is_some_and(|earlier| earlier.survives_in(&original));
-            record.files.insert(name.clone(), change);
-            switched.push((path, name, adopted));
-        }
-        if switched.is_empty() {
-            say("Nothing to change: no skill calls the Python scripts.")?;
-            return Ok(Status::Fine);
-        }
-        // The record goes first, so that an interrupted run can still be undone.
-        if !self.dry_run {
-            record.save(project)?;
-        }
-        for (path, name, adopted) in &switched {
-            self.write(path, adopted)?;
-            say(&format!("{} {name}", if self.dry_run { "would change" } else { "changed" }))?;
-        }
-        let files = counted(switched.len(), "file");
-        say(&match self.dry_run {
-            true => format!("Would switch {files} to render-skill."),
-            false => {
-                format!("Switched {files} to render-skill. `render-skill adopt --undo` goes back.")
-            }
-        })?;
-        Ok(Status::Fine)
+    fn mode(&self) -> Mode {
+        if self.dry_run || self.check { Mode::DryRun } else { Mode::Write }
     }
 
-    /// Every copy of every skill, with links resolved so that each file comes once.
-    fn markdown_files(
-        &self,
-        project: &Project,
-        named: &[SkillFolder],
-    ) -> Result<BTreeSet<Utf8PathBuf>> {
-        let mut allowed = vec![project.root().to_owned()];
-        allowed.extend(named.iter().map(|skill| skill.root().to_owned()));
-        let mut skills = named.to_vec();
-        if named.is_empty() {
-            let given = self.lookup.roots.iter().map(|root| files::resolve(root));
-            let given = given.collect::<Result<Vec<_>>>()?;
-            skills =
-                render_skill_analysis::installed::all_copies(project, &[], &self.lookup.roots)?;
-            allowed.extend(given);
-        }
-        let is_allowed = |path: &Utf8Path| allowed.iter().any(|folder| path.starts_with(folder));
-        let mut files = BTreeSet::new();
-        for skill in skills {
-            if !is_allowed(skill.root()) {
-                say(&format!(
-                    "left alone {}: outside the project; name it with --skill",
-                    skill.root()
-                ))?;
-                continue;
-            }
-            let found = walk::files(skill.root(), |name| name.ends_with(".md"))?;
-            let resolved =
-                found.iter().filter_map(|file| files::resolve(file.path.as_std_path()).ok());
-            files.extend(resolved.filter(|path| is_allowed(path) && path.is_file()));
-        }
-        Ok(files)
+    fn tense(&self, done: &'static str, planned: &'static str) -> &'static str {
+        if self.mode() == Mode::Write { done } else { planned }
     }
 
-    fn undo(&self, project: &Project, named: &[SkillFolder], mut record: Record) -> Result<Status> {
-        let (mut restored, mut left_alone) = (0, 0);
-        let mut remaining = std::collections::BTreeMap::new();
-        for (name, change) in std::mem::take(&mut record.files) {
-            let path = files::resolve_future(project.root().join(&name).as_std_path())?;
-            if !named.is_empty() && !named.iter().any(|skill| path.starts_with(skill.root())) {
-                remaining.insert(name, change);
-                continue;
+    fn report_switch(&self, outcome: &Switched) -> (Vec<String>, bool) {
+        let mut lines = Vec::new();
+        for left in &outcome.left_alone {
+            let line = left.line.map(|line| format!(":{line}")).unwrap_or_default();
+            lines.push(format!("left alone {}{line}: {}", left.name, left.reason));
+        }
+        for script in &outcome.bypassed_scripts {
+            lines.push(format!(
+                "{script} differs from what was installed, and render-skill does not run it."
+            ));
+        }
+        let files = counted(outcome.files.len(), "file");
+        if outcome.is_refused {
+            lines.push(format!(
+                "Nothing was changed. Move your team's change to a patch and restore the script, \
+                 or pass --force to switch {files} without it."
+            ));
+            return (lines, true);
+        }
+        if outcome.files.is_empty() {
+            lines.push(match outcome.left_alone.iter().any(|left| left.line.is_some()) {
+                true => "Nothing to change: no other call can be switched.".to_owned(),
+                false => "Nothing to change: no skill calls the Python scripts.".to_owned(),
+            });
+            return (lines, false);
+        }
+        let verb = self.tense("changed", "would change");
+        lines.extend(outcome.files.iter().map(|name| format!("{verb} {name}")));
+        let commands = Vec::from_iter(outcome.commands.iter().map(String::as_str)).join(" and ");
+        lines.push(match (self.mode(), self.check) {
+            (Mode::Write, _) => {
+                format!("Switched {files} to {commands}. `render-skill adopt --undo` goes back.")
             }
-            let Some(current) = files::read_optional(&path, &name)? else {
-                say(&format!("skipped {name}: it no longer exists"))?;
-                continue;
-            };
-            // A record may come with a checkout, so outside the project it can only undo a real switch.
-            let is_genuine = |original: &Vec<u8>| {
-                path.starts_with(project.root())
-                    || calls::apply(original, &calls::edits(original)) == current
-            };
-            if let Some(original) = change.undo(&current).filter(is_genuine) {
-                self.write(&path, &original)?;
-                say(&format!(
-                    "{} {name}",
-                    if self.dry_run { "would restore" } else { "restored" }
-                ))?;
+            (_, true) => format!("Would switch {files} to {commands}. Run `render-skill adopt`."),
+            (_, false) => format!("Would switch {files} to {commands}."),
+        });
+        lines.push(format!(
+            "Everyone who uses these skills must be able to run {commands}. Where it is not found, \
+             a rendered skill stops, and others fall back on their defaults without your team's overrides."
+        ));
+        if commands == DEFAULT_COMMAND {
+            let advice =
+                "Have teammates install it, or name your project's own launcher with --command.";
+            lines.push(advice.to_owned());
+        }
+        (lines, self.check)
+    }
+
+    fn report_undo(&self, outcomes: &[(String, Undone)]) -> (Vec<String>, bool) {
+        let (mut lines, mut restored, mut left_alone) = (Vec::new(), 0, 0);
+        for (name, outcome) in outcomes {
+            if matches!(outcome, Undone::Restored | Undone::PartlyRestored) {
+                lines.push(format!("{} {name}", self.tense("restored", "would restore")));
                 restored += 1;
-                if change.is_partial {
-                    say(&format!(
-                        "left alone the calls that {name} had switched before it was edited"
-                    ))?;
-                    left_alone += 1;
-                }
-            } else if !change.is_undone(&current) {
-                say(&format!("left alone {name}: it was changed since"))?;
-                remaining.insert(name, change);
-                left_alone += 1;
             }
+            lines.extend(match outcome {
+                Undone::Restored => None,
+                Undone::PartlyRestored => {
+                    Some(format!("left alone the switched calls that were edited in {name}"))
+                }
+                Undone::Changed => Some(format!("left alone {name}: it was changed since")),
+                Undone::Absent => {
+                    Some(format!("skipped {name}: it is not there; undo again if it comes back"))
+                }
+            });
+            left_alone += usize::from(matches!(outcome, Undone::PartlyRestored | Undone::Changed));
         }
-        record.files = remaining;
-        if !self.dry_run {
-            record.save(project)?;
-        }
-        let verb = if self.dry_run { "Would restore" } else { "Restored" };
-        say(&match (restored, left_alone) {
-            (0, 0) => "Nothing to undo.".to_owned(),
-            (_, 0) => format!("{verb} {}.", counted(restored, "file")),
-            _ => format!("{verb} {}; {left_alone} left alone.", counted(restored, "file")),
-        })?;
-        Ok(Status::findings_if(left_alone > 0))
+        let (verb, files) = (self.tense("Restored", "Would restore"), counted(restored, "file"));
+        lines.push(match left_alone {
+            _ if outcomes.is_empty() => "Nothing to undo.".to_owned(),
+            0 => format!("{verb} {files}."),
+            _ => format!("{verb} {files}; {left_alone} left alone."),
+        });
+        (lines, left_alone > 0)
     }
-
-    fn write(&self, path: &Utf8Path, bytes: &[u8]) -> Result<()> {
-        if self.dry_run { Ok(()) } else { files::replace(path, bytes) }
-    }
-}
-
-/// A call in UTF-16 is not found byte by byte, and must not be passed over in silence.
-fn note_other_encoding(name: &str, bytes: &[u8]) -> Result<()> {
-    let is_utf16 = bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF]);
-    let decoded =
-        is_utf16.then(|| files::decode(name, None, bytes, Syntax::Markdown).ok()).flatten();
-    if decoded.is_some_and(|document| !calls::edits(document.text.as_bytes()).is_empty()) {
-        say(&format!("left alone {name}: it is UTF-16; save it as UTF-8 and adopt again"))?;
-    }
-    Ok(())
-}
-
-fn say(line: &str) -> Result<()> {
-    output::print(one_line(line) + "\n")
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, ValueEnum};
+use render_skill_analysis::launcher;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::{Diagnostic, Dialect, Published, Renderer, Result, Skill, Store};
@@ -30,6 +31,10 @@ pub struct Args {
     /// What to print [default: workflow; instruction for a skill in the token dialect]
     #[arg(long, value_name = "WHAT")]
     print: Option<Print>,
+
+    /// Halt unless this release can serve a launcher of version N (1 or 2)
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    require_version: Option<String>,
 
     #[command(flatten)]
     store: StoreArg,
@@ -74,6 +79,7 @@ pub fn activate(arguments: &[OsString]) -> Status {
 
 impl Args {
     fn run(self) -> Result<String> {
+        self.require_version.as_deref().map(require_version).transpose()?;
         let project = self.lookup.project.open()?;
         let folder = self.lookup.skill(&self.skill, &project)?;
         let skill = Skill::load(&folder)?;
@@ -113,6 +119,16 @@ fn describe(skill: &Skill, published: &Published) -> serde_json::Value {
         "repaired": published.repaired,
         "kept": published.kept,
     })
+}
+
+fn require_version(version: &str) -> Result<()> {
+    if launcher::VERSIONS.contains(&version) {
+        return Ok(());
+    }
+    let known = launcher::VERSIONS.join(" and ");
+    let message =
+        format!("the skill requires renderer version `{version}`, and this one has {known}");
+    Err(Diagnostic::new(Code::Usage, message).with_help("upgrade render-skill"))
 }
 
 /// clap's complaint on one line, without its usage text.

@@ -91,4 +91,12 @@ codes! {
 
     // Changing installed files
     AdoptRecord = "adopt-record",
+    ApplyRecord = "apply-record",
+    FilesManifest = "files-manifest",
+    AdoptUndone = "adopt-undone",
+    MissingScript = "missing-script",
+    EditedShippedFile = "edited-shipped-file",
+    UnreadConfig = "unread-config",
+    PatchNotApplied = "patch-not-applied",
+    PatchBypassed = "patch-bypassed",
 }

@@ -12,10 +12,22 @@ pub const CUSTOM: &str = "_bmad/custom";
 pub const CUSTOM_CONFIG: &str = "_bmad/custom/config.toml";
 /// The user's central config.
 pub const CUSTOM_USER_CONFIG: &str = "_bmad/custom/config.user.toml";
+/// The team's and the user's patch files.
+pub const PATCHES: &str = "_bmad/custom/patches";
 /// The usual folder of snapshots.
 pub const RENDER: &str = "_bmad/render";
 /// Named cases, and the settings of `check` and `lint`.
 pub const SETTINGS: &str = "_bmad/render-skill.toml";
+/// What `adopt` has changed.
+pub const ADOPT_RECORD: &str = "_bmad/render-skill-adopt.json";
+/// What `apply` has changed.
+pub const APPLY_RECORD: &str = "_bmad/render-skill-apply.toml";
+/// The installer's list of shipped files and their hashes.
+pub const FILES_MANIFEST: &str = "_bmad/_config/files-manifest.csv";
+/// The Python scripts that BMAD's skills share.
+pub const SCRIPTS: &str = "_bmad/scripts";
+/// A script that only installs newer than 6.12 have.
+pub const SETUP_CHECK: &str = "_bmad/scripts/setup_check.py";
 
 /// How the name of a personal file ends.
 pub const PERSONAL_ENDING: &str = ".user.toml";

@@ -1,0 +1,142 @@
+//! An installed Markdown file, as it is and as it was before each of our commands.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files::layout::{APPLY_RECORD, SKILL_FILE};
+use render_skill_core::files::{self, join_slash};
+use render_skill_core::skill::walk;
+use render_skill_core::{Diagnostic, Result};
+
+use super::calls;
+use super::line_ends::LineEnd;
+use super::record::Records;
+use super::rewrite::{Reversal, Rewrite};
+
+/// A Markdown file of a skill. A content of `None` is no file.
+pub struct InstalledFile {
+    /// Where it is, with links resolved.
+    pub path: Utf8PathBuf,
+    /// What records and reports call it.
+    pub name: String,
+    /// Its bytes now.
+    pub current: Option<Vec<u8>>,
+    /// Its bytes with `adopt`'s changes taken out.
+    pub before_adopt: Option<Vec<u8>>,
+    /// Some of `adopt`'s changes were edited by hand, and are still in `before_adopt`.
+    is_partly_reversed: bool,
+    /// The command that a call in this file is switched to; `None` if its calls are not switched.
+    command: Option<String>,
+    /// The line end of its skill's `SKILL.md`.
+    pub usual_line_end: LineEnd,
+    shipped: Result<Option<Vec<u8>>>,
+}
+
+impl InstalledFile {
+    /// Its bytes with the changes of both commands taken out. Hand edits stay.
+    ///
+    /// It is a fault if only some of `apply`'s changes are there.
+    pub fn shipped(&self) -> Result<Option<&[u8]>> {
+        self.shipped.as_ref().map(Option::as_deref).map_err(Clone::clone)
+    }
+
+    /// As [`Self::shipped`], but with its calls switched as they are now.
+    pub fn unpatched(&self) -> Result<Option<Vec<u8>>> {
+        Ok(self.shipped()?.map(|shipped| self.as_adopted(shipped)))
+    }
+
+    /// Another text for this file, with its calls switched if the file's are.
+    pub fn as_adopted(&self, text: &[u8]) -> Vec<u8> {
+        self.command.as_ref().map_or_else(|| text.to_vec(), |command| calls::switch(text, command))
+    }
+
+    /// The entry in `adopt`'s record for this file, once it is `adopted` in place of `before`.
+    pub fn adoption(&self, before: Option<&[u8]>, adopted: Option<&[u8]>) -> Option<Rewrite> {
+        let mut rewrite = Rewrite::between(before, adopted, self.usual_line_end)?;
+        rewrite.is_partial = self.is_partly_reversed;
+        Some(rewrite)
+    }
+}
+
+impl Records {
+    /// The Markdown files of the skill at `root`, by their names in it. They include those that
+    /// `apply` removed.
+    pub fn files_of(&self, root: &Utf8Path) -> Result<BTreeMap<String, InstalledFile>> {
+        let present = walk::files(root, |name| name.ends_with(".md"))?;
+        let mut names: BTreeSet<String> = present.into_iter().map(|file| file.name).collect();
+        let prefix = format!("{}/", self.name_of(root));
+        let prefix = if root == self.root() { "" } else { &prefix };
+        let recorded = self.apply.files.keys().filter_map(|name| name.strip_prefix(prefix));
+        let is_plain = |name: &&str| name.ends_with(".md") && files::stays_inside(name);
+        names.extend(recorded.filter(is_plain).map(str::to_owned));
+        // A link that leads nowhere, or a pipe, holds nothing that we could have written.
+        names.retain(|name| {
+            root.join(name).is_file() || root.join(name).symlink_metadata().is_err()
+        });
+        let context = self.context(root)?;
+        let file = |name: String| Ok((name.clone(), self.read(root, &name, context)?));
+        names.into_iter().map(file).collect()
+    }
+
+    /// One file of the skill at `root`, whether or not it exists.
+    pub fn file(&self, root: &Utf8Path, name: &str) -> Result<InstalledFile> {
+        self.read(root, name, self.context(root)?)
+    }
+
+    /// The skill's usual line end, and the command that `adopt` wrote into it.
+    fn context(&self, root: &Utf8Path) -> Result<(LineEnd, Option<&str>)> {
+        let path = join_slash(root, SKILL_FILE);
+        let bytes = files::read_optional(&path, self.name_of(&path))?.unwrap_or_default();
+        let first_line = bytes.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
+        Ok((LineEnd::of(first_line).unwrap_or_default(), self.adopted_command(root)))
+    }
+
+    fn read(
+        &self,
+        root: &Utf8Path,
+        name_in_skill: &str,
+        (usual_line_end, command): (LineEnd, Option<&str>),
+    ) -> Result<InstalledFile> {
+        let path = join_slash(root, name_in_skill);
+        let path = files::resolve(path.as_std_path())
+            .or_else(|_| files::resolve_future(path.as_std_path()))?;
+        let name = self.name_of(&path).to_owned();
+        let current = files::read_optional(&path, &name)?;
+        let adopted = self.adopt.files.get(&name);
+        let reversal = adopted.map(|adopted| adopted.reverse(current.as_deref(), usual_line_end));
+        let was_partial = adopted.is_some_and(|adopted| adopted.is_partial);
+        let (before_adopt, is_partly_reversed) = match reversal {
+            Some(Reversal::Whole(before)) => (before, was_partial),
+            Some(Reversal::Partial(before)) => (Some(before), true),
+            Some(Reversal::Gone) | None => (current.clone(), false),
+        };
+        // An update puts the Python calls back, and then it is for `adopt` to switch them again.
+        let is_switched = |_: &&str| !current.as_deref().is_some_and(calls::has_any_to_switch);
+        let command = command.filter(is_switched).map(str::to_owned);
+        let applied = self.apply.files.get(&name);
+        let shipped = match applied.map(|a| a.reverse(before_adopt.as_deref(), usual_line_end)) {
+            Some(Reversal::Whole(shipped)) => Ok(shipped),
+            Some(Reversal::Partial(_)) => Err(partly_patched(&name)),
+            Some(Reversal::Gone) | None => Ok(before_adopt.clone()),
+        };
+        Ok(InstalledFile {
+            path,
+            name,
+            current,
+            before_adopt,
+            is_partly_reversed,
+            command,
+            usual_line_end,
+            shipped,
+        })
+    }
+}
+
+fn partly_patched(name: &str) -> Diagnostic {
+    let message = format!("{name} was edited where it is patched, so it cannot be patched again");
+    Diagnostic::new(Code::PatchNotApplied, message).with_help(format!(
+        "undo that edit or install the skill again, and run `render-skill apply`; \
+         if the file holds no patched text, delete its entry in {APPLY_RECORD}"
+    ))
+}

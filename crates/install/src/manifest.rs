@@ -1,0 +1,65 @@
+//! The installer's list of the files that it shipped, each with its SHA-256.
+
+use std::collections::BTreeMap;
+
+use render_skill_analysis::rewrites::{LineEnd, with_hash};
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files::limits::FILE_BYTES;
+use render_skill_core::files::{self, layout};
+use render_skill_core::{Diagnostic, Project, Result};
+use serde::Deserialize;
+
+/// Hashes by path. A path leads from `_bmad/`, where the installer gathers a skill before it copies
+/// it to each host's folder.
+#[derive(Default)]
+pub struct Manifest(BTreeMap<String, String>);
+
+#[derive(Deserialize)]
+struct Row {
+    path: String,
+    #[serde(default)]
+    hash: String,
+}
+
+impl Manifest {
+    /// A project that has none has shipped nothing that we know of.
+    pub fn load(project: &Project) -> Result<Self> {
+        let name = layout::FILES_MANIFEST;
+        let bytes = files::read_optional(&project.root().join(name), name)?.unwrap_or_default();
+        let mut reader = csv::Reader::from_reader(bytes.as_slice());
+        let rows: Vec<Row> = reader.deserialize().collect::<csv::Result<_>>().map_err(|error| {
+            Diagnostic::new(Code::FilesManifest, format!("{name} is damaged: {error}"))
+                .with_help("restore it, or run the installer again")
+        })?;
+        let hashed = rows.into_iter().filter(|row| !row.hash.is_empty());
+        Ok(Self(hashed.map(|row| (row.path.replace('\\', "/"), row.hash.to_lowercase())).collect()))
+    }
+
+    /// The files of a skill, by their names in it, each with its hash.
+    pub fn files_of<'a>(&'a self, skill: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let folder = format!("/{skill}/");
+        let below = move |(path, hash): (&'a String, &'a String)| {
+            Some((path.split_once(&folder)?.1, hash.as_str()))
+        };
+        self.0.iter().filter_map(below).filter(|(name, _)| files::stays_inside(name))
+    }
+
+    /// The shared scripts that differ from what was shipped, by their paths from the project.
+    pub fn changed_scripts(&self, project: &Project) -> Vec<String> {
+        let changed = |(path, hash): (&String, &String)| {
+            let name = format!("{}/{path}", layout::BMAD);
+            name.strip_prefix(layout::SCRIPTS)?
+                .strip_prefix('/')
+                .filter(|_| files::stays_inside(path))?;
+            let real = files::resolve(project.root().join(&name).as_std_path()).ok()?;
+            with_hash(&files::read_plain(&real, FILE_BYTES)?, hash).is_none().then_some(name)
+        };
+        self.0.iter().filter_map(changed).collect()
+    }
+
+    /// Whether these are the bytes of some shipped file, line ends aside.
+    pub fn has_content(&self, bytes: &[u8]) -> bool {
+        let hashes = [LineEnd::Lf, LineEnd::CrLf].map(|end| files::sha256(&end.convert(bytes)));
+        self.0.values().any(|hash| hashes.contains(hash))
+    }
+}

@@ -1,0 +1,46 @@
+//! The skills that a command may change.
+
+use std::path::PathBuf;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use render_skill_analysis::installed;
+use render_skill_core::{Project, Result, SkillFolder, files};
+
+/// Every copy of the skills asked for. Changing only one of a name's equal copies would make them
+/// differ, and the name halt.
+pub struct Selection {
+    pub(crate) skills: Vec<SkillFolder>,
+    /// Linked into the project from elsewhere, and not named.
+    pub(crate) outside: Vec<SkillFolder>,
+    /// Skills were named, so the others stay as they are.
+    pub(crate) is_partial: bool,
+    writable: Vec<Utf8PathBuf>,
+}
+
+impl Selection {
+    /// The skills named, or else all in `roots` and in the project.
+    pub fn new(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result<Self> {
+        let mut found = installed::all_copies(project, named, roots)?;
+        found.sort_by(|a, b| a.root().cmp(b.root()));
+        let mut writable =
+            roots.iter().map(|root| files::resolve(root)).collect::<Result<Vec<_>>>()?;
+        writable.push(project.root().to_owned());
+        if !named.is_empty() {
+            writable.extend(found.iter().map(|skill| skill.root().to_owned()));
+        }
+        let is_writable =
+            |skill: &SkillFolder| writable.iter().any(|w| skill.root().starts_with(w));
+        let (skills, outside) = found.into_iter().partition(is_writable);
+        Ok(Self { skills, outside, is_partial: !named.is_empty(), writable })
+    }
+
+    /// Whether a resolved path is in the project or in a folder that was named.
+    pub(crate) fn may_write(&self, path: &Utf8Path) -> bool {
+        self.writable.iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// Whether a run is about this path. Without named skills, it is about everything.
+    pub(crate) fn covers(&self, path: &Utf8Path) -> bool {
+        !self.is_partial || self.skills.iter().any(|skill| path.starts_with(skill.root()))
+    }
+}

@@ -1,0 +1,27 @@
+//! Runs a command's planning under the project's lock, and carries the plan out.
+
+use render_skill_core::files::{self, Plan, Transaction, layout};
+use render_skill_core::{Project, Result};
+
+/// Whether a plan is carried out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// It is.
+    Write,
+    /// It is only made. Nothing is written, not even a lock.
+    DryRun,
+}
+
+/// Lets `make_plan` read the project and fill a plan, with no other command writing meanwhile.
+pub fn plan_and_write<T>(
+    project: &Project,
+    mode: Mode,
+    make_plan: impl FnOnce(&mut Plan) -> Result<T>,
+) -> Result<T> {
+    let folder = files::resolve(project.root().join(layout::BMAD).as_std_path())?;
+    let transaction = (mode == Mode::Write).then(|| Transaction::begin(&folder)).transpose()?;
+    let mut plan = Plan::default();
+    let outcome = make_plan(&mut plan)?;
+    transaction.map(|transaction| transaction.commit(&plan)).transpose()?;
+    Ok(outcome)
+}
