@@ -35,6 +35,7 @@ fn render(case: &Value) -> Result<String, Error> {
     let templates = Templates::new(sources, None);
     let new_run = || Run::new(Arc::new(NoNames));
     let rendered = templates.render("main", &new_run());
+    // A traced render runs on the engine, even if the plain one is simple enough not to.
     let (traced, trace) = templates.trace("main", &new_run(), Detail::Origins);
     assert_eq!(traced, rendered, "tracing changes {case}");
     if let Ok(text) = &rendered {

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use memchr::memmem::Finder;
 
+use crate::direct::{self, Statement};
 use crate::error::{Error, ErrorKind, Fault, excerpt};
 use crate::lower::{self, Code};
 use crate::syntax::skeleton::{Prose, Skeleton};
@@ -24,15 +25,23 @@ struct Entry {
     program: OnceLock<Result<Program, Error>>,
 }
 
-/// A template, ready for the engine.
+/// A template, ready to run.
 pub(crate) struct Program {
-    pub code: Code,
-    /// The code prints these by number, so the engine never reads or copies them.
+    /// Statements and code print these by number, so the engine never reads or copies them.
     pub prose: Vec<Prose>,
-    pub has_tags: bool,
+    tokens: usize,
+    /// Its statements, if it can run without the engine.
+    pub simple: Option<Vec<Statement>>,
+    /// A simple template is only lowered if another one includes, imports or extends it.
+    code: OnceLock<Result<Code, Error>>,
 }
 
 impl Program {
+    /// Code that [`Library::code`] has already returned.
+    pub fn code(&self) -> Option<&Code> {
+        self.code.get()?.as_ref().ok()
+    }
+
     pub fn prose_length(&self) -> usize {
         self.prose.iter().map(|prose| prose.range.len()).sum()
     }
@@ -77,26 +86,36 @@ impl Library {
 
     /// A template's program, compiled if need be, and paid for by the pass.
     pub fn program(&self, index: usize, budget: &CompileBudget) -> Result<&Program, Error> {
-        let Entry { name, source, program } = &self.entries[index];
+        let Entry { name, program, .. } = &self.entries[index];
         let charge = |tokens| budget.charge(index, tokens).map_err(|fault| fault.at(name, 1));
         let compiled = if let Some(compiled) = program.get() {
             compiled
         } else {
-            let literal = self.literal.as_ref().map(|pair| &pair.0);
-            let skeleton = Skeleton::new(name, source, literal, self.is_traced);
+            let skeleton = self.skeleton(index);
             if let Ok(skeleton) = &skeleton {
                 charge(skeleton.tokens)?;
             }
-            program.get_or_init(|| {
-                let skeleton = skeleton?;
-                let code = lower::lower(&skeleton, &skeleton.parse()?, index)?;
-                let Skeleton { prose, has_tags, .. } = skeleton;
-                Ok(Program { code, prose, has_tags })
-            })
+            program.get_or_init(|| compile(skeleton?, index))
         };
         let compiled = compiled.as_ref().map_err(Error::clone)?;
-        charge(compiled.code.tokens)?;
+        charge(compiled.tokens)?;
         Ok(compiled)
+    }
+
+    /// A template's code for the engine, lowered if need be, and paid for by the pass.
+    pub fn code(&self, index: usize, budget: &CompileBudget) -> Result<&Code, Error> {
+        let code = self.program(index, budget)?.code.get_or_init(|| {
+            let skeleton = self.skeleton(index)?;
+            lower::lower(&skeleton, &skeleton.parse()?, index)
+        });
+        let code = code.as_ref().map_err(Error::clone)?;
+        budget.charge(index, code.tokens).map_err(|fault| fault.at(self.name(index), 1))?;
+        Ok(code)
+    }
+
+    fn skeleton(&self, index: usize) -> Result<Skeleton<'_>, Error> {
+        let literal = self.literal.as_ref().map(|(literal, _)| literal);
+        Skeleton::new(self.name(index), self.source(index), literal, self.is_traced)
     }
 
     /// A program that [`Self::program`] has already returned.
@@ -122,8 +141,9 @@ impl Library {
     }
 
     /// Finds the innermost cause of an engine error, and its place in the real source.
-    pub fn explain(&self, rendering: &str, error: &minijinja::Error) -> Error {
-        let (mut template, mut line) = (rendering, 1);
+    /// An error that has no place is at `line` of the template that is `rendering`.
+    pub fn explain(&self, rendering: &str, line: usize, error: &minijinja::Error) -> Error {
+        let (mut template, mut line) = (rendering, line);
         let mut innermost = error;
         let mut next: Option<&(dyn std::error::Error + 'static)> = Some(error);
         while let Some(cause) = next {
@@ -137,14 +157,27 @@ impl Library {
                 innermost = engine;
                 if let Some(name) = engine.name()
                     && let Some(program) = self.find(name).and_then(|index| self.compiled(index))
+                    && let Some(code) = program.code()
                 {
-                    (template, line) = (name, program.code.true_line(engine));
+                    (template, line) = (name, code.true_line(engine));
                 }
             }
             next = cause.source();
         }
         engine_fault(innermost).at(template, line)
     }
+}
+
+fn compile(skeleton: Skeleton<'_>, index: usize) -> Result<Program, Error> {
+    let tree = skeleton.parse()?;
+    let body = syntax::walk::parts(&tree).bodies[0];
+    let simple = if skeleton.is_traced { None } else { direct::simplify(&skeleton, body) };
+    let code = match simple {
+        Some(_) => OnceLock::new(),
+        None => OnceLock::from(lower::lower(&skeleton, &tree, index)),
+    };
+    drop(tree);
+    Ok(Program { prose: skeleton.prose, tokens: skeleton.tokens, simple, code })
 }
 
 pub(crate) fn missing(name: &str) -> Fault {

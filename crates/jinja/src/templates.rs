@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use minijinja::Environment;
+use minijinja::{Environment, Value};
 
 use crate::error::{Error, Fault};
 use crate::host::{Host, HostCache};
@@ -11,7 +11,7 @@ use crate::library::{self, Library, Program};
 use crate::limits::{self, Allowance};
 use crate::trace::{self, Detail, Stretch, Trace};
 use crate::value::lock;
-use crate::{runtime, session};
+use crate::{direct, runtime, session};
 
 /// Templates that may include, import and extend each other, and nothing else.
 ///
@@ -111,6 +111,8 @@ impl Templates {
     }
 
     /// Does what [`Self::render`] does, and reports on it.
+    ///
+    /// It always runs on the engine, where a simple template counts as a little more work.
     pub fn trace(&self, name: &str, run: &Run, detail: Detail) -> (Result<String, Error>, Trace) {
         let traced = self.traced();
         trace::record(detail, |index| traced.library.name(index), || traced.render(name, run))
@@ -121,9 +123,9 @@ impl Templates {
         let library = &self.traced().library;
         let index = library.find(name).ok_or_else(|| library::missing(name).at(name, 1))?;
         let outer = limits::exchange(Allowance::FULL);
-        let program = library.program(index, &CompileBudget::default());
+        let code = library.code(index, &CompileBudget::default());
         limits::exchange(outer);
-        Ok(&program?.code.stretches)
+        Ok(&code?.stretches)
     }
 
     fn traced(&self) -> &Compiled {
@@ -140,39 +142,30 @@ impl Compiled {
         let index = self.library.find(name).ok_or_else(|| library::missing(name).at(name, 1))?;
         run.metered(|| {
             let program = self.library.program(index, &run.budget)?;
-            if program.has_tags {
-                session::within(|| self.run_engine(index, program, run))
-            } else {
-                self.copy_prose(index, program)
-            }
+            session::within(|| {
+                let cache = HostCache::new(run.host.clone());
+                let context = runtime::root_context(&self.library, &run.budget, &cache);
+                let text = match program.simple {
+                    Some(_) => direct::run(&self.library, index, program, context),
+                    None => self.run_engine(index, run, context),
+                };
+                cache.close();
+                text
+            })
         })
     }
 
-    fn copy_prose(&self, index: usize, program: &Program) -> Result<String, Error> {
-        let mut output = String::with_capacity(program.prose_length());
-        for (number, prose) in program.prose.iter().enumerate() {
-            let mut write = |part: &str| {
-                limits::charge_output(part.len())?;
-                output.push_str(part);
-                Ok(true)
-            };
-            runtime::write_prose(&self.library, index, number, &mut write)
-                .map_err(|fault: Fault| fault.at(self.library.name(index), prose.line))?;
-        }
-        Ok(output)
-    }
-
-    fn run_engine(&self, index: usize, program: &Program, run: &Run) -> Result<String, Error> {
+    fn run_engine(&self, index: usize, run: &Run, context: Value) -> Result<String, Error> {
+        self.library.code(index, &run.budget)?;
         let engine = self.engine.get_or_init(|| runtime::environment(&self.library));
         let name = self.library.name(index);
-        let cache = HostCache::new(run.host.clone());
-        let context = runtime::root_context(&self.library, &run.budget, &cache);
-        let mut output = MeteredOutput(Vec::with_capacity(program.prose_length() + 1024));
-        let outcome = engine
+        let prose = self.library.compiled(index).map_or(0, Program::prose_length);
+        let mut output = MeteredOutput(Vec::with_capacity(prose + 1024));
+        let variables = minijinja::context! { context };
+        engine
             .get_template(name)
-            .and_then(|template| template.render_captured_to(context, &mut output).map(drop));
-        cache.close();
-        outcome.map_err(|error| self.library.explain(name, &error))?;
+            .and_then(|template| template.render_captured_to(variables, &mut output).map(drop))
+            .map_err(|error| self.library.explain(name, 1, &error))?;
         Ok(String::from_utf8(output.0).expect("the engine writes whole strings"))
     }
 }

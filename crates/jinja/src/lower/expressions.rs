@@ -6,8 +6,9 @@ use minijinja::machinery::ast::{
 };
 
 use super::{Extends, Lowering, Outcome, Position, emit};
-use crate::error::{Fault, excerpt};
+use crate::error::Fault;
 use crate::syntax::keywords::argument_name;
+use crate::syntax::walk;
 use crate::value::{self, View};
 use crate::{filters, predicates};
 
@@ -147,7 +148,7 @@ impl<'s> Lowering<'s> {
     /// Ends a lookup with the way it was written, to name it should it be undefined.
     fn close_with_label(&mut self, lookup: &Expr<'s>) {
         self.push(",");
-        self.string(&label(lookup, 4));
+        self.string(&walk::label(lookup));
         self.push(")");
     }
 
@@ -155,7 +156,7 @@ impl<'s> Lowering<'s> {
         let (helper, symbol) = match node.op {
             BinOpKind::ScAnd => return self.short_circuit(node, true),
             BinOpKind::ScOr => return self.short_circuit(node, false),
-            BinOpKind::Concat => return self.collection(chain(node), "]|concatenate"),
+            BinOpKind::Concat => return self.collection(walk::chain(node), "]|concatenate"),
             BinOpKind::Pow if is_negation(&node.left) && node.right.as_const().is_none() => {
                 // Jinja2 applies the sign before or after the power, as its optimizer pleases.
                 let instead = "`set` the base first, or write `-(a ** b)`";
@@ -182,7 +183,7 @@ impl<'s> Lowering<'s> {
     }
 
     fn short_circuit(&mut self, node: &ast::BinOp<'s>, is_and: bool) -> Outcome {
-        let operands = chain(node);
+        let operands = walk::chain(node);
         self.pay_for_chain(operands.len());
         for (index, operand) in operands.into_iter().enumerate() {
             if index == 0 {
@@ -342,20 +343,6 @@ impl<'s> Lowering<'s> {
     }
 }
 
-/// The operands of `a ~ b ~ c` and the like, so that a long chain makes no deep code.
-fn chain<'t, 's>(mut node: &'t ast::BinOp<'s>) -> Vec<&'t Expr<'s>> {
-    let mut operands = vec![&node.right];
-    while let Expr::BinOp(left) = &node.left
-        && std::mem::discriminant(&left.op) == std::mem::discriminant(&node.op)
-    {
-        node = left;
-        operands.push(&node.right);
-    }
-    operands.push(&node.left);
-    operands.reverse();
-    operands
-}
-
 fn is_boolean(expr: &Expr<'_>) -> bool {
     match expr {
         Expr::BinOp(node) => matches!(node.op, BinOpKind::Eq | BinOpKind::Ne | BinOpKind::In),
@@ -366,22 +353,4 @@ fn is_boolean(expr: &Expr<'_>) -> bool {
 
 fn is_negation(expr: &Expr<'_>) -> bool {
     matches!(expr, Expr::UnaryOp(node) if matches!(node.op, UnaryOpKind::Neg))
-}
-
-/// A lookup as written, as far as its last `parts` are plain.
-fn label(expr: &Expr<'_>, parts: usize) -> String {
-    match expr {
-        Expr::Var(var) => excerpt(var.id),
-        Expr::Const(constant) => match constant.value.as_str() {
-            Some(text) => format!("\"{}\"", excerpt(text)),
-            None => constant.value.to_string(),
-        },
-        Expr::GetAttr(node) if parts > 0 => {
-            format!("{}.{}", label(&node.expr, parts - 1), excerpt(node.name))
-        }
-        Expr::GetItem(node) if parts > 0 => {
-            format!("{}[{}]", label(&node.expr, parts - 1), label(&node.subscript_expr, 0))
-        }
-        _ => "(...)".to_owned(),
-    }
 }

@@ -84,15 +84,24 @@ pub(super) fn call(state: &mut State<'_, '_>, given: &[Value]) -> Result<Value> 
     let arguments = Arguments::from_engine(&given[2..]);
     match value::object(&given[0]) {
         Some(Object::Macro(called)) => called.call(state, arguments),
+        Some(Object::Loop(cursor)) => cursor.recurse(state, arguments),
+        _ => {
+            let site = Site { template: state.name(), line: number(&given[1]) };
+            call_function(&given[0], arguments, site)
+        }
+    }
+}
+
+/// Calls anything that runs no template code.
+pub(crate) fn call_function(callee: &Value, arguments: Arguments, site: Site<'_>) -> Result<Value> {
+    match value::object(callee) {
         Some(Object::Method(owner, name)) => methods::call(owner, name, arguments),
         Some(Object::Global(global)) => global.call(arguments),
-        Some(Object::Loop(cursor)) => cursor.recurse(state, arguments),
         Some(Object::Joiner(joiner)) => arguments.none().map(|()| joiner.call()),
         Some(Object::HostFunction(function, parameter)) => {
-            let site = Site { template: state.name(), line: number(&given[1]) };
             call_host(function, parameter, arguments, site)
         }
-        _ => Err(value::mismatch(&given[0], "cannot be called")),
+        _ => Err(value::mismatch(callee, "cannot be called")),
     }
 }
 

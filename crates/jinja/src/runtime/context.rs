@@ -52,7 +52,7 @@ impl minijinja::value::Object for Context {
     }
 }
 
-/// The variables that the engine starts a render with.
+/// The context that a render starts with.
 pub(crate) fn root_context(
     library: &Arc<Library>,
     budget: &Arc<CompileBudget>,
@@ -66,14 +66,14 @@ pub(crate) fn root_context(
         held: Mutex::default(),
     });
     let context = Context { render, names: Mutex::default(), sees_host: true, is_isolated: false };
-    minijinja::context! { context => Value::from_object(context) }
+    Value::from_object(context)
 }
 
 fn context(given: &Value) -> Result<&Context> {
     given.downcast_object_ref().ok_or_else(|| invalid("the template's context is gone"))
 }
 
-pub(super) fn lookup(given: &Value, name: &str) -> Result<Value> {
+pub(crate) fn lookup(given: &Value, name: &str) -> Result<Value> {
     let context = context(given)?;
     if let Some((value, _)) = lock(&context.names).get(name) {
         return Ok(value.clone());
@@ -94,9 +94,13 @@ pub(super) fn lookup(given: &Value, name: &str) -> Result<Value> {
 }
 
 pub(super) fn publish(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
-    let entry = (given[0].clone(), given[3].is_true());
-    lock(&context(&given[1])?.names).insert(word(&given[2]).into(), entry);
+    set_name(&given[1], word(&given[2]), given[0].clone(), given[3].is_true())?;
     Ok(given[0].clone())
+}
+
+pub(crate) fn set_name(given: &Value, name: &str, value: Value, exported: bool) -> Result<()> {
+    lock(&context(given)?.names).insert(name.into(), (value, exported));
+    Ok(())
 }
 
 /// A copy of the context with more names, given as name, value, name, value.
@@ -122,7 +126,7 @@ fn prepare(render: &Render, name: &Value) -> Result<bool> {
     let name = name.as_str().ok_or_else(|| value::mismatch(name, "cannot name a template"))?;
     limits::charge_parse(name.len())?;
     let Some(index) = render.library.find(name) else { return Ok(false) };
-    render.library.program(index, &render.budget)?;
+    render.library.code(index, &render.budget)?;
     Ok(true)
 }
 

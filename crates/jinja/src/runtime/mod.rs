@@ -11,16 +11,15 @@ use std::sync::Arc;
 use minijinja::value::{Kwargs, Rest, ValueOrKwargs};
 use minijinja::{Environment, State, Value};
 
-pub(crate) use calls::Macro;
-pub(crate) use context::{Module, root_context};
+pub(crate) use calls::{Macro, call_function};
+pub(crate) use context::{Module, lookup, root_context, set_name};
 pub(crate) use globals::{Cycler, Global, Joiner, pairs_of};
 pub(crate) use loops::Loop;
-pub(crate) use output::write_prose;
 
 use crate::arguments::Arguments;
 use crate::error::{ErrorKind, Fault, Result, excerpt, invalid};
-use crate::library::Library;
-use crate::limits::{self, Buffer};
+use crate::library::{Library, Program};
+use crate::limits;
 use crate::trace::{self, Use};
 use crate::value::{self, Dict, Object, Undefined, View, access, arithmetic, iterate, print, view};
 use crate::{filters, methods, predicates, session};
@@ -36,7 +35,7 @@ const HELPERS: &[(&str, Helper)] = &[
     ("call", calls::call),
     ("choose_template", context::choose_template),
     ("compare", context::compare),
-    ("concatenate", concatenate),
+    ("concatenate", |_, given| print::concatenate(elements(&given[0]))),
     ("current", loops::current),
     ("derive", context::derive),
     ("dict", dict),
@@ -134,7 +133,7 @@ pub(crate) fn environment(library: &Arc<Library>) -> Environment<'static> {
     let shared = library.clone();
     engine.set_loader(move |name| {
         let program = shared.find(name).and_then(|index| shared.compiled(index));
-        Ok(program.map(|program| program.code.text.clone()))
+        Ok(program.and_then(Program::code).map(|code| code.text.clone()))
     });
     let shared = library.clone();
     engine.set_formatter(move |out, _, value| output::write(&shared, out, value));
@@ -242,12 +241,6 @@ fn store(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
     session::note_changed(&given[0]);
     fields.insert(given[1].clone(), given[2].clone())?;
     Ok(Value::UNDEFINED)
-}
-
-fn concatenate(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {
-    let mut joined = Buffer::default();
-    elements(&given[0]).iter().try_for_each(|part| joined.push(&print::to_text(part)?))?;
-    Ok(joined.into())
 }
 
 fn dict(_: &mut State<'_, '_>, given: &[Value]) -> Result<Value> {

@@ -7,9 +7,6 @@ use crate::library::Library;
 use crate::lower::PROSE_PER_TEMPLATE;
 use crate::{limits, trace};
 
-/// Writes a part of the text, and tells whether it reached the output rather than a capture.
-pub(crate) type Writer<'a, E> = &'a mut dyn FnMut(&str) -> Result<bool, E>;
-
 pub(super) fn write(
     library: &Library,
     out: &mut minijinja::Output<'_>,
@@ -24,22 +21,21 @@ pub(super) fn write(
     }
     let number = u64::try_from(printed.clone())?;
     let (index, number) = (number / PROSE_PER_TEMPLATE, number % PROSE_PER_TEMPLATE);
-    write_prose(library, index as usize, number as usize, &mut |part| write_text(out, part))
+    write_prose(library, out, index as usize, number as usize)
 }
 
-/// Writes a stretch of prose of a compiled template.
-pub(crate) fn write_prose<E>(
+fn write_prose(
     library: &Library,
+    out: &mut minijinja::Output<'_>,
     index: usize,
     number: usize,
-    write: Writer<'_, E>,
-) -> Result<(), E> {
+) -> Result<()> {
     let Some(program) = library.compiled(index) else { return Ok(()) };
     let prose = &program.prose[number];
     let source = &library.source(index)[prose.range.clone()];
     let mut is_output = false;
     for part in library.parts(source) {
-        is_output = write(part)?;
+        is_output = write_text(out, part)?;
     }
     if library.is_traced {
         trace::reach(index, number);
@@ -53,7 +49,8 @@ pub(crate) fn write_prose<E>(
     Ok(())
 }
 
-/// Text that does not reach the output has been captured by a macro or a `set`, and counts as work.
+/// Tells whether the text reached the output. If not, it has been
+/// captured by a macro or a `set`, and counts as work.
 fn write_text(out: &mut minijinja::Output<'_>, text: &str) -> Result<bool> {
     let before = limits::output_left();
     out.write_str(text)?;

@@ -30,7 +30,6 @@ pub(crate) struct Skeleton<'s> {
     pub name: &'s str,
     pub source: &'s str,
     pub prose: Vec<Prose>,
-    pub has_tags: bool,
     /// Whether empty prose is added to mark each tag and each body, for a traced render.
     pub is_traced: bool,
     /// If so, what each of `prose` stands for.
@@ -70,7 +69,6 @@ impl<'s> Skeleton<'s> {
             name,
             source,
             prose: Vec::new(),
-            has_tags: false,
             is_traced,
             stretches: Vec::new(),
             tokens: 0,
@@ -279,7 +277,6 @@ impl<'s> Builder<'s> {
         let Some(first) = tokens.first().map(|token| token.text) else {
             return Err((Fault::syntax("this tag is empty").help(RAW_HELP), line));
         };
-        self.skeleton.has_tags = true;
         let mut place = Place { line, tag_line: line, ..Place::default() };
         if self.skeleton.is_traced {
             place.tag_last_line = self.line(mark.range.end - 1);

@@ -1,6 +1,8 @@
 //! Walking MiniJinja's syntax tree, which has no visitor of its own.
 
-use minijinja::machinery::ast::{CallArg, Expr, Stmt};
+use minijinja::machinery::ast::{BinOp, CallArg, Expr, Stmt};
+
+use crate::error::excerpt;
 
 pub(crate) fn argument<'t, 's>(argument: &'t CallArg<'s>) -> &'t Expr<'s> {
     match argument {
@@ -38,6 +40,47 @@ pub(crate) fn operands<'t, 's>(expr: &'t Expr<'s>) -> Vec<&'t Expr<'s>> {
         Expr::List(node) => node.items.iter().collect(),
         Expr::Tuple(node) => node.items.iter().collect(),
         Expr::Map(node) => node.keys.iter().zip(&node.values).flat_map(<[_; 2]>::from).collect(),
+    }
+}
+
+/// The operands of `a ~ b ~ c` and the like, so that a long chain makes no deep code.
+pub(crate) fn chain<'t, 's>(mut node: &'t BinOp<'s>) -> Vec<&'t Expr<'s>> {
+    let mut operands = vec![&node.right];
+    while let Expr::BinOp(left) = &node.left
+        && std::mem::discriminant(&left.op) == std::mem::discriminant(&node.op)
+    {
+        node = left;
+        operands.push(&node.right);
+    }
+    operands.push(&node.left);
+    operands.reverse();
+    operands
+}
+
+/// A lookup as written, to name it should it be undefined.
+pub(crate) fn label(lookup: &Expr<'_>) -> String {
+    shortened_label(lookup, 4)
+}
+
+/// A lookup as far as its last `parts` are plain.
+fn shortened_label(expr: &Expr<'_>, parts: usize) -> String {
+    match expr {
+        Expr::Var(var) => excerpt(var.id),
+        Expr::Const(constant) => match constant.value.as_str() {
+            Some(text) => format!("\"{}\"", excerpt(text)),
+            None => constant.value.to_string(),
+        },
+        Expr::GetAttr(node) if parts > 0 => {
+            format!("{}.{}", shortened_label(&node.expr, parts - 1), excerpt(node.name))
+        }
+        Expr::GetItem(node) if parts > 0 => {
+            format!(
+                "{}[{}]",
+                shortened_label(&node.expr, parts - 1),
+                shortened_label(&node.subscript_expr, 0)
+            )
+        }
+        _ => "(...)".to_owned(),
     }
 }
 

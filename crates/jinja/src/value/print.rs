@@ -35,6 +35,13 @@ pub(crate) fn to_string_value(value: &Value) -> Result<Value> {
     }
 }
 
+/// Jinja2's `~`.
+pub(crate) fn concatenate(parts: &[Value]) -> Result<Value> {
+    let mut joined = Buffer::default();
+    parts.iter().try_for_each(|part| joined.push(&to_text(part)?))?;
+    Ok(joined.into())
+}
+
 pub(crate) fn repr(value: &Value) -> Result<String> {
     let mut out = Buffer::default();
     write_repr(value, &mut out)?;

@@ -138,3 +138,25 @@ fn tracing_spends_none_of_the_budget() {
     assert_eq!(all.render("a", &plain), all.trace("a", &traced, Detail::Origins).0);
     assert_eq!(plain.work_spent(), traced.work_spent());
 }
+
+#[test]
+fn simple_templates_run_as_they_do_on_the_engine() {
+    let sources = [
+        "{{ r|d('-') }}{% if settings.limit == 3 %}{% set r = settings.route %}{% endif %}{{ r }}",
+        "{{ folder }}{% set folder = folder ~ '/' ~ 1.5 %}{{ folder }}{{ [none, true], () }}",
+        "{{ 0 or '' or 'x' }}{{ 0 and nope }}{{ not settings.facts }}{{ 'a' not in 'abc' }}",
+        "{{ settings.facts }}{{ settings.day.year }}{{ settings.menu|first is mapping }}",
+        "{% if false %}\n{% elif nope.x %}{% endif %}",
+        "a\n{{ nope ~ '' ~\nstop('first') }}",
+        "{{ settings.inner.absent is defined }}",
+        "\n{{ folder|list }}",
+        "{{ folder.x.y }}",
+        "{{ link(\n'a') }}{{ folder() }}",
+        "{% if false %}{{ 1|nope }}{% endif %}ok",
+    ];
+    for source in sources {
+        let all = templates(&[("a", source)], None);
+        let on_engine = all.trace("a", &new_run(), Detail::Coverage).0;
+        assert_eq!(all.render("a", &new_run()), on_engine, "{source}");
+    }
+}
