@@ -307,7 +307,7 @@ fn names_are_checked_in_every_brace_form() {
 }
 
 #[test]
-fn a_stand_in_for_config_causes_no_finding() {
+fn a_placeholder_for_config_excuses_only_the_halts_that_it_causes() {
     tells_apart(
         "RENDER-02",
         "workflow.md",
@@ -316,6 +316,8 @@ fn a_stand_in_for_config_causes_no_finding() {
             "{{ config.a }}\n{{ 1 + 'x' }}",
             "{{ config.a }}\n{{ halt('no') }}",
             "{% include 'gone.md' %}",
+            "{% if config.a %}x{% endif %}\n{{ 1 + 'x' }}",
+            "{% set n = config.a %}\n{{ [].first.name }}",
         ],
         &[
             "{{ config.a + 1 }}",

@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use render_skill_analysis::installed;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
+use render_skill_core::project::search::Search;
 use render_skill_core::skill::walk;
 use render_skill_core::{Diagnostic, Project, Result, SkillFolder};
 
@@ -14,8 +15,7 @@ use crate::skill::{SKILL_FILE, holds_samples};
 
 /// The project's installed skills; failing those, the skills below its root or below `here`.
 pub fn by_default(project: Option<&Project>, here: &Utf8Path) -> Result<Vec<SkillFolder>> {
-    let installed = project.map(|project| installed::select(project, &[], &[])).transpose()?;
-    let mut skills: Vec<_> = installed.into_iter().flatten().map(|skill| skill.folder).collect();
+    let mut skills = project.map(installed_in).transpose()?.unwrap_or_default();
     let start = project.map_or(here, Project::root);
     if skills.is_empty() {
         skills = below(SkillFolder::open(start)?);
@@ -28,6 +28,14 @@ pub fn by_default(project: Option<&Project>, here: &Utf8Path) -> Result<Vec<Skil
         .with_help("pass a skill's folder, or start one with `render-skill new`"));
     }
     Ok(skills)
+}
+
+/// Equal copies count once, and a skill that cannot be read is linted to say why.
+fn installed_in(project: &Project) -> Result<Vec<SkillFolder>> {
+    let found = installed::find(&Search::of(project.root())?, &[])?;
+    let readable = installed::of_paths(&found.skills)?.into_iter().map(|skill| skill.folder);
+    let unreadable = found.unreadable.iter().filter(|(path, _)| path.is_dir());
+    Ok(readable.chain(unreadable.filter_map(|(path, _)| SkillFolder::open(path).ok())).collect())
 }
 
 /// The skills in or below a folder, or the skill that holds a file. A folder that has none is

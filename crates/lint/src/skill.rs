@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use camino::Utf8Path;
+use render_skill_analysis::installed;
 use render_skill_analysis::launcher::calls_renderer;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::ENTRY;
@@ -65,8 +66,7 @@ impl<'a> ParsedSkill<'a> {
     }
 
     fn read_other_files(&mut self) {
-        if self.files.contains(ENTRY) && self.skill_page().is_some_and(|p| calls_renderer(p.text()))
-        {
+        if self.asks_for_a_render() {
             self.rendered = Some(Skill::load(self.folder));
         }
         let templates = self.templates().cloned();
@@ -97,6 +97,17 @@ impl<'a> ParsedSkill<'a> {
         if let Some(Ok(layer)) = &self.defaults {
             self.add_page(CUSTOMIZE, Ok(layer.document().clone()), Kind::Toml);
         }
+    }
+
+    fn asks_for_a_render(&self) -> bool {
+        // Most skills show at a glance that they do not, and need not be read again.
+        if !self.files.contains(ENTRY)
+            && !self.skill_page().is_some_and(|page| calls_renderer(page.text()))
+        {
+            return false;
+        }
+        let installed = installed::of_paths(&[self.root().to_owned()]).unwrap_or_default();
+        installed.iter().any(|skill| skill.is_rendered || skill.lacks_its_workflow())
     }
 
     pub fn decode(&self, name: &str) -> Result<Arc<Document>> {

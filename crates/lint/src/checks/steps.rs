@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use render_skill_analysis::explorer::SNAPSHOT_PLACEHOLDER;
 use render_skill_analysis::routes::{Route, Selector};
 use render_skill_core::files::layout::ENTRY;
-use render_skill_core::render::{Link, SNAPSHOT_PLACEHOLDER};
+use render_skill_core::render::Link;
 use render_skill_core::{Rendered, Skill};
 use render_skill_jinja::PieceKind;
 
@@ -21,6 +22,8 @@ const MOST_STEPS: usize = 200;
 pub struct Steps<'a> {
     skill: &'a ParsedSkill<'a>,
     templates: &'a Skill,
+    /// The folder that links lead to.
+    snapshot: &'a str,
     steps: Vec<&'a Page>,
     /// By source, the sources that it links to on some route.
     links: BTreeMap<String, BTreeSet<String>>,
@@ -29,7 +32,7 @@ pub struct Steps<'a> {
 }
 
 impl<'a> Steps<'a> {
-    pub fn new(skill: &'a ParsedSkill<'a>, templates: &'a Skill) -> Self {
+    pub fn new(skill: &'a ParsedSkill<'a>, templates: &'a Skill, snapshot: &'a str) -> Self {
         let outlines = templates.outline().templates.values().flatten();
         let included: BTreeSet<&str> =
             outlines.flat_map(|outline| &outline.includes).map(|(name, _)| name.as_str()).collect();
@@ -38,6 +41,7 @@ impl<'a> Steps<'a> {
         Self {
             skill,
             templates,
+            snapshot,
             steps: steps.take(MOST_STEPS).collect(),
             links: BTreeMap::new(),
             endings: BTreeMap::new(),
@@ -69,7 +73,8 @@ impl<'a> Steps<'a> {
         }) {
             return true;
         }
-        let text = rendered.to_lowercase();
+        // The words in the path of a link say nothing about the step.
+        let text = rendered.replace(self.snapshot, SNAPSHOT_PLACEHOLDER).to_lowercase();
         let links_on = |line: &str| {
             line.contains(SNAPSHOT_PLACEHOLDER)
                 && phrases!("follow|next|continue|proceed|return|go").is_match(line)
