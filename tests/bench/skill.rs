@@ -74,7 +74,12 @@ Append to `{{ initiative_folder }}/later.md`, or go back to `{{ rendered("NEXT")
 PROSERead `{{ rendered("NEXT") }}` and run `{skill-root}/tool.sh`.
 PROSE{% endif %}
 "#;
-    TEMPLATE
-        .replace("PROSE", &prose(5))
-        .replace("NEXT", &format!("{group}/step-{}.md", (number + 1) % 7))
+    let text = (0..4).fold(TEMPLATE.to_owned(), |text, at| text.replacen("PROSE", &part(at), 1));
+    text.replace("NEXT", &format!("{group}/step-{}.md", (number + 1) % 7))
+}
+
+/// A section whose heading and paragraphs an edit can tell from all others.
+fn part(number: usize) -> String {
+    let rules = (0..5).map(|rule| format!("Rule {number}.{rule} holds. {}", prose(1)));
+    format!("## Part {number}\n\n{}", rules.collect::<String>())
 }

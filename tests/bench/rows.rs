@@ -1,0 +1,141 @@
+//! What is measured. Each function gives a group of rows.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::measure::Row;
+use crate::{patches, skill};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_render-skill");
+
+#[derive(clap::Args)]
+pub struct Inputs {
+    /// A bmad-method 6.12.0 install that may be written to
+    install: String,
+
+    /// A folder of skills to lint
+    #[arg(requires = "validator")]
+    package: Option<String>,
+
+    /// The Python linter to compare `lint` with
+    validator: Option<String>,
+
+    /// A real skill in the Jinja dialect, which is rendered for INSTALL
+    #[arg(long, value_name = "DIR")]
+    skill: Option<String>,
+
+    /// An earlier build of render-skill to compare with
+    #[arg(long, value_name = "PROGRAM")]
+    earlier: Option<String>,
+}
+
+pub fn all(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
+    let python = interpreter();
+    let groups = [
+        vec![Row::new("true", &["/bin/true"], &[""; 0])],
+        installed(&inputs.install, &python),
+        real_skill(inputs, &python),
+        growing_skill(scratch),
+        patched_skill(inputs, scratch),
+        linting(inputs, &python),
+    ];
+    groups.into_iter().flatten().collect()
+}
+
+fn installed(install: &str, python: &str) -> Vec<Row> {
+    let skill = |name| activation(install, &format!("{install}/.claude/skills/{name}"));
+    let script = |name| format!("{install}/_bmad/scripts/{name}");
+    let (renderer, resolver) = (script("render_skill.py"), script("resolve_customization.py"));
+    // Cold runs render the other skill of the same size, so that warm runs stay warm.
+    let (warm, cold, prd) = (skill("bmad-build"), skill("bmad-build-auto"), skill("bmad-prd"));
+    let store = format!("{install}/_bmad/render/bmad-build-auto");
+    vec![
+        Row::new("warm", &[BINARY], &warm).against("true"),
+        Row::new("Python, warm", &[python, &renderer], &warm).against("warm"),
+        Row::new("cold", &[BINARY], &cold).cold(&store).against("true"),
+        Row::new("Python, cold", &[python, &renderer], &cold).cold(&store).against("cold"),
+        Row::new("resolve", &[BINARY, "resolve", "--key", "workflow"], &prd).against("true"),
+        Row::new("Python, resolve", &[python, &resolver, "--key", "workflow"], &prd)
+            .against("resolve"),
+        Row::new("check", &[BINARY, "check", "--strict"], &["--project-root", install])
+            .against("true"),
+    ]
+}
+
+fn real_skill(inputs: &Inputs, python: &str) -> Vec<Row> {
+    let Inputs { install, skill: Some(skill), earlier, .. } = inputs else { return Vec::new() };
+    let real = activation(install, skill);
+    // The script cannot render Jinja, so it gets the installed skill.
+    let installed = activation(install, &format!("{install}/.claude/skills/bmad-build"));
+    let script = format!("{install}/_bmad/scripts/render_skill.py");
+    let mut rows = vec![
+        Row::new("real Jinja", &[BINARY], &real).against("true").counting_instructions(),
+        Row::new("Python, beside real Jinja", &[python, &script], &installed).against("real Jinja"),
+    ];
+    let earlier = earlier.iter().map(|program| Row::new("earlier, real Jinja", &[program], &real));
+    rows.extend(earlier.map(|row| row.against("real Jinja")));
+    rows
+}
+
+fn growing_skill(scratch: &Path) -> Vec<Row> {
+    let sizes =
+        [("Jinja", 1, "true"), ("Jinja x10", 10, "Jinja"), ("Jinja x100", 100, "Jinja x10")];
+    let row = |(name, scale, baseline): (&str, usize, &str)| {
+        let project = scratch.join(scale.to_string());
+        eprintln!("{name}: {} KB of templates", skill::write_project(&project, scale) / 1000);
+        Row::new(name, &[BINARY], &generated_activation(&project)).against(baseline)
+    };
+    sizes.map(row).into()
+}
+
+fn patched_skill(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
+    let with_edits = |edits: usize| {
+        let project = scratch.join(format!("edits-{edits}"));
+        skill::write_project(&project, 1);
+        for (name, text) in patches::files(edits.min(20), edits) {
+            let folder = project.join("_bmad/custom/patches");
+            fs::create_dir_all(&folder).expect("a folder");
+            fs::write(folder.join(name), text).expect("a file");
+        }
+        generated_activation(&project)
+    };
+    let unpatched = with_edits(0);
+    let mut rows = vec![
+        Row::new("patches: none", &[BINARY], &unpatched).against("true"),
+        Row::new("patches: 20 files, 50 edits", &[BINARY], &with_edits(50))
+            .against("patches: none")
+            .counting_instructions(),
+        Row::new("patches: 20 files, 500 edits", &[BINARY], &with_edits(500))
+            .against("patches: 20 files, 50 edits"),
+    ];
+    let earlier = |program: &String| Row::new("earlier, patches: none", &[program], &unpatched);
+    rows.extend(inputs.earlier.iter().map(|program| earlier(program).against("patches: none")));
+    rows
+}
+
+fn linting(inputs: &Inputs, python: &str) -> Vec<Row> {
+    let (Some(package), Some(validator)) = (&inputs.package, &inputs.validator) else {
+        return Vec::new();
+    };
+    vec![
+        Row::new("lint", &[BINARY, "lint", "--json"], &[package]).with_findings().against("true"),
+        Row::new("Python, lint", &[python, validator], &["--json"]).against("lint"),
+    ]
+}
+
+fn activation(project: &str, skill: &str) -> [String; 4] {
+    ["--project-root", project, "--skill", skill].map(str::to_owned)
+}
+
+fn generated_activation(project: &Path) -> [String; 4] {
+    let project = project.to_string_lossy();
+    activation(&project, &format!("{project}/{}", skill::FOLDER))
+}
+
+/// The interpreter itself, and not a shim that would slow it down.
+fn interpreter() -> String {
+    let output =
+        Command::new("python3").args(["-c", "import sys; print(sys.executable, end='')"]).output();
+    String::from_utf8(output.expect("python3 on the PATH").stdout).expect("a UTF-8 path")
+}
