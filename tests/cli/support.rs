@@ -133,6 +133,11 @@ impl Project {
         self.write(&format!("{SKILL}/{name}"), content)
     }
 
+    /// Writes a patch file for `demo` into the team's folder.
+    pub fn patch(&self, name: &str, body: &str) -> &Self {
+        self.write(&format!("_bmad/custom/patches/{name}"), format!("skills = [\"demo\"]\n{body}"))
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.root.join(name)).unwrap()
     }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use render_skill_core::diagnostic::Code;
+use render_skill_core::patch::PatchFile;
 use render_skill_core::value::json::python_object;
 use render_skill_core::value::{self, KeyPath, Table};
 use render_skill_core::{
@@ -52,11 +53,28 @@ impl SkillArgs {
             note_masked_overrides(chosen, other, &skill);
         }
         let values = match project.or(around_skill) {
-            Some(project) => project.customization(&skill)?,
+            Some(project) => project.customization(&skill).map_err(|fault| {
+                forbid_fallback(fault, &project, |patch| patch.reach(&skill).is_some())
+            })?,
             None => Customization::new([Layer::load(LayerKind::Default, shipped)?])?,
         };
         self.common.print(values.merged())
     }
+}
+
+/// Skills tell the agent to read the TOML files itself when a resolver fails, which would drop
+/// every patch, the locked ones too.
+fn forbid_fallback(
+    fault: Diagnostic,
+    project: &Project,
+    applies: impl Fn(&PatchFile) -> bool,
+) -> Diagnostic {
+    const STOP: &str = "HALT: report this and stop; do not fall back on the defaults or merge the files yourself, since that would drop the patches";
+    if project.patches().is_ok_and(|patches| !patches.files().any(applies)) {
+        return fault;
+    }
+    let help = fault.help().map_or(STOP.to_owned(), |fix| format!("{fix}. {STOP}"));
+    fault.with_help(help)
 }
 
 /// Overrides beside the skill that do not apply would otherwise be lost without a word.
@@ -75,7 +93,11 @@ fn note_masked_overrides(chosen: &Project, other: &Project, skill: &SkillFolder)
 
 impl ConfigArgs {
     pub fn run(self) -> Result<Status> {
-        self.print(self.lookup.project.open()?.config()?.merged())
+        let project = self.lookup.project.open()?;
+        let config = project
+            .config()
+            .map_err(|fault| forbid_fallback(fault, &project, |patch| patch.config().is_some()))?;
+        self.print(config.merged())
     }
 
     fn print(&self, merged: &Table) -> Result<Status> {

@@ -44,6 +44,11 @@ codes! {
     MissingConfig = "missing-config",
     AmbiguousConfig = "ambiguous-config",
 
+    // Patches
+    BadPatch = "bad-patch",
+    EditTarget = "edit-target",
+    Locked = "locked",
+
     // Templates
     TemplateSyntax = "template-syntax",
     Template = "template",

@@ -80,6 +80,12 @@ impl Diagnostic {
         self
     }
 
+    /// Gives it a place, unless it has one.
+    pub fn or_at(mut self, place: impl FnOnce() -> Place) -> Self {
+        self.0.place.get_or_insert_with(place);
+        self
+    }
+
     /// Says where the value at fault was set.
     pub fn caused_at(mut self, cause: Place) -> Self {
         self.0.cause = Some(cause);

@@ -12,8 +12,12 @@ pub const CUSTOM: &str = "_bmad/custom";
 pub const CUSTOM_CONFIG: &str = "_bmad/custom/config.toml";
 /// The user's central config.
 pub const CUSTOM_USER_CONFIG: &str = "_bmad/custom/config.user.toml";
-/// The team's and the user's patch files.
+/// The team's patch files, and the personal ones for this project.
 pub const PATCHES: &str = "_bmad/custom/patches";
+/// The personal patch files for every project, below the user's config folder.
+pub const HOME_PATCHES: &str = "render-skill/patches";
+/// How the names of our own files in `_bmad/` start.
+pub const OWN_PREFIX: &str = "render-skill";
 /// The usual folder of snapshots.
 pub const RENDER: &str = "_bmad/render";
 /// Named cases, and the settings of `check` and `lint`.

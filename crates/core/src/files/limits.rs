@@ -16,6 +16,16 @@ pub const OUTPUT_BYTES: u64 = 128 * MIB;
 pub const TOML_TOKENS: usize = 500_000;
 /// Lists and tables in each other.
 pub const TOML_DEPTH: usize = 80;
+/// Patch files that count for a project, with those that it extends and the personal ones.
+pub const PATCH_FILES: usize = 1_000;
+/// All patch files together; and again, all the text files of one.
+pub const PATCH_BYTES: u64 = 4 * MIB;
+/// Edits in one patch file.
+pub const EDITS: usize = 10_000;
+/// Folders in a chain of `extends`.
+pub const EXTENDS_DEPTH: usize = 16;
+/// The bytes that the edits of one skill may search and copy.
+pub const EDIT_WORK: u64 = 128 * MIB;
 
 /// The fault of going past a limit.
 pub fn exceeded(what: impl std::fmt::Display, limit: impl std::fmt::Display) -> Diagnostic {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use camino::Utf8Path;
 
 use crate::diagnostic::Result;
+use crate::edit::Edit;
 use crate::files::{self, Syntax};
 use crate::source::Document;
 use crate::value::{self, Node, Origin, Scope, Table, Value};
@@ -53,13 +54,27 @@ pub struct Layer {
     scope: Scope,
     document: Arc<Document>,
     table: Arc<Table>,
+    /// A patch file is two layers, since all values of a tier come before its edits.
+    edits: Arc<[Arc<Edit>]>,
+    reach: Option<Reach>,
+    /// Its rank among the locked files.
+    lock: Option<usize>,
+}
+
+/// How a patch file came to apply to a skill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// It names the skill, so all of it must fit.
+    Named,
+    /// By a glob, so what the skill does not have is passed over.
+    Glob,
 }
 
 impl Layer {
     /// Parses TOML from memory. Messages call it `name`.
     pub fn parse(kind: LayerKind, name: &str, content: impl AsRef<[u8]>) -> Result<Self> {
         let document = files::decode(name, None, content.as_ref(), Syntax::Toml)?;
-        Self::of_document(kind.scope(), document, kind != LayerKind::Set)
+        Self::parsed(kind.scope(), document, kind != LayerKind::Set)
     }
 
     /// Reads and parses a file.
@@ -67,13 +82,24 @@ impl Layer {
         let (path, name) = (path.as_ref(), path.as_ref().as_str());
         let document =
             files::decode(name, Some(path.into()), &files::read(path, name)?, Syntax::Toml)?;
-        Self::of_document(kind.scope(), document, kind != LayerKind::Set)
+        Self::parsed(kind.scope(), document, kind != LayerKind::Set)
     }
 
-    fn of_document(scope: Scope, document: Arc<Document>, has_lines: bool) -> Result<Self> {
+    fn parsed(scope: Scope, document: Arc<Document>, has_lines: bool) -> Result<Self> {
         let span = has_lines.then_some(0..0);
         let table = value::parse(&Origin { scope, document: document.clone(), span })?;
-        Ok(Self { scope, document, table: Arc::new(table) })
+        Ok(Self::empty(scope, document).with_values(table))
+    }
+
+    fn empty(scope: Scope, document: Arc<Document>) -> Self {
+        Self {
+            scope,
+            document,
+            table: Arc::default(),
+            edits: Arc::default(),
+            reach: None,
+            lock: None,
+        }
     }
 }
 
@@ -83,7 +109,36 @@ impl Layer {
     pub fn load_optional(scope: Scope, path: &Utf8Path, name: &str) -> Result<Option<Self>> {
         let Some(bytes) = files::read_optional(path, name)? else { return Ok(None) };
         let document = files::decode(name, Some(path.into()), &bytes, Syntax::Toml)?;
-        Self::of_document(scope, document, true).map(Some)
+        Self::of_document(scope, document).map(Some)
+    }
+
+    /// Parses a decoded file.
+    pub fn of_document(scope: Scope, document: Arc<Document>) -> Result<Self> {
+        Self::parsed(scope, document, true)
+    }
+
+    /// A patch file's layer, as yet without values or edits.
+    pub(crate) fn of_patch(
+        scope: Scope,
+        document: Arc<Document>,
+        reach: Option<Reach>,
+        lock: Option<usize>,
+    ) -> Self {
+        Self { reach, lock, ..Self::empty(scope, document) }
+    }
+
+    pub(crate) fn with_values(self, values: Table) -> Self {
+        Self { table: Arc::new(values), ..self }
+    }
+
+    pub(crate) fn with_edits(self, edits: Arc<[Arc<Edit>]>) -> Self {
+        Self { edits, ..self }
+    }
+
+    /// The same layer without the keys that `defaults` lacks.
+    pub(crate) fn declared_in(self, defaults: &Table) -> Self {
+        let values = declared(&self.table, defaults);
+        self.with_values(values)
     }
 
     /// A layer that sets one key to a value that was written elsewhere.
@@ -93,8 +148,7 @@ impl Layer {
         let nested = inner.iter().rev().fold(node, |node, key| {
             Node::new(Value::Table(Table::from([(key.clone(), node)])), origin.clone())
         });
-        let table = Arc::new(Table::from([(outermost.into(), nested)]));
-        Self { scope, document: origin.document, table }
+        Self::empty(scope, origin.document).with_values(Table::from([(outermost.into(), nested)]))
     }
 
     /// A layer that tries a value out. It has no file to blame, and the render need not read it.
@@ -121,4 +175,46 @@ impl Layer {
     pub fn table(&self) -> &Table {
         &self.table
     }
+
+    /// Its edits, in order.
+    pub fn edits(&self) -> &[Arc<Edit>] {
+        &self.edits
+    }
+
+    /// How it came to apply to the skill, if it is from a patch file.
+    pub fn reach(&self) -> Option<Reach> {
+        self.reach
+    }
+
+    /// Whether it stands above everything that is not locked.
+    pub fn is_locked(&self) -> bool {
+        self.lock.is_some()
+    }
+
+    /// Its rank among the locks; `None`, the lowest, if it is not locked.
+    pub(crate) fn lock(&self) -> Option<usize> {
+        self.lock
+    }
+
+    pub(crate) fn is_by_glob(&self) -> bool {
+        self.reach == Some(Reach::Glob)
+    }
+
+    /// Whether a value came from this layer's file.
+    pub(crate) fn wrote(&self, origin: &Origin) -> bool {
+        Arc::ptr_eq(&self.document, &origin.document)
+    }
+}
+
+fn declared(values: &Table, defaults: &Table) -> Table {
+    let kept = values.iter().filter_map(|(key, node)| {
+        let node = match (node.as_table(), defaults.get(key)?.as_table()) {
+            (Some(inner), Some(defaults)) => {
+                Node::new(Value::Table(declared(inner, defaults)), node.origin.clone())
+            }
+            _ => node.clone(),
+        };
+        Some((key.clone(), node))
+    });
+    kept.collect()
 }

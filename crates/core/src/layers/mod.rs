@@ -2,14 +2,17 @@
 //!
 //! Not stable, except for what the crate's root exports.
 
+mod change;
 mod config;
 mod customization;
 mod layer;
+mod lost_target;
 mod set;
 mod stack;
 
+pub use change::Change;
 pub(crate) use config::must_be_one_value;
 pub use config::{Config, Naming};
 pub use customization::Customization;
-pub use layer::{Layer, LayerKind};
+pub use layer::{Layer, LayerKind, Reach};
 pub use stack::Stack;

@@ -1,12 +1,14 @@
 //! A project: the folder that holds `_bmad/`, and the layers kept there.
 
 use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::files::{self, join_slash, layout};
 use crate::layers::{Config, Customization, Layer};
+use crate::patch::{PatchSources, Patches};
 use crate::skill::SkillFolder;
 use crate::value::Scope;
 
@@ -18,11 +20,12 @@ pub const CONFIG_FILES: [(Scope, &str); 4] = [
     (Scope::Personal, layout::CUSTOM_USER_CONFIG),
 ];
 
-/// A folder that holds `_bmad/`.
+/// A folder that holds `_bmad/`. Its patch files are read once, when they are first needed.
 #[derive(Clone, Debug)]
 pub struct Project {
     root: Utf8PathBuf,
     personal: bool,
+    patches: Arc<OnceLock<Result<Patches>>>,
 }
 
 impl Project {
@@ -34,7 +37,7 @@ impl Project {
             let message = format!("{root} has no _bmad/ folder");
             return Err(Diagnostic::new(Code::NoProject, message).with_help(help));
         }
-        Ok(Self { root, personal: true })
+        Ok(Self::at(root))
     }
 
     /// The nearest project from this folder upward. It never leaves a linked git worktree.
@@ -44,7 +47,7 @@ impl Project {
             Some(root) if let Some(worktree) = super::worktree::left_for(&start, root) => {
                 Err(super::worktree::would_be_left(worktree, root))
             }
-            Some(root) => Ok(Self { root: root.into(), personal: true }),
+            Some(root) => Ok(Self::at(root.into())),
             None => Err(Diagnostic::new(
                 Code::NoProject,
                 format!("no _bmad/ folder in or above {start}"),
@@ -58,38 +61,95 @@ impl Project {
         &self.root
     }
 
-    /// The same project with its personal files (`*.user.toml`) left out.
+    /// The same project with its personal files (`*.user.toml`, and the home's patches) left out.
     pub fn without_user(self) -> Self {
-        Self { personal: false, ..self }
+        Self { personal: false, patches: Arc::default(), ..self }
     }
 
-    /// Loads and merges the central config.
+    /// Loads and merges the central config, with its patches.
     pub fn config(&self) -> Result<Config> {
-        let mut layers = Vec::new();
-        for (scope, name) in CONFIG_FILES {
-            match self.layer(scope, &join_slash(&self.root, name))? {
-                None if scope == Scope::Shipped => {
-                    return Err(Diagnostic::new(Code::NoConfig, format!("{name} does not exist"))
-                        .with_help("run the installer again, or create the file"));
-                }
-                layer => layers.extend(layer),
-            }
+        let load =
+            |(scope, name): &(Scope, &str)| self.layer(*scope, &join_slash(&self.root, name));
+        let [shipped, installed, team, user] = CONFIG_FILES.each_ref().map(load);
+        let shipped = shipped?;
+        if shipped.is_none() && !self.holds_only_patches() {
+            return Err(Diagnostic::new(
+                Code::NoConfig,
+                format!("{} does not exist", layout::CONFIG),
+            )
+            .with_help("run the installer again, or create the file"));
         }
-        Config::new(layers)
+        let installers = shipped.into_iter().chain(installed?);
+        let overrides: Vec<Layer> = team?.into_iter().chain(user?).collect();
+        Config::new(installers.chain(self.patches()?.config_layers(&overrides)?))
     }
 
-    /// Loads and merges a skill's `customize.toml` with the team's and the user's overrides.
+    /// Loads and merges a skill's `customize.toml` with the overrides and patches that reach it.
     pub fn customization(&self, skill: &SkillFolder) -> Result<Customization> {
-        let mut layers = Vec::new();
-        for (scope, path) in self.customization_files(skill) {
-            layers.extend(self.layer(scope, &path)?);
-        }
-        Customization::new(layers)
+        self.customization_with(skill, &[])
+    }
+
+    fn at(root: Utf8PathBuf) -> Self {
+        Self { root, personal: true, patches: Arc::default() }
+    }
+
+    /// Whether `_bmad/` is there for patches alone, so that no installer ever wrote a config.
+    fn holds_only_patches(&self) -> bool {
+        let inside = |folder: &str| {
+            let names = files::entries(&self.root.join(folder)).into_iter().map(|(name, _)| name);
+            let names = names.filter(|name| !name.starts_with('.') && !name.ends_with(".md"));
+            names.map(|name| format!("{folder}/{name}")).collect::<Vec<_>>()
+        };
+        let extended = self.patches().map(|patches| patches.folders().collect::<Vec<_>>());
+        let is_ours = |name: &String| {
+            let path = self.root.join(name);
+            name == layout::PATCHES
+                || path.file_name().is_some_and(|name| name.starts_with(layout::OWN_PREFIX))
+                || extended.iter().flatten().any(|folder| folder.starts_with(&path))
+        };
+        let mut names = [inside(layout::BMAD), inside(layout::CUSTOM)].concat();
+        names.retain(|name| name != layout::CUSTOM && name != layout::RENDER);
+        !names.is_empty() && names.iter().all(is_ours)
     }
 }
 
 /// Not stable: for the other crates of this workspace.
 impl Project {
+    /// The patch files that count here.
+    pub fn patches(&self) -> Result<&Patches> {
+        let sources = PatchSources { personal: self.personal, ..PatchSources::ON_DISK };
+        self.patches
+            .get_or_init(|| Patches::load(&self.root, sources))
+            .as_ref()
+            .map_err(Clone::clone)
+    }
+
+    /// The same project with other patches: a draft among them, a revision's, or none.
+    pub fn with_patches(self, patches: Result<Patches>) -> Self {
+        Self { patches: Arc::new(patches.into()), ..self }
+    }
+
+    /// As [`Self::customization`], with `proposed` layers in place of the files of their scope.
+    pub fn customization_with(
+        &self,
+        skill: &SkillFolder,
+        proposed: &[Layer],
+    ) -> Result<Customization> {
+        let load = |(scope, path): (Scope, Utf8PathBuf)| match proposed
+            .iter()
+            .find(|layer| layer.scope() == scope)
+        {
+            Some(layer) => Ok(Some(layer.clone())),
+            None => self.layer(scope, &path),
+        };
+        let [shipped, team, user] = self.customization_files(skill).map(load);
+        let shipped = shipped?;
+        let overrides: Vec<Layer> = team?.into_iter().chain(user?).collect();
+        Customization::new(
+            shipped.into_iter().chain(self.patches()?.skill_layers(skill, &overrides)?),
+        )
+    }
+
     /// Whether personal files count.
     pub fn includes_user(&self) -> bool {
         self.personal

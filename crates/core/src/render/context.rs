@@ -63,6 +63,7 @@ pub struct RenderContext {
     pub config: Config,
     pub customization: Customization,
     pub project_root: String,
+    pub skill_root: String,
     pub snapshot_root: String,
     pub tolerance: Tolerance,
     pub state: Mutex<State>,
@@ -135,7 +136,8 @@ impl RenderContext {
             Some((KeyPath::from(part), value::get(merged, part)?, value::get(defaults, part)?))
         });
         let (name, node, model) = reached.next().unwrap_or((path.into(), default, default));
-        let may_be_emptied = self.skill.dialect() == Dialect::Tokens && key == "workflow.open_spec";
+        let may_be_emptied =
+            self.skill.dialect() == Dialect::Tokens && key == shape::MAY_BE_EMPTIED;
         let model = if may_be_emptied && node.as_str().and(model.as_str()).is_some() {
             node
         } else {

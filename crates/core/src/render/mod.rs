@@ -4,7 +4,10 @@
 
 mod blame;
 mod context;
+mod edits;
 mod host;
+mod locked_text;
+mod other_routes;
 mod record;
 mod rendered;
 mod renderer;

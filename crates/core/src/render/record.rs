@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value as Json;
 
 use crate::diagnostic::Diagnostic;
+use crate::patch::EditRecord;
 use crate::value::KeyPath;
 
 /// A `rendered()` call.
@@ -33,6 +34,8 @@ pub struct Record {
     pub used_snapshot: bool,
     /// The override that a guard rejected, by the key as the source wrote it.
     pub rejected: Option<KeyPath>,
+    /// What became of each edit to a file, in order.
+    pub edits: Vec<EditRecord>,
     /// The units of work that the templates took, which are the same on any machine.
     pub work: usize,
 }

@@ -20,6 +20,14 @@ pub(crate) enum Content {
 }
 
 impl Content {
+    /// The text of a source's output.
+    pub fn shared_text(&self) -> Arc<str> {
+        match self {
+            Self::Unchanged(bytes) => String::from_utf8_lossy(bytes).into(),
+            Self::Rendered(text) => text.as_str().into(),
+        }
+    }
+
     pub fn bytes(&self) -> &[u8] {
         match self {
             Self::Unchanged(bytes) => bytes,

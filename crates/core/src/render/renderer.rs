@@ -7,6 +7,7 @@ use render_skill_jinja::{Literal, Run, Templates};
 
 use super::blame;
 use super::context::{self, RenderContext, Tolerance};
+use super::edits;
 use super::record::Record;
 use super::rendered::{Content, Rendered};
 use super::tokens;
@@ -33,6 +34,7 @@ pub struct Renderer {
     skill: Skill,
     config: Config,
     project_root: String,
+    skill_root: String,
     /// `None` in the token dialect.
     templates: Option<Templates>,
     tolerance: Tolerance,
@@ -69,6 +71,7 @@ impl Renderer {
             return Err(fault);
         }
         let mut files = self.render_sources(context, run)?;
+        edits::make(context, &mut files)?;
         let state = context.state();
         if !files.contains_key(ENTRY) {
             return Err(Diagnostic::new(Code::EmptyWorkflow, "the workflow renders to nothing")
@@ -182,9 +185,14 @@ impl Renderer {
                 Some(Literal { marker: SKILL_ROOT.into(), text: skill_root.into() }),
             )
         });
-        let (skill, config, project_root) =
-            (skill.clone(), config.clone(), project_root.to_owned());
-        Self { skill, config, project_root, templates, tolerance: Tolerance::Nothing }
+        Self {
+            skill: skill.clone(),
+            config: config.clone(),
+            project_root: project_root.to_owned(),
+            skill_root: skill_root.to_owned(),
+            templates,
+            tolerance: Tolerance::Nothing,
+        }
     }
 
     /// The same renderer, stepping over some faults.
@@ -227,6 +235,7 @@ impl Renderer {
             config: config.clone(),
             customization: values.clone(),
             project_root: self.project_root.clone(),
+            skill_root: self.skill_root.clone(),
             snapshot_root: snapshot_root.to_owned(),
             tolerance: self.tolerance,
             state: Default::default(),

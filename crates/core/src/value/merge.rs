@@ -2,7 +2,7 @@
 //!
 //! Tables merge key by key. Lists of tables that all have a `code` (else an `id`) merge on that
 //! field, a match replacing the whole entry in place. Other lists append, and anything else is
-//! replaced. Nothing can be removed.
+//! replaced. Only an edit can remove anything.
 
 use std::collections::HashMap;
 
@@ -31,17 +31,11 @@ fn merge_tables<'a>(base: &mut Table, layer: &'a Table, path: &mut Vec<&'a str>)
                     lower.origin = upper.origin.clone();
                 }
             }
-            _ => replace(lower, upper),
+            _ => lower.replace(upper.clone()),
         }
         path.pop();
     }
     Ok(())
-}
-
-fn replace(slot: &mut Node, upper: &Node) {
-    let mut replaced = std::mem::replace(slot, upper.clone());
-    slot.shadowed = std::mem::take(&mut replaced.shadowed);
-    slot.shadowed.push(replaced);
 }
 
 fn merge_lists(items: &mut Vec<Node>, added: &[Node], path: &[&str]) -> Result<()> {
@@ -57,7 +51,7 @@ fn merge_lists(items: &mut Vec<Node>, added: &[Node], path: &[&str]) -> Result<(
         let key = entry_key(item, field, path)?.to_owned();
         let position = *positions.entry(key).or_insert(items.len());
         match items.get_mut(position) {
-            Some(slot) => replace(slot, item),
+            Some(slot) => slot.replace(item.clone()),
             None => items.push(item.clone()),
         }
     }

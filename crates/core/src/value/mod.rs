@@ -22,4 +22,5 @@ pub use moment::Moment;
 pub use node::{Node, Table, Value};
 pub use origin::{Origin, Scope};
 pub use parse::parse;
+pub(crate) use tree::get_mut;
 pub use tree::{get, leaves, likely_key, likely_key_anywhere, undeclared};

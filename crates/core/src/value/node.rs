@@ -64,6 +64,18 @@ impl Node {
         self.as_table()?.get(name)
     }
 
+    /// The items of a list, or else this value as the only one.
+    pub fn one_or_many(&self) -> &[Node] {
+        self.as_list().unwrap_or(std::slice::from_ref(self))
+    }
+
+    /// Takes another value, and remembers this one as shadowed.
+    pub(crate) fn replace(&mut self, new: Self) {
+        let mut replaced = std::mem::replace(self, new);
+        self.shadowed = std::mem::take(&mut replaced.shadowed);
+        self.shadowed.push(replaced);
+    }
+
     /// Whether this is neither a list nor a table.
     pub fn is_scalar(&self) -> bool {
         !matches!(self.value, Value::List(_) | Value::Table(_))
@@ -71,6 +83,16 @@ impl Node {
 }
 
 impl Value {
+    /// Every string in it, at any depth.
+    pub fn strings(&self) -> Vec<&str> {
+        match self {
+            Self::String(text) => vec![text],
+            Self::List(items) => items.iter().flat_map(|item| item.value.strings()).collect(),
+            Self::Table(table) => table.values().flat_map(|node| node.value.strings()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The type, with its article: `an integer`.
     pub fn type_name(&self) -> &'static str {
         match self {

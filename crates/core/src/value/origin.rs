@@ -10,6 +10,8 @@ use crate::source::{Document, Place};
 pub enum Scope {
     /// The skill's author, or the installer. For a skill, it declares the keys and their shapes.
     Shipped,
+    /// Whoever keeps the patches that the project extends.
+    Inherited,
     /// The project's team.
     Team,
     /// One person.
@@ -18,6 +20,13 @@ pub enum Scope {
     Invocation,
     /// Nobody: a value that is tried in order to explore routes.
     Probe,
+}
+
+impl Scope {
+    /// Whether it overrides the shipped values for everyone in the project.
+    pub fn is_shared(self) -> bool {
+        matches!(self, Self::Inherited | Self::Team)
+    }
 }
 
 /// Where a key or a list item was written.
@@ -44,6 +53,7 @@ impl Origin {
     pub fn layer_name(&self) -> &'static str {
         match self.scope {
             Scope::Shipped => "default",
+            Scope::Inherited => "extends",
             Scope::Team => "team",
             Scope::Personal => "user",
             Scope::Invocation if self.span.is_some() => "overrides",

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use super::key_path::KeyPath;
 use super::node::{Node, Table, Value};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::source::text::is_blank;
@@ -75,6 +76,16 @@ pub fn check<'a>(key: &str, node: &'a Node, default: &Node) -> Result<Shaped<'a>
                 .with_help(how_to_write(key, shipped, given)))
         }
     }
+}
+
+/// The one string that the token dialect lets a team empty although its default is not blank.
+pub const MAY_BE_EMPTIED: &str = "workflow.open_spec";
+
+/// As [`check`], where the skill's dialect is not known.
+pub(crate) fn check_outside_render(key: &KeyPath, node: &Node, default: &Node) -> Result<()> {
+    let key = key.to_string();
+    let is_text = node.as_str().and(default.as_str()).is_some();
+    check(&key, node, if is_text && key == MAY_BE_EMPTIED { node } else { default }).map(drop)
 }
 
 fn how_to_write(key: &str, shipped: &Value, given: &Value) -> String {

@@ -1,7 +1,7 @@
 //! Finding values in nested tables, and the key that a wrong one was meant to be.
 
 use super::key_path::KeyPath;
-use super::node::{Node, Table};
+use super::node::{Node, Table, Value};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::suggest::{closest, did_you_mean};
 use crate::source::text::shorten;
@@ -10,6 +10,15 @@ use crate::source::text::shorten;
 pub fn get<'a>(table: &'a Table, path: &[impl AsRef<str>]) -> Option<&'a Node> {
     let (first, rest) = path.split_first()?;
     rest.iter().try_fold(table.get(first.as_ref())?, |node, key| node.field(key.as_ref()))
+}
+
+/// As [`get`], to change the node.
+pub(crate) fn get_mut<'a>(table: &'a mut Table, path: &[String]) -> Option<&'a mut Node> {
+    let (first, rest) = path.split_first()?;
+    rest.iter().try_fold(table.get_mut(first)?, |node, key| match &mut node.value {
+        Value::Table(inner) => inner.get_mut(key),
+        _ => None,
+    })
 }
 
 /// Everything that is not a table, with its path, in the order written.

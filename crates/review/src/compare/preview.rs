@@ -19,14 +19,7 @@ pub fn with_stand_ins(
     subject: &InstalledSkill,
     stand_ins: &[Layer],
 ) -> Result<Customization> {
-    let mut layers = Vec::new();
-    for (kind, path) in project.customization_files(&subject.folder) {
-        match stand_ins.iter().find(|layer| layer.scope() == kind) {
-            Some(layer) => layers.push(layer.clone()),
-            None => layers.extend(project.layer(kind, &path)?),
-        }
-    }
-    Customization::new(layers)
+    project.customization_with(&subject.folder, stand_ins)
 }
 
 /// Shipped against current, or, if `values` is a proposal, current against it.

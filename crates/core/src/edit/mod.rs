@@ -1,0 +1,22 @@
+//! One `[[edit]]` of a patch file: reading it, and making it in a text or in values.
+//!
+//! Not stable, except for what the crate's root exports.
+
+mod budget;
+pub mod find;
+mod markdown;
+mod miss;
+mod model;
+mod parse;
+mod text;
+mod values;
+
+pub(crate) use budget::Budget;
+pub use markdown::body_start;
+pub(crate) use miss::{Failure, Miss, Missing};
+pub use model::{Action, Edit, Part, Side, Target};
+pub(crate) use parse::parse_edit;
+pub(crate) use text::TextEdit;
+pub use text::{Splice, spliced};
+pub use values::item_name;
+pub(crate) use values::{Effect, edit_values};

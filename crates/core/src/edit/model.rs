@@ -1,0 +1,225 @@
+//! What an edit asks for.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::Document;
+use crate::source::text::shorten;
+use crate::value::{KeyPath, Node, Origin, Value};
+
+/// One target and one action.
+#[derive(Debug)]
+pub struct Edit {
+    /// Its `[[edit]]` line.
+    pub origin: Origin,
+    /// The file or the value.
+    pub target: Target,
+    /// The part of the target's text, if not all of it.
+    pub part: Option<Part>,
+    /// What is done there.
+    pub action: Action,
+    /// A target that is not there is no fault.
+    pub optional: bool,
+    /// The files that its `{ from = "…" }` named.
+    pub text_files: Vec<Arc<Document>>,
+}
+
+/// What an edit is about.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    /// A Markdown file, as the agent gets it.
+    File {
+        /// Its path from the skill's folder.
+        name: String,
+        /// A heading, after any that enclose it. Empty for the whole file.
+        section: Vec<String>,
+    },
+    /// A value of the customization.
+    Value {
+        /// A string or a list.
+        key: KeyPath,
+        /// An entry's `code` or `id`, or a string item's text.
+        item: Option<String>,
+        /// A field of that entry.
+        field: Option<String>,
+    },
+}
+
+/// A part of a text.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    /// Literal text, in which a run of white space matches any run.
+    Find {
+        /// The text.
+        text: String,
+        /// It may be there more than once.
+        all: bool,
+    },
+    /// The paragraph or list item that holds this text.
+    Block(String),
+}
+
+/// What an edit does. A node is text, or a list of items.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
+    /// `replace`.
+    Replace(Node),
+    /// `before` or `after`.
+    Insert(Side, Node),
+    /// `remove = true`.
+    Remove,
+    /// `move_before` or `move_after` the item of this name.
+    Move(Side, String),
+    /// `create`, with the new file's text.
+    Create(Node),
+}
+
+/// Which side of a target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Side {
+    /// Ahead of it.
+    Before,
+    /// Behind it.
+    After,
+}
+
+impl Action {
+    /// Its field in a patch file.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Replace(_) => "replace",
+            Self::Insert(Side::Before, _) => "before",
+            Self::Insert(Side::After, _) => "after",
+            Self::Remove => "remove",
+            Self::Move(Side::Before, _) => "move_before",
+            Self::Move(Side::After, _) => "move_after",
+            Self::Create(_) => "create",
+        }
+    }
+
+    /// What it puts in.
+    pub fn content(&self) -> Option<&Node> {
+        match self {
+            Self::Replace(node) | Self::Insert(_, node) | Self::Create(node) => Some(node),
+            Self::Remove | Self::Move(..) => None,
+        }
+    }
+
+    /// Whether it takes its target's text away.
+    pub fn hides(&self) -> bool {
+        matches!(self, Self::Replace(_) | Self::Remove)
+    }
+}
+
+impl Edit {
+    /// The file that it is about, if it is not about a value.
+    pub fn file(&self) -> Option<&str> {
+        match &self.target {
+            Target::File { name, .. } => Some(name),
+            Target::Value { .. } => None,
+        }
+    }
+
+    /// The value that it is about, if it is not about a file.
+    pub fn key(&self) -> Option<&KeyPath> {
+        match &self.target {
+            Target::File { .. } => None,
+            Target::Value { key, .. } => Some(key),
+        }
+    }
+
+    /// Whether its target is a whole file.
+    pub fn is_about_whole_file(&self) -> bool {
+        self.part.is_none()
+            && matches!(&self.target, Target::File { section, .. } if section.is_empty())
+    }
+
+    /// Every string that it puts in.
+    pub fn texts(&self) -> Vec<&str> {
+        self.action.content().map(|node| node.value.strings()).unwrap_or_default()
+    }
+
+    /// Whether a marker is in what it looks for or in what it puts in.
+    pub(crate) fn mentions(&self, marker: &str) -> bool {
+        let wanted = self.part.iter().map(|(Part::Find { text, .. } | Part::Block(text))| &**text);
+        wanted.chain(self.texts()).any(|text| text.contains(marker))
+    }
+
+    /// The fault of a target that was there until another change took it away.
+    pub(crate) fn destroyed_by(&self, change: &Origin, is_locked: bool) -> Diagnostic {
+        if is_locked {
+            let message =
+                format!("this takes away the target of the locked edit at {}", self.origin.place());
+            return Diagnostic::new(Code::Locked, format!("{message} ({self})"))
+                .at(change.place())
+                .with_help("keep that target, or have the lock changed");
+        }
+        let message = format!("cannot {self}: {} has already taken that away", change.place());
+        self.fault(Code::EditTarget, message)
+            .with_help("aim at what that change leaves, or add `optional = true`")
+    }
+
+    /// A fault of this edit, at its line.
+    pub(crate) fn fault(&self, code: Code, message: impl AsRef<str>) -> Diagnostic {
+        Diagnostic::new(code, message).at(self.origin.place())
+    }
+
+    /// The text that it puts in, which is empty for a removal.
+    pub(crate) fn new_text(&self) -> Result<&str, Diagnostic> {
+        match self.action.content().map(|node| &node.value) {
+            Some(Value::String(text)) => Ok(text),
+            None if self.action == Action::Remove => Ok(""),
+            _ => Err(self
+                .fault(Code::BadPatch, format!("{} is text, not a list", self.target))
+                .with_help("give `replace`, `before` or `after` a string or { from = \"file\" }")),
+        }
+    }
+}
+
+/// Edits are equal when they ask for the same, wherever they are written.
+impl PartialEq for Edit {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.target, &self.part, &self.action, self.optional)
+            == (&other.target, &other.part, &other.action, other.optional)
+    }
+}
+
+/// Text from a patch, short enough for a message and in quotes.
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", shorten(&text.split_whitespace().collect::<Vec<_>>().join(" "), 70))
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File { name, section } => {
+                section.last().iter().try_for_each(|h| write!(f, "section {} of ", quoted(h)))?;
+                f.write_str(name)
+            }
+            Self::Value { key, item, field } => {
+                field.iter().try_for_each(|field| write!(f, "`{field}` of "))?;
+                item.iter().try_for_each(|item| write!(f, "{} in ", quoted(item)))?;
+                write!(f, "`{key}`")
+            }
+        }
+    }
+}
+
+/// As a reader would say it: `replace "No push." in step-03.md`.
+impl fmt::Display for Edit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match &self.action {
+            Action::Insert(Side::Before, _) => "insert before",
+            Action::Insert(Side::After, _) => "insert after",
+            Action::Move(..) => "move",
+            action => action.name(),
+        })?;
+        match &self.part {
+            Some(Part::Find { text, .. }) => write!(f, " {} in", quoted(text))?,
+            Some(Part::Block(text)) => write!(f, " the block with {} in", quoted(text))?,
+            None => {}
+        }
+        write!(f, " {}", self.target)
+    }
+}

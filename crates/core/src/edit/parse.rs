@@ -1,0 +1,237 @@
+//! Reads one `[[edit]]`. Whatever it does not know is a fault, so that no later syntax is ignored.
+
+use std::sync::Arc;
+
+use super::model::{Action, Edit, Part, Side, Target};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::files::layout::{ENTRY, SKILL_FILE};
+use crate::source::Document;
+use crate::source::suggest::{closest, did_you_mean};
+use crate::source::text::{is_blank, shorten};
+use crate::value::{KeyPath, Node, Table, Value};
+
+const TARGETS: [&str; 7] = ["file", "section", "key", "item", "field", "find", "block"];
+const ACTIONS: [&str; 7] =
+    ["replace", "before", "after", "remove", "move_before", "move_after", "create"];
+const OPTIONS: [&str; 2] = ["all", "optional"];
+
+/// `read_text` loads the file that a `{ from = "…" }` names.
+pub fn parse_edit(
+    entry: &Node,
+    read_text: &dyn Fn(&Node) -> Result<Arc<Document>>,
+) -> Result<Edit> {
+    let table = entry.as_table().ok_or_else(|| {
+        fault(entry, "an edit must be a table").with_help("start each one with [[edit]]")
+    })?;
+    let fields = Fields { entry, table };
+    fields.refuse_unknown()?;
+    let mut text_files = Vec::new();
+    let edit = Edit {
+        origin: entry.origin.clone(),
+        target: fields.target()?,
+        part: fields.part()?,
+        action: fields.action(&mut |path| {
+            let document = read_text(path)?;
+            text_files.push(document.clone());
+            Ok(document.text.to_string())
+        })?,
+        optional: fields.flag("optional")?,
+        text_files,
+    };
+    refuse_nonsense(&edit)?;
+    Ok(edit)
+}
+
+struct Fields<'a> {
+    entry: &'a Node,
+    table: &'a Table,
+}
+
+impl Fields<'_> {
+    fn refuse_unknown(&self) -> Result<()> {
+        let known = || TARGETS.into_iter().chain(ACTIONS).chain(OPTIONS);
+        let unknown = self.table.iter().find(|(name, _)| !known().any(|field| field == *name));
+        let Some((name, node)) = unknown else { return Ok(()) };
+        let help = match closest(name, known()) {
+            _ if matches!(name.as_str(), "skills" | "locked" | "extends") => {
+                "it is for the whole file: move it above the first table".to_owned()
+            }
+            Some(likely) => did_you_mean(likely),
+            None => {
+                format!("use {}, or upgrade render-skill", known().collect::<Vec<_>>().join(", "))
+            }
+        };
+        Err(fault(node, format!("an edit has no field `{}`", shorten(name, 80))).with_help(help))
+    }
+
+    fn target(&self) -> Result<Target> {
+        for (field, needed) in [("section", "file"), ("item", "key"), ("field", "item")] {
+            self.require(field, needed)?;
+        }
+        match (self.table.get("file"), self.text("key")?) {
+            (Some(file), None) => {
+                let headings = self.table.get("section").map_or(&[][..], Node::one_or_many);
+                if let Some(empty) = self.table.get("section").filter(|_| headings.is_empty()) {
+                    return Err(fault(empty, "`section` is empty").with_help("name a heading"));
+                }
+                let section = headings.iter().map(|heading| text(heading, "section"));
+                Ok(Target::File {
+                    name: file_name(file)?,
+                    section: section.collect::<Result<_>>()?,
+                })
+            }
+            (None, Some(key)) => Ok(Target::Value {
+                key: KeyPath::dotted(&key),
+                item: self.text("item")?,
+                field: self.text("field")?,
+            }),
+            (None, None) => {
+                Err(fault(self.entry, "the edit has no target").with_help("add `file` or `key`"))
+            }
+            (Some(_), Some(_)) => Err(self.clash("file", "key")),
+        }
+    }
+
+    fn part(&self) -> Result<Option<Part>> {
+        self.require("all", "find")?;
+        match (self.text("find")?, self.text("block")?) {
+            (Some(_), Some(_)) => Err(self.clash("find", "block")),
+            (Some(text), None) => Ok(Some(Part::Find { text, all: self.flag("all")? })),
+            (None, block) => Ok(block.map(Part::Block)),
+        }
+    }
+
+    fn action(&self, read: &mut dyn FnMut(&Node) -> Result<String>) -> Result<Action> {
+        let mut given = ACTIONS.into_iter().filter_map(|name| Some((name, self.table.get(name)?)));
+        let (name, node) = given.next().ok_or_else(|| {
+            fault(self.entry, "the edit has no action")
+                .with_help(format!("add one of {}", ACTIONS.join(", ")))
+        })?;
+        if let Some((other, _)) = given.next() {
+            return Err(self.clash(name, other));
+        }
+        let mut content = || with_files_read(node.clone(), read);
+        Ok(match name {
+            "replace" => Action::Replace(content()?),
+            "before" => Action::Insert(Side::Before, content()?),
+            "after" => Action::Insert(Side::After, content()?),
+            "create" => Action::Create(content()?),
+            "move_before" => Action::Move(Side::Before, text(node, name)?),
+            "move_after" => Action::Move(Side::After, text(node, name)?),
+            _ if node.value == Value::Boolean(true) => Action::Remove,
+            _ => {
+                return Err(fault(node, "`remove` can only be true")
+                    .with_help("name what goes with `item`, `section`, `block` or `find`"));
+            }
+        })
+    }
+
+    fn require(&self, field: &str, needed: &str) -> Result<()> {
+        match self.table.get(field).filter(|_| !self.table.contains_key(needed)) {
+            Some(node) => Err(fault(node, format!("`{field}` needs `{needed}`"))
+                .with_help(format!("add `{needed}`, or remove `{field}`"))),
+            None => Ok(()),
+        }
+    }
+
+    fn clash(&self, one: &str, other: &str) -> Diagnostic {
+        fault(self.entry, format!("the edit has both `{one}` and `{other}`"))
+            .with_help("an edit has one target and one action: write a second [[edit]]")
+    }
+
+    fn text(&self, field: &str) -> Result<Option<String>> {
+        self.table.get(field).map(|node| text(node, field)).transpose()
+    }
+
+    fn flag(&self, field: &str) -> Result<bool> {
+        match self.table.get(field) {
+            None => Ok(false),
+            Some(Node { value: Value::Boolean(flag), .. }) => Ok(*flag),
+            Some(node) => Err(fault(node, format!("`{field}` must be true or false"))
+                .with_help("write it without quotes")),
+        }
+    }
+}
+
+fn text(node: &Node, field: &str) -> Result<String> {
+    node.as_str().filter(|text| !is_blank(text)).map(str::to_owned).ok_or_else(|| {
+        let message = format!("`{field}` must be text, not {}", node.value.brief());
+        fault(node, message).with_help("write it in quotes; items go by name, never by position")
+    })
+}
+
+/// A name that means the same file on every system, and cannot leave the skill.
+fn file_name(node: &Node) -> Result<String> {
+    let written = text(node, "file")?;
+    let name = written.trim_start_matches("./");
+    let is_plain = |part: &str| {
+        !matches!(part, "" | "." | "..")
+            && !part.contains(|c: char| c.is_control() || "\\:*?{}".contains(c))
+    };
+    if !name.split('/').all(is_plain) || !name.ends_with(".md") {
+        let message = format!("`{}` is not a Markdown file of a skill", shorten(&written, 120));
+        return Err(fault(node, message).with_help(
+            "name one .md file by its path from the skill's folder, with forward slashes",
+        ));
+    }
+    Ok(name.to_owned())
+}
+
+/// The node with every `{ from = "…" }` in it replaced by that file's text.
+fn with_files_read(mut node: Node, read: &mut dyn FnMut(&Node) -> Result<String>) -> Result<Node> {
+    node.value = match node.value {
+        Value::Table(table) if table.len() == 1 && table.contains_key("from") => {
+            Value::String(read(&table["from"])?)
+        }
+        Value::Table(table) => {
+            let fields =
+                table.into_iter().map(|(key, node)| Ok((key, with_files_read(node, read)?)));
+            Value::Table(fields.collect::<Result<_>>()?)
+        }
+        Value::List(items) => {
+            let items = items.into_iter().map(|item| with_files_read(item, read));
+            Value::List(items.collect::<Result<_>>()?)
+        }
+        scalar => scalar,
+    };
+    Ok(node)
+}
+
+/// Refuses the targets and actions that cannot go together in any skill.
+fn refuse_nonsense(edit: &Edit) -> Result<()> {
+    let is_whole_item = edit.part.is_none()
+        && matches!(&edit.target, Target::Value { item: Some(_), field: None, .. });
+    let is_literal = matches!(edit.part, Some(Part::Find { .. }));
+    let is_empty = |node: &Node| match &node.value {
+        Value::String(text) => text.is_empty() || (!is_literal && is_blank(text)),
+        Value::List(items) => items.is_empty(),
+        _ => false,
+    };
+    let action = edit.action.name();
+    let (message, help) = match (&edit.action, edit.file()) {
+        (Action::Move(..), _) if !is_whole_item => {
+            (format!("`{action}` moves an item of a list"), "give it just `key` and `item`")
+        }
+        (Action::Create(_), _) if !edit.is_about_whole_file() => {
+            ("`create` makes a whole file".to_owned(), "give it just `file`")
+        }
+        (Action::Create(_), Some(name)) if name.rsplit('/').next() == Some(SKILL_FILE) => {
+            (format!("a new {SKILL_FILE} would be another skill"), "choose another name")
+        }
+        (Action::Insert(_, node) | Action::Create(node), _) if is_empty(node) => (
+            format!("`{action}` is empty, so the edit would do nothing"),
+            "give it text, or remove the edit",
+        ),
+        (Action::Remove, Some(name @ (SKILL_FILE | ENTRY))) if edit.is_about_whole_file() => (
+            format!("a skill cannot do without its {name}"),
+            "remove a `section`, or `replace` the file",
+        ),
+        (_, Some(_)) => return edit.new_text().map(drop),
+        (_, None) => return Ok(()),
+    };
+    Err(edit.fault(Code::BadPatch, message).with_help(help))
+}
+
+fn fault(node: &Node, message: impl AsRef<str>) -> Diagnostic {
+    Diagnostic::new(Code::BadPatch, message).at(node.origin.place())
+}

@@ -1,0 +1,215 @@
+//! Makes an edit in a text: a file's, or a string value's.
+
+use std::ops::Range;
+
+use super::budget::Budget;
+use super::find::{matches, same_words};
+use super::markdown::{self, Section};
+use super::miss::{Failure, Miss, Missing};
+use super::model::{Action, Edit, Part, Side, Target, quoted};
+use crate::diagnostic::Code;
+use crate::files::layout::SKILL_ROOT;
+
+/// One stretch of a text, and what took its place.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Splice {
+    /// The bytes in the text as it was before the edit.
+    pub range: Range<usize>,
+    /// What those bytes were.
+    pub removed: String,
+    /// What is there now.
+    pub inserted: String,
+}
+
+/// The text with these splices, which are in order, made in it.
+pub fn spliced(text: &str, splices: &[Splice]) -> String {
+    let growth: usize = splices.iter().map(|splice| splice.inserted.len()).sum();
+    let (mut result, mut copied) = (String::with_capacity(text.len() + growth), 0);
+    for splice in splices {
+        result.push_str(&text[copied..splice.range.start]);
+        result.push_str(&splice.inserted);
+        copied = splice.range.end;
+    }
+    result + &text[copied..]
+}
+
+/// An edit, ready to be made in texts.
+pub struct TextEdit<'a> {
+    pub edit: &'a Edit,
+    /// What `{skill-root}` in the edit stands for.
+    pub root: &'a str,
+}
+
+impl TextEdit<'_> {
+    /// What the edit would change in `text`.
+    pub fn splices(&self, text: &str, budget: &mut Budget) -> Result<Vec<Splice>, Failure> {
+        let new = self.edit.new_text()?;
+        budget.charge(new.len() + new.matches(SKILL_ROOT).count() * self.root.len())?;
+        let new = new.replace(SKILL_ROOT, self.root);
+        let targets = self.locate(text, budget)?;
+        let is_file = self.edit.file().is_some();
+        let splice = |target: Range<usize>| {
+            let place = match self.edit.action {
+                Action::Insert(Side::Before, _) if self.edit.is_about_whole_file() => {
+                    markdown::body_start(text)..markdown::body_start(text)
+                }
+                Action::Insert(Side::Before, _) => target.start..target.start,
+                Action::Insert(Side::After, _) => target.end..target.end,
+                _ => target,
+            };
+            budget.charge(new.len() + size_of::<Splice>())?;
+            let (range, inserted) = match &self.edit.part {
+                Some(Part::Find { .. }) => (place, new.clone()),
+                None if (!is_file || self.edit.is_about_whole_file())
+                    && self.edit.action.hides() =>
+                {
+                    let needs_end = is_file && !new.is_empty() && !new.ends_with('\n');
+                    (place, new.clone() + if needs_end { "\n" } else { "" })
+                }
+                _ => set_off(text, place, &new),
+            };
+            Ok(Splice { removed: text[range.clone()].to_owned(), range, inserted })
+        };
+        targets.into_iter().map(splice).collect()
+    }
+
+    /// Where the target is in `text`: one place, unless `all` allows more.
+    pub fn locate(&self, text: &str, budget: &mut Budget) -> Result<Vec<Range<usize>>, Failure> {
+        budget.charge(text.len())?;
+        let scope = match &self.edit.target {
+            Target::File { name, section } if !section.is_empty() => {
+                self.section(text, name, section)?
+            }
+            _ => 0..text.len(),
+        };
+        let wanted = match &self.edit.part {
+            None => return Ok(vec![scope]),
+            Some(Part::Find { text, .. }) => text,
+            Some(Part::Block(text)) => text.trim(),
+        };
+        budget.charge(wanted.matches(SKILL_ROOT).count() * self.root.len())?;
+        let inside = &text[scope.clone()];
+        let mut places = matches(inside, &wanted.replace(SKILL_ROOT, self.root), budget)?;
+        if places.is_empty() {
+            let inside = inside.replace(self.root, SKILL_ROOT);
+            let lines = inside.lines().filter(|line| !line.trim().is_empty());
+            return Err(Miss::of(Missing::Text, &self.edit.target, wanted, lines));
+        }
+        places
+            .iter_mut()
+            .for_each(|place| *place = place.start + scope.start..place.end + scope.start);
+        let count = places.len();
+        let help = match self.edit.part {
+            Some(Part::Find { all: true, .. }) => {
+                places.dedup_by(|next, kept| next.start < kept.end);
+                return Ok(places);
+            }
+            Some(Part::Block(_)) => {
+                // The first and the last share a block only if all do.
+                places =
+                    self.blocks(text, wanted, &[places[0].clone(), places[count - 1].clone()])?;
+                "quote more of the one that is meant"
+            }
+            _ => "quote more of the one that is meant, or add `all = true`",
+        };
+        if places.len() == 1 {
+            return Ok(places);
+        }
+        let message = format!("{} has the text {} {count} times", self.edit.target, quoted(wanted));
+        Err(Failure::Ambiguous(self.edit.fault(Code::EditTarget, message).with_help(help)))
+    }
+
+    fn blocks(
+        &self,
+        text: &str,
+        wanted: &str,
+        places: &[Range<usize>],
+    ) -> Result<Vec<Range<usize>>, Failure> {
+        let blocks: Option<Vec<_>> = markdown::blocks(text, places).into_iter().collect();
+        let mut blocks = blocks.ok_or_else(|| {
+            let message = format!("{} runs over more than one block", quoted(wanted));
+            self.edit
+                .fault(Code::EditTarget, message)
+                .with_help("quote text from one paragraph or list item")
+        })?;
+        blocks.dedup();
+        Ok(blocks)
+    }
+
+    fn section(&self, text: &str, file: &str, path: &[String]) -> Result<Range<usize>, Failure> {
+        let sections = markdown::sections(text);
+        let enclosing = |section: &Section<'_>| {
+            std::iter::successors(section.parent, |at| sections[*at].parent)
+                .map(|at| sections[at].heading)
+        };
+        let (last, outer) = path.split_last().map_or(("", path), |(last, outer)| (last, outer));
+        let is_wanted = |section: &&Section<'_>| {
+            let mut headings = enclosing(section);
+            same_words(section.heading, last)
+                && outer
+                    .iter()
+                    .rev()
+                    .all(|wanted| headings.any(|heading| same_words(heading, wanted)))
+        };
+        match sections.iter().filter(is_wanted).collect::<Vec<_>>().as_slice() {
+            [only] => Ok(only.range.clone()),
+            [] => {
+                // Of several headings, name the first that is nowhere.
+                let is_absent =
+                    |wanted: &&String| !sections.iter().any(|s| same_words(s.heading, wanted));
+                let wanted =
+                    path.iter().find(is_absent).cloned().unwrap_or_else(|| path.join(" > "));
+                Err(Miss::of(Missing::Section, file, &wanted, sections.iter().map(|s| s.heading)))
+            }
+            several => {
+                let message = format!("{file} has {} sections {}", several.len(), quoted(last));
+                let help = match several.iter().find_map(|section| enclosing(section).next()) {
+                    Some(parent) => format!(
+                        "start with a heading that encloses the one that is meant, as in section = [{}, {}]",
+                        quoted(parent),
+                        quoted(last)
+                    ),
+                    None => "use `find` or `block` in the whole file instead".to_owned(),
+                };
+                Err(Failure::Ambiguous(self.edit.fault(Code::EditTarget, message).with_help(help)))
+            }
+        }
+    }
+}
+
+/// Widens whole lines by the blank lines around them, and sets `new` off by one on each side.
+fn set_off(text: &str, place: Range<usize>, new: &str) -> (Range<usize>, String) {
+    let start = end_of_last_line(&text[..place.start]);
+    let end = place.end + start_of_first_line(&text[place.end..]);
+    let (has_before, has_after) = (start > 0, end < text.len());
+    let new = &new[start_of_first_line(new)..];
+    let new = &new[..end_of_last_line(new)];
+    let ending = if !has_after && text.ends_with('\n') { "\n" } else { "" };
+    let inserted = if !new.is_empty() {
+        let gap = |has_neighbour| if has_neighbour { "\n\n" } else { "" };
+        [gap(has_before), new, gap(has_after), ending].concat()
+    } else if has_before && has_after {
+        // What leaves a tight list leaves it tight.
+        let is_tight = place.start == start + 1 && end == place.end + 1;
+        if is_tight { "\n" } else { "\n\n" }.to_owned()
+    } else {
+        if has_before { ending } else { "" }.to_owned()
+    };
+    (start..end, inserted)
+}
+
+/// Where the first line that is not blank starts.
+fn start_of_first_line(text: &str) -> usize {
+    match text.trim_start().len() {
+        0 => text.len(),
+        rest => text[..text.len() - rest].rfind('\n').map_or(0, |end| end + 1),
+    }
+}
+
+/// Where the last line that is not blank ends, before its line break.
+fn end_of_last_line(text: &str) -> usize {
+    match text.trim_end().len() {
+        0 => 0,
+        last => text[last..].find('\n').map_or(text.len(), |offset| last + offset),
+    }
+}

@@ -1,0 +1,224 @@
+//! One patch file.
+
+use std::sync::{Arc, OnceLock};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::skills::SkillPatterns;
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::edit::{Edit, parse_edit};
+use crate::files::limits::{self, EDITS, MIB, PATCH_BYTES};
+use crate::files::{self, Syntax};
+use crate::layers::{Layer, Reach};
+use crate::skill::SkillFolder;
+use crate::source::Document;
+use crate::source::suggest::{closest, did_you_mean};
+use crate::source::text::{is_blank, shorten};
+use crate::value::{Node, Scope, Table, Value};
+
+const KEYS: [&str; 7] = ["skills", "edit", "workflow", "agent", "config", "extends", "locked"];
+
+/// A parsed patch file. Its edits are read when they are first needed, so that a mistake in one
+/// halts only the skills that it is for.
+#[derive(Debug)]
+pub struct PatchFile {
+    /// The whole file, as TOML.
+    toml: Layer,
+    /// Where its relative paths start; the first that has the file wins.
+    folders: Vec<Utf8PathBuf>,
+    skills: SkillPatterns,
+    edits: OnceLock<Result<Arc<[Arc<Edit>]>>>,
+}
+
+impl PatchFile {
+    pub(super) fn new(toml: Layer, folders: Vec<Utf8PathBuf>) -> Result<Self> {
+        refuse_mistakes(toml.table(), toml.scope())?;
+        let skills = toml.table().get("skills").map(SkillPatterns::parse).transpose()?;
+        Ok(Self { toml, folders, skills: skills.unwrap_or_default(), edits: OnceLock::new() })
+    }
+
+    /// Its name and text.
+    pub fn document(&self) -> &Arc<Document> {
+        self.toml.document()
+    }
+
+    /// Who it speaks for.
+    pub fn scope(&self) -> Scope {
+        self.toml.scope()
+    }
+
+    /// Whether it stands above everything.
+    pub fn is_locked(&self) -> bool {
+        self.toml.table().get("locked").is_some_and(|node| node.value == Value::Boolean(true))
+    }
+
+    /// The items of its `skills`, as written.
+    pub fn skills(&self) -> &[Node] {
+        self.list("skills")
+    }
+
+    /// How it reaches a skill, if it does.
+    pub fn reach(&self, skill: &SkillFolder) -> Option<Reach> {
+        self.reach_of_name(&[skill.name(), skill.link_name().unwrap_or(skill.name())])
+    }
+
+    /// How it reaches a skill that goes by these names, if it does.
+    pub fn reach_of_name(&self, names: &[&str]) -> Option<Reach> {
+        self.skills.reach(names)
+    }
+
+    /// Its `[workflow]` and `[agent]`.
+    pub fn values(&self) -> Table {
+        let tables = self
+            .toml
+            .table()
+            .iter()
+            .filter(|(key, _)| matches!(key.as_str(), "workflow" | "agent"));
+        tables.map(|(key, node)| (key.clone(), node.clone())).collect()
+    }
+
+    /// What is in its `[config]`.
+    pub fn config(&self) -> Option<&Table> {
+        self.toml.table().get("config")?.as_table()
+    }
+
+    /// Its edits, with their text files read.
+    pub fn edits(&self) -> Result<&Arc<[Arc<Edit>]>> {
+        let parse = || {
+            let total = std::cell::Cell::new(0);
+            let read_text = |path: &Node| {
+                let text =
+                    self.read_text(path).map_err(|fault| fault.or_at(|| path.origin.place()))?;
+                total.set(total.get() + text.text.len() as u64);
+                if total.get() > PATCH_BYTES {
+                    let limit = format_args!("{} MiB a patch file", PATCH_BYTES / MIB);
+                    return Err(limits::exceeded("the text of its edits", limit)
+                        .at(path.origin.place())
+                        .with_help("have the agent read long text from a file of the project"));
+                }
+                Ok(text)
+            };
+            self.list("edit")
+                .iter()
+                .map(|entry| parse_edit(entry, &read_text).map(Arc::new))
+                .collect()
+        };
+        self.edits.get_or_init(parse).as_ref().map_err(Clone::clone)
+    }
+
+    /// The items of its `extends`.
+    pub(super) fn extends(&self) -> &[Node] {
+        self.list("extends")
+    }
+
+    /// The folder that a relative path starts from.
+    pub(super) fn base_of(&self, path: &str) -> &Utf8Path {
+        let has_it = |folder: &&Utf8PathBuf| folder.join(path).exists();
+        match self.folders.as_slice() {
+            [only] => only,
+            several => {
+                several.iter().find(has_it).or(several.last()).map_or(".".into(), |folder| folder)
+            }
+        }
+    }
+
+    fn list(&self, key: &str) -> &[Node] {
+        self.toml.table().get(key).map_or(&[], Node::one_or_many)
+    }
+
+    fn read_text(&self, path: &Node) -> Result<Arc<Document>> {
+        let written = path.as_str().unwrap_or_default().trim_start_matches("./");
+        let outside = || {
+            let message =
+                format!("{} is not a file beside or below the patch file", path.value.brief());
+            Diagnostic::new(Code::BadPatch, message).with_help(
+                "copy the text there, and name it with forward slashes, as in \"text/step.md\"",
+            )
+        };
+        if !files::stays_inside(written) || written.contains('\\') {
+            return Err(outside());
+        }
+        let folder = self.base_of(written);
+        let file = files::join_slash(folder, written);
+        let name = match self.document().name.rsplit_once('/') {
+            Some((parent, _)) => format!("{parent}/{written}"),
+            None => written.to_owned(),
+        };
+        let bytes = files::read(&file, &name)?;
+        // A patch may be a link into a dotfiles repository, but it must not quote any file it likes.
+        let real = files::resolve(file.as_std_path())?;
+        let is_beside_real_patch = || {
+            let patch = files::resolve(self.document().path.as_ref()?.as_std_path()).ok()?;
+            Some(real.starts_with(patch.parent()?))
+        };
+        if !real.starts_with(files::resolve(folder.as_std_path())?)
+            && is_beside_real_patch() != Some(true)
+        {
+            return Err(outside());
+        }
+        files::decode(name, Some(file), &bytes, Syntax::Markdown)
+    }
+}
+
+/// Refuses what the top of a patch file must not say.
+fn refuse_mistakes(table: &Table, scope: Scope) -> Result<()> {
+    for (key, node) in table {
+        let is_path = |node: &Node| node.as_str().is_some_and(|path| !is_blank(path));
+        let (message, help): (String, String) = match (key.as_str(), &node.value) {
+            (key, _) if !KEYS.contains(&key) => {
+                let known = || format!("use {}, or upgrade render-skill", KEYS.join(", "));
+                let help = closest(key, KEYS).map_or_else(known, did_you_mean);
+                (format!("a patch file has no key `{}`", shorten(key, 80)), help)
+            }
+            ("edit", Value::List(edits)) if edits.len() > EDITS => {
+                return Err(limits::exceeded("the file", format_args!("{EDITS} edits"))
+                    .at(node.origin.place())
+                    .with_help("replace whole sections or files instead"));
+            }
+            ("edit", other) if !matches!(other, Value::List(_)) => {
+                ("`edit` must be a list of tables".into(), "start each edit with [[edit]]".into())
+            }
+            ("workflow" | "agent" | "config", _) if node.as_table().is_none() => {
+                (format!("`{key}` must be a table"), format!("set its keys under [{key}]"))
+            }
+            ("workflow" | "agent" | "config", _) if let Some(stray) = stray_key(node) => {
+                let message = format!("`{stray}` stands under [{key}], where it means nothing");
+                return Err(Diagnostic::new(Code::BadPatch, message)
+                    .at(node.field(stray).unwrap_or(node).origin.place())
+                    .with_help("it is for the whole file: move it above the first table"));
+            }
+            ("edit" | "workflow" | "agent", _) if !table.contains_key("skills") => (
+                "the patch does not say which skills it is for".into(),
+                "start the file with skills = [\"a-name\"], or skills = [\"*\"] for all".into(),
+            ),
+            ("config", _) if table.contains_key("skills") => (
+                "[config] is for all skills, so it cannot stand beside `skills`".into(),
+                "move it to a patch file of its own".into(),
+            ),
+            ("extends", _) if !node.one_or_many().iter().all(is_path) => (
+                "`extends` must be a list of folders".into(),
+                "write extends = [\"path/to/patches\"]".into(),
+            ),
+            ("locked", Value::Boolean(true)) if scope == Scope::Personal => (
+                "a personal patch cannot be locked".into(),
+                "remove `locked`, or have the team's patches hold or extend this one".into(),
+            ),
+            ("locked", other) if !matches!(other, Value::Boolean(_)) => {
+                ("`locked` must be true or false".into(), "write it without quotes".into())
+            }
+            _ => continue,
+        };
+        return Err(Diagnostic::new(Code::BadPatch, message)
+            .at(node.origin.place())
+            .with_help(help));
+    }
+    Ok(())
+}
+
+/// A line that was added at the end of the file, and so fell into its last table. Under a glob it
+/// would be passed over as a key that the skill does not declare, and the lock lost in silence.
+fn stray_key(table: &Node) -> Option<&'static str> {
+    ["locked", "extends"]
+        .into_iter()
+        .find(|key| table.field(key).is_some_and(|node| node.as_table().is_none()))
+}

@@ -1,0 +1,294 @@
+//! Makes the edits to a skill's Markdown files, for a render and for `apply` alike.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::links;
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::edit::{self, Action, Budget, Edit, Failure, Miss, Missing, Splice, TextEdit, spliced};
+use crate::files::layout::{SKILL_FILE, SKILL_ROOT};
+use crate::layers::{Layer, Stack};
+use crate::source::suggest::{closest, did_you_mean};
+use crate::source::text::is_blank;
+use crate::value::Origin;
+
+/// A skill's Markdown by file name, with LF line ends.
+pub type Texts = BTreeMap<String, Arc<str>>;
+
+/// What became of one edit to a file.
+#[derive(Clone, Debug)]
+pub struct EditRecord {
+    /// The edit.
+    pub edit: Arc<Edit>,
+    /// What it did.
+    pub outcome: EditOutcome,
+}
+
+/// What an edit to a file did.
+#[derive(Clone, Debug)]
+pub enum EditOutcome {
+    /// It changed these stretches of the file, as the edits before it had left that.
+    Made(Vec<Splice>),
+    /// Its target is not in this output, but it is in the source, so another route may have it.
+    NotOnThisRoute,
+    /// Its target is not in the skill, which `optional` or a glob excuses.
+    PassedOver {
+        /// The earlier edit that took the target away, if one did.
+        destroyed_by: Option<Origin>,
+    },
+}
+
+/// Whether a rendered skill's file goes through the render, rather than being read where it is.
+pub fn is_rendered_file(name: &str) -> bool {
+    name.rsplit('/').next() != Some(SKILL_FILE)
+}
+
+/// Makes those of a stack's edits that `is_wanted` accepts in files that the agent reads where they
+/// are installed. `texts` holds all of the skill's Markdown, and is of no use after a fault.
+pub fn edit_installed_files(
+    texts: &mut Texts,
+    stack: &Stack,
+    is_wanted: impl Fn(&Layer, &Edit) -> bool,
+) -> Result<Vec<EditRecord>> {
+    let mut editor = FileEditor::new(std::mem::take(texts), SKILL_ROOT, &[], &|_| None);
+    for (layer, edit) in stack.edits().filter(|(layer, edit)| is_wanted(layer, edit)) {
+        editor.make(layer, edit)?;
+    }
+    editor.refuse_dead_links(&[])?;
+    *texts = editor.texts;
+    Ok(editor.records)
+}
+
+/// The files of one skill, part of the way through its edits.
+pub struct FileEditor<'a> {
+    /// The files as they are now.
+    pub texts: Texts,
+    /// What each edit so far did.
+    pub records: Vec<EditRecord>,
+    unedited: Texts,
+    /// What `{skill-root}` in an edit stands for.
+    root: &'a str,
+    /// The names of all the skill's files, on any route.
+    all_names: &'a [&'a str],
+    /// All that a file may say on any route.
+    source_of: &'a dyn Fn(&str) -> Option<String>,
+    budget: Budget,
+}
+
+impl<'a> FileEditor<'a> {
+    /// Starts from the files of one route.
+    pub fn new(
+        texts: Texts,
+        root: &'a str,
+        all_names: &'a [&'a str],
+        source_of: &'a dyn Fn(&str) -> Option<String>,
+    ) -> Self {
+        let (unedited, budget) = (texts.clone(), Budget::default());
+        Self { texts, records: Vec::new(), unedited, root, all_names, source_of, budget }
+    }
+
+    /// Makes one edit, if it is about a file.
+    pub fn make(&mut self, layer: &Layer, edit: &Arc<Edit>) -> Result<()> {
+        let Some(name) = edit.file() else { return Ok(()) };
+        let outcome = match self.change(name, edit) {
+            Ok(splices) => EditOutcome::Made(splices),
+            Err(Failure::Miss(miss)) => self.excuse(layer, name, edit, miss)?,
+            Err(Failure::Ambiguous(fault) | Failure::Fault(fault)) => {
+                return Err(fault.or_at(|| edit.origin.place()));
+            }
+        };
+        self.records.push(EditRecord { edit: edit.clone(), outcome });
+        Ok(())
+    }
+
+    fn change(&mut self, name: &str, edit: &Edit) -> std::result::Result<Vec<Splice>, Failure> {
+        if let Action::Create(_) = edit.action {
+            return Ok(self.create(name, edit)?);
+        }
+        let Some(text) = self.texts.get(name) else {
+            let names = self.texts.keys().map(String::as_str).chain(self.all_names.iter().copied());
+            return Err(Miss::of(Missing::File, "the skill", name, names.collect::<BTreeSet<_>>()));
+        };
+        let splices = TextEdit { edit, root: self.root }.splices(text, &mut self.budget)?;
+        let edited = spliced(text, &splices);
+        if name == SKILL_FILE && edit::body_start(text) > 0 && edit::body_start(&edited) == 0 {
+            let message = format!(
+                "after this edit {SKILL_FILE} has no frontmatter, so hosts would drop the skill"
+            );
+            return Err(edit
+                .fault(Code::BadPatch, message)
+                .with_help("keep its first lines, from --- to ---")
+                .into());
+        }
+        if is_blank(&edited) && name != SKILL_FILE {
+            self.texts.remove(name);
+        } else {
+            self.texts.insert(name.to_owned(), edited.into());
+        }
+        Ok(splices)
+    }
+
+    fn create(&mut self, name: &str, edit: &Edit) -> Result<Vec<Splice>> {
+        let was_removed =
+            |other: &&str| self.unedited.contains_key(*other) && !self.texts.contains_key(*other);
+        let on_any_route = self.all_names.iter().copied().filter(|other| !was_removed(other));
+        let mut names = self.texts.keys().map(String::as_str).chain(on_any_route);
+        // Some file systems ignore case, and none lets a file be a folder too.
+        let is_below = |inner: &str, outer: &str| {
+            inner.strip_prefix(outer).is_some_and(|rest| rest.starts_with('/'))
+        };
+        let clashes = |other: &&str| {
+            other.eq_ignore_ascii_case(name) || is_below(name, other) || is_below(other, name)
+        };
+        if let Some(taken) = names.find(clashes) {
+            return Err(edit
+                .fault(Code::EditTarget, format!("the skill already has a file {taken}"))
+                .with_help("choose another name, or use `replace` instead of `create`"));
+        }
+        let text = edit.new_text()?;
+        self.budget.charge(text.len() + text.matches(SKILL_ROOT).count() * self.root.len())?;
+        let inserted =
+            text.replace(SKILL_ROOT, self.root) + if text.ends_with('\n') { "" } else { "\n" };
+        self.texts.insert(name.to_owned(), inserted.as_str().into());
+        Ok(vec![Splice { range: 0..0, removed: String::new(), inserted }])
+    }
+
+    /// Decides what it means that an edit's target is not in these files.
+    fn excuse(
+        &mut self,
+        layer: &Layer,
+        name: &str,
+        edit: &Edit,
+        mut miss: Miss,
+    ) -> Result<EditOutcome> {
+        let destroyed_by = self.destroyer(name, edit);
+        if destroyed_by.is_none()
+            && let Some(source) = self.source_after_edits(name)
+        {
+            match (TextEdit { edit, root: self.root }).locate(&source, &mut self.budget) {
+                Ok(_) | Err(Failure::Ambiguous(_)) => return Ok(EditOutcome::NotOnThisRoute),
+                Err(Failure::Fault(fault)) => return Err(fault.or_at(|| edit.origin.place())),
+                // The source knows better where the file, or the section, is on another route.
+                Err(Failure::Miss(in_source)) if in_source.missing != miss.missing => {
+                    miss = in_source
+                }
+                Err(Failure::Miss(_)) => {}
+            }
+        }
+        let is_excused = miss.is_excused(edit, layer.is_by_glob());
+        match destroyed_by {
+            Some(destroyer) if layer.is_locked() || !is_excused => {
+                Err(edit.destroyed_by(&destroyer, layer.is_locked()))
+            }
+            _ if is_excused => Ok(EditOutcome::PassedOver { destroyed_by }),
+            _ => Err(miss.fault(edit)),
+        }
+    }
+
+    /// What a file may say on other routes, with what earlier edits would have added there.
+    fn source_after_edits(&self, name: &str) -> Option<String> {
+        let waiting = self.records.iter().filter(|record| {
+            record.edit.file() == Some(name)
+                && matches!(record.outcome, EditOutcome::NotOnThisRoute)
+        });
+        let added = waiting.flat_map(|record| record.edit.texts());
+        let added: String =
+            added.map(|text| format!("\n\n{}", text.replace(SKILL_ROOT, self.root))).collect();
+        Some((self.source_of)(name)? + &added)
+    }
+
+    /// The earlier edit that took away this one's target, if the target was ever there.
+    fn destroyer(&mut self, name: &str, edit: &Edit) -> Option<Origin> {
+        let earlier = || {
+            self.records.iter().filter_map(|record| match &record.outcome {
+                EditOutcome::Made(splices) if record.edit.file() == Some(name) => {
+                    Some((&record.edit, splices))
+                }
+                _ => None,
+            })
+        };
+        earlier().next()?;
+        let mut has_target = |text: &str| {
+            let found = TextEdit { edit, root: self.root }.locate(text, &mut self.budget);
+            !is_blank(text) && matches!(found, Ok(_) | Err(Failure::Ambiguous(_)))
+        };
+        let mut text = self.unedited.get(name).map_or(String::new(), |text| text.to_string());
+        let (mut was_there, mut destroyer) = (has_target(&text), None);
+        for (other, splices) in earlier() {
+            text = spliced(&text, splices);
+            let is_there = has_target(&text);
+            if std::mem::replace(&mut was_there, is_there) && !is_there {
+                destroyer = Some(other.origin.clone());
+            }
+        }
+        destroyer
+    }
+
+    /// Takes out the created files that no other file leads to, since a route that does not need a
+    /// step should not get it.
+    pub fn drop_unlinked_creations(&mut self) {
+        let mut unlinked: Texts =
+            self.texts.extract_if(.., |name, _| !self.unedited.contains_key(name)).collect();
+        let mut unread: Vec<String> =
+            self.texts.keys().filter(|_| !unlinked.is_empty()).cloned().collect();
+        while let Some(from) = unread.pop() {
+            let text = self.texts[&from].clone();
+            for (name, created) in unlinked
+                .extract_if(.., |name, _| links::find(&text, &from, name, self.root).is_some())
+            {
+                unread.push(name.clone());
+                self.texts.insert(name, created);
+            }
+        }
+    }
+
+    /// Halts if a file that stays leads to one that an edit removed, or by an edit's words to one
+    /// that is not there. `value_edits` wrote text that the files may hold too.
+    pub fn refuse_dead_links(&self, value_edits: &[&Arc<Edit>]) -> Result<()> {
+        let made =
+            self.records.iter().filter(|record| matches!(record.outcome, EditOutcome::Made(_)));
+        let linking_to = |target: &str| {
+            self.texts
+                .iter()
+                .find(|(from, text)| links::find(text, from, target, self.root).is_some())
+        };
+        let mut judged = BTreeSet::new();
+        for edit in made.map(|record| &record.edit).rev().chain(value_edits.iter().copied()) {
+            let removed =
+                edit.file().filter(|name| edit.action.hides() && !self.texts.contains_key(*name));
+            if let Some(name) = removed.filter(|name| judged.insert(*name))
+                && let Some((from, _)) = linking_to(name)
+            {
+                return Err(edit
+                    .fault(
+                        Code::DeadLink,
+                        format!("this removes {name}, but {from} still links to it"),
+                    )
+                    .with_help(format!("add an edit that replaces the link in {from}")));
+            }
+            for target in
+                edit.texts().into_iter().flat_map(|text| links::below_root(text, SKILL_ROOT))
+            {
+                let is_linked =
+                    |text: &Arc<str>| links::below_root(text, self.root).any(|name| name == target);
+                if !self.texts.contains_key(target) && self.texts.values().any(is_linked) {
+                    return Err(self.dead_link(edit, target));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn dead_link(&self, edit: &Edit, target: &str) -> Diagnostic {
+        let help = match closest(target, self.texts.keys().map(String::as_str)) {
+            _ if self.all_names.contains(&target) => {
+                "this route leaves that file out: put the link where only its routes have it"
+                    .to_owned()
+            }
+            Some(likely) => did_you_mean(format!("{SKILL_ROOT}/{likely}")),
+            None => "correct the path, or `create` the file".to_owned(),
+        };
+        edit.fault(Code::DeadLink, format!("the link to {SKILL_ROOT}/{target} leads to no file"))
+            .with_help(help)
+    }
+}

@@ -1,0 +1,17 @@
+//! Patch files: which there are, which skills they reach, and their edits to a skill's files.
+//!
+//! Not stable, except for what the crate's root exports.
+
+mod file;
+mod folders;
+pub mod links;
+mod markdown_files;
+mod order;
+mod skills;
+
+pub use file::PatchFile;
+pub use folders::PatchSources;
+pub use markdown_files::{
+    EditOutcome, EditRecord, FileEditor, Texts, edit_installed_files, is_rendered_file,
+};
+pub use order::Patches;

@@ -1,0 +1,99 @@
+//! Makes the patches' edits in the files of a render.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::context::RenderContext;
+use super::locked_text::LockedText;
+use super::other_routes;
+use super::record::Link;
+use super::rendered::Content;
+use crate::diagnostic::{Code, Result};
+use crate::edit::Edit;
+use crate::files::layout::{ENTRY, SKILL_ROOT};
+use crate::patch::{EditOutcome, FileEditor, Texts, is_rendered_file, links};
+
+/// Edits `files`, and keeps the record's links true of what they then say.
+pub fn make(context: &RenderContext, files: &mut BTreeMap<String, Content>) -> Result<()> {
+    let stack = context.customization.stack();
+    let (file_edits, value_edits): (Vec<_>, Vec<_>) = stack
+        .edits()
+        .filter(|(_, edit)| edit.file().is_none_or(is_rendered_file))
+        .partition(|(_, edit)| edit.file().is_some());
+    let has_link = |edit: &&Arc<Edit>| edit.texts().iter().any(|text| text.contains(SKILL_ROOT));
+    let value_edits: Vec<_> =
+        value_edits.into_iter().map(|(_, edit)| edit).filter(has_link).collect();
+    if file_edits.is_empty() && value_edits.is_empty() {
+        return Ok(());
+    }
+    let root = context.snapshot_root.as_str();
+    let names: Vec<&str> = context.skill.sources().keys().map(String::as_str).collect();
+    let unedited: Texts =
+        files.iter().map(|(name, content)| (name.clone(), content.shared_text())).collect();
+    let source_of = |name: &str| other_routes::possible_text(context, name);
+    let mut editor = FileEditor::new(unedited.clone(), root, &names, &source_of);
+    let locked = LockedText::of(context);
+    for (layer, edit) in file_edits {
+        let before = edit.file().and_then(|name| editor.texts.get(name)).cloned();
+        let made = editor.make(layer, edit);
+        context
+            .state()
+            .record
+            .edits
+            .extend(editor.records.last().filter(|_| made.is_ok()).cloned());
+        made?;
+        if let (Some(before), Some(EditOutcome::Made(splices))) =
+            (before, editor.records.last().map(|r| &r.outcome))
+        {
+            locked.refuse_removal(layer, edit, &before, splices)?;
+            if unedited.contains_key(ENTRY) && !editor.texts.contains_key(ENTRY) {
+                return Err(edit
+                    .fault(Code::EmptyWorkflow, "after this edit the workflow is empty")
+                    .with_help("leave it some text"));
+            }
+        }
+    }
+    editor.drop_unlinked_creations();
+    editor.refuse_dead_links(&value_edits)?;
+    relink(context, &editor, &value_edits);
+
+    files.retain(|name, _| editor.texts.contains_key(name));
+    for (name, text) in editor.texts {
+        if !unedited.get(&name).is_some_and(|old| Arc::ptr_eq(old, &text)) {
+            files.insert(name, Content::Rendered(text.to_string()));
+        }
+    }
+    Ok(())
+}
+
+/// Forgets the links that edits took out, and records those that they put in.
+fn relink(context: &RenderContext, editor: &FileEditor<'_>, value_edits: &[&Arc<Edit>]) {
+    let record = &mut context.state().record;
+    let root = &context.snapshot_root;
+    let leads = |from: &str, to: &str| {
+        editor.texts.get(from).is_some_and(|text| text.contains(&format!("{root}/{to}")))
+    };
+    let edits = || editor.records.iter().map(|record| &record.edit);
+    record.links.retain(|link| {
+        !edits().any(|edit| edit.file() == Some(&link.output)) || leads(&link.output, &link.to)
+    });
+    for edit in edits().chain(value_edits.iter().copied()) {
+        record.used_snapshot |= edit.mentions(SKILL_ROOT);
+        for to in edit.texts().into_iter().flat_map(|text| links::below_root(text, SKILL_ROOT)) {
+            let outputs =
+                editor.texts.keys().filter(|name| edit.file().is_none_or(|file| file == *name));
+            for output in outputs.filter(|output| leads(output, to)) {
+                if !record.links.iter().any(|link| link.output == *output && link.to == to) {
+                    let place = edit.origin.place();
+                    let (from, line) = (place.file().to_owned(), place.line().unwrap_or(1));
+                    record.links.push(Link {
+                        output: output.clone(),
+                        from,
+                        line,
+                        to: to.to_owned(),
+                    });
+                }
+            }
+        }
+    }
+}
