@@ -36,8 +36,10 @@ pub fn print_styled(text: &str) -> Result<()> {
     write(anstream::stdout().lock(), text.as_bytes())
 }
 
-pub fn print_json(value: &serde_json::Value) -> Result<()> {
-    print(format!("{value:#}\n"))
+pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    let text = serde_json::to_string_pretty(value)
+        .map_err(|error| Diagnostic::io("write", "the JSON", &error.into()))?;
+    print(text + "\n")
 }
 
 /// A reader that has seen enough is no error.

@@ -168,3 +168,62 @@ fn a_selector_without_a_guard_is_not_said_to_be_limited() {
         .ok();
     assert!(text.contains("One of: full, quick (no guard rejects others)\n"), "{text}");
 }
+
+#[test]
+fn a_comment_above_a_blank_line_counts_if_it_is_about_the_key() {
+    let project = Project::new("Go.");
+    project.source(
+        "customize.toml",
+        "# The file's header.\n\nfirst = 1\n\n[workflow]\n# About the table.\n\nin_table = 1\n\n\
+         # What it does.\n# Empty = nothing.\n\nkept = 1\n# About the line above.\n\nnext = 1\n\n\
+         # --- Output ---\n# All of these are paths.\n\nbanner = 1\n\n\
+         # The model.\n# model = 'x'\n\nafter_example = 1\n\n# only = 2\n\nonly = 1\n\n\
+         # Such as:\n# own = 2\n#   other = 3\n\nown = 1\n\n# Far away.\n\n\nfar = 1\n\n\
+         # -----\n# Lenses.\n\n[[workflow.lenses]]\nid = 'a'\n\n\
+         # == More ==\n\n[[workflow.more]]\nid = 'a'\n",
+    );
+    let keys = project.run("explain --skill demo --format json").json(0);
+    let commented = keys.as_array().unwrap().iter().filter(|key| !key["comment"].is_null());
+    assert_eq!(
+        commented.map(|key| json!([key["key"], key["comment"]])).collect::<Vec<_>>(),
+        [
+            json!(["workflow.kept", "What it does.\nEmpty = nothing."]),
+            json!(["workflow.own", "Such as:\nown = 2\n  other = 3"]),
+            json!(["workflow.lenses", "-----\nLenses."]),
+        ]
+    );
+}
+
+#[test]
+fn values_for_one_run_are_never_ignored_beside_a_config_key() {
+    let project = Project::routed();
+    project.write("try.toml", "config.core.project_name = 'Other'");
+    let told = |arguments: &str| {
+        let run = project.run(&format!("explain config.project_name {arguments}"));
+        format!("exit {}\n{}", run.code, run.stderr)
+    };
+    pinned!(
+        [
+            told("--set config.project_name=Other"),
+            told("--skill demo --set config.project_name=Other"),
+            told("--skill demo --overrides gone.toml"),
+            told("--skill demo --overrides try.toml"),
+            told("--skill demo --set workflow.route=quick"),
+        ]
+        .concat(),
+        str![[r#"
+exit 2
+error: --set and --overrides change a skill's own values, and never the central config; leave them out, and set config in _bmad/custom/config.toml
+exit 2
+error: --set config.project_name: `config.project_name` is not declared in customize.toml; remove it, or use a key that `render-skill explain` lists
+exit 2
+error: gone.toml does not exist; --overrides takes a path from the working directory
+exit 0
+warning: an activation would halt: try.toml:1: `config.core.project_name` is not declared in customize.toml; remove it, or use a key that `render-skill explain` lists
+note: --set and --overrides change a skill's own values, and never the central config
+exit 0
+note: --set and --overrides change a skill's own values, and never the central config
+
+"#]]
+    );
+}

@@ -1,12 +1,13 @@
 //! `explain`: where each value comes from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use render_skill_analysis::installed::{self, InstalledSkill};
 use render_skill_core::diagnostic::Code;
+use render_skill_core::files::layout::CUSTOM_CONFIG;
 use render_skill_core::value::KeyPath;
-use render_skill_core::{Diagnostic, Result};
-use render_skill_review::explain;
+use render_skill_core::{Diagnostic, Project, Result};
+use render_skill_review::explain::{self, Explanation, SkillExplanation};
 
 use crate::args::{Lookup, NoUser, OneRun, TextOrJson};
 use crate::output::{self, Status};
@@ -37,37 +38,14 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let project = self.no_user.open(&self.lookup)?;
-        let path = self.key.as_deref().map(KeyPath::dotted).unwrap_or_default();
-        let explanations = match (path.split_first(), &self.skill) {
-            (Some((table, keys)), _) if table == "config" => {
-                let subjects =
-                    installed::select(&project, self.skill.as_slice(), &self.lookup.roots)?;
-                explain::config(&subjects, &project.config()?, keys)?
-            }
-            (_, Some(skill)) => {
-                let subject = InstalledSkill::named(skill, &project, &self.lookup.roots)?;
-                let values =
-                    self.one_run.apply(&project, project.customization(&subject.folder)?)?;
-                let config =
-                    if subject.is_rendered { project.config()? } else { Default::default() };
-                let (explanations, halt) = explain::customization(
-                    &project,
-                    &subject,
-                    &config,
-                    &values,
-                    self.key.as_deref(),
-                )?;
-                halt.iter().for_each(|halt| {
-                    output::tell(&format!("warning: an activation would halt: {halt}"))
-                });
-                explanations
-            }
-            (_, None) => {
-                return Err(Diagnostic::new(
-                    Code::Usage,
-                    "there is nothing to explain without a skill",
-                )
-                .with_help("pass --skill, or a key that starts with `config`"));
+        let key = self.key.as_deref().map(KeyPath::dotted).unwrap_or_default();
+        let explanations = match (key.within("config"), &self.skill) {
+            (Some(key), _) => self.config(&project, &key)?,
+            (None, Some(skill)) => self.skill(&project, skill, &key)?.keys,
+            (None, None) => {
+                let message = "there is nothing to explain without a skill";
+                return Err(Diagnostic::new(Code::Usage, message)
+                    .with_help("pass --skill, or a key that starts with `config`"));
             }
         };
         match self.format {
@@ -77,5 +55,31 @@ impl Args {
             TextOrJson::Json => output::print_json(&explain::to_json(&explanations))?,
         }
         Ok(Status::Fine)
+    }
+
+    fn skill(&self, project: &Project, skill: &Path, key: &KeyPath) -> Result<SkillExplanation> {
+        let installed = InstalledSkill::named(skill, project, &self.lookup.roots)?;
+        let values = self.one_run.apply(project, project.customization(&installed.folder)?)?;
+        let explained = explain::skill(project, &installed, &values, key)?;
+        if let Some(halt) = &explained.halt {
+            output::tell(&format!("warning: an activation would halt: {halt}"));
+        }
+        Ok(explained)
+    }
+
+    fn config(&self, project: &Project, key: &KeyPath) -> Result<Vec<Explanation>> {
+        const OUT_OF_REACH: &str =
+            "--set and --overrides change a skill's own values, and never the central config";
+        if !self.one_run.set.is_empty() || !self.one_run.overrides.is_empty() {
+            let Some(skill) = &self.skill else {
+                return Err(Diagnostic::new(Code::Usage, OUT_OF_REACH)
+                    .with_help(format!("leave them out, and set config in {CUSTOM_CONFIG}")));
+            };
+            // They are refused, or warned of, wherever an activation would halt on them.
+            self.skill(project, skill, &KeyPath::default())?;
+            output::tell(&format!("note: {OUT_OF_REACH}"));
+        }
+        let installed = installed::select(project, self.skill.as_slice(), &self.lookup.roots)?;
+        explain::config(&installed, &project.config()?, key)
     }
 }
