@@ -1,11 +1,13 @@
 //! The real binary, end to end, in throwaway projects. One test program means one link step.
 
 mod adopt;
+mod branches;
 mod check;
 mod compare;
 mod discovery;
 mod docs;
 mod explain;
+mod explorer;
 mod export;
 mod formats;
 mod halts;

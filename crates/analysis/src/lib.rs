@@ -14,4 +14,5 @@ pub mod rewrites;
 pub mod routes;
 pub mod settings;
 pub mod skill_text;
+pub mod stray_tokens;
 pub mod variant;

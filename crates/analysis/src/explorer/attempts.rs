@@ -1,17 +1,21 @@
 //! Renders a skill with given values, and judges how that ended.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use render_skill_core::diagnostic::Code;
 use render_skill_core::render::{Tolerance, Trace};
-use render_skill_core::{Config, Customization, Layer, Renderer, Result, Skill};
+use render_skill_core::{Config, Customization, Renderer, Result, Skill};
+use render_skill_jinja::Detail;
 
 use super::budget::Budget;
+use super::coverage::{Coverage, Lines};
+use super::made_up::Hints;
 use super::notes::Notes;
 use super::outcome::{Attempt, Outcome};
 use super::placeholder::{PlaceholderRule, Substitutes, Verdict};
 use super::portable::make_portable;
 use super::roots::{Roots, replace_whole_paths};
+use super::variation::with_config;
 
 /// Renders one version of one skill as an activation would, as often as it is asked to.
 pub struct Explorer {
@@ -24,12 +28,15 @@ pub struct Explorer {
     pub(super) budget: Budget,
     placeholder_rule: RefCell<PlaceholderRule>,
     notes: RefCell<Notes>,
+    hints: OnceCell<Hints>,
+    /// What has run in the attempts that rendered. `None` before the first.
+    coverage: RefCell<Option<Coverage>>,
 }
 
 impl Explorer {
     pub fn new(skill: &Skill, config: &Config, roots: Roots, tolerance: Tolerance) -> Self {
         Self {
-            renderer: renderer(skill, config, &roots, tolerance),
+            renderer: renderer(skill, config, &roots, tolerance).tracing(Detail::Coverage),
             marked: None,
             config: config.clone(),
             roots,
@@ -37,6 +44,8 @@ impl Explorer {
             budget: Budget::default(),
             placeholder_rule: RefCell::default(),
             notes: RefCell::default(),
+            hints: OnceCell::new(),
+            coverage: RefCell::default(),
         }
     }
 
@@ -64,16 +73,38 @@ impl Explorer {
         self.notes.borrow().clone()
     }
 
+    /// The lines of the sources of which some part has run in no attempt that rendered. Text that
+    /// a `set` or a macro took up has run, even if only such a line would print it.
+    pub fn unreached(&self) -> Lines {
+        self.missed_by(self.coverage.borrow().as_ref().unwrap_or(&Coverage::default()))
+    }
+
+    pub(super) fn missed_by(&self, coverage: &Coverage) -> Lines {
+        coverage.missed(&self.renderer)
+    }
+
+    pub(super) fn has_rendered(&self) -> bool {
+        self.coverage.borrow().is_some()
+    }
+
+    pub(super) fn hints(&self) -> &Hints {
+        self.hints.get_or_init(|| Hints::of(self.skill()))
+    }
+
     /// Renders once. This is charged to the budget, but is done even if that is spent.
     pub fn attempt(&self, values: &Customization) -> Attempt {
-        self.attempt_with(&self.config, values)
+        let attempt = self.attempt_with(&self.config, values);
+        self.notes.borrow_mut().add_placeholders(self.skill(), &attempt.record);
+        attempt
     }
 
     pub(super) fn attempt_with(&self, config: &Config, values: &Customization) -> Attempt {
         let Trace { outcome, record } = self.trace(config, values);
-        self.notes.borrow_mut().add_placeholders(self.skill(), &record);
         let halt = match outcome {
-            Ok(rendered) => return Attempt { outcome: Outcome::Rendered(rendered), record },
+            Ok(rendered) => {
+                self.coverage.borrow_mut().get_or_insert_default().add(&record);
+                return Attempt { outcome: Outcome::Rendered(rendered), record };
+            }
             Err(halt) => halt,
         };
         let retry = |substitutes: &Substitutes| {
@@ -81,7 +112,9 @@ impl Explorer {
             (!self.budget.is_spent()).then(|| self.trace(&config, values))
         };
         let mut rule = self.placeholder_rule.borrow_mut();
-        let outcome = match rule.caused_by_placeholder(self.skill(), halt.clone(), &record, retry) {
+        let verdict =
+            rule.caused_by_placeholder(self.skill(), self.hints(), halt.clone(), &record, retry);
+        let outcome = match verdict {
             Verdict::CausedByPlaceholder => Outcome::Inconclusive(halt),
             Verdict::Certain(halt) if halt.kind() == Code::Guard => Outcome::Rejected(halt),
             Verdict::Certain(halt) => Outcome::Failed(halt),
@@ -112,9 +145,7 @@ fn renderer(skill: &Skill, config: &Config, roots: &Roots, tolerance: Tolerance)
 }
 
 fn with_substitutes(config: &Config, substitutes: &Substitutes) -> Result<Config> {
-    let mut stack = config.stack().clone();
-    for (key, value) in substitutes {
-        stack = stack.with(Layer::probe(&key[1..], value.clone()))?;
-    }
-    Ok(Config::of_stack(stack))
+    substitutes.iter().try_fold(config.clone(), |config, (key, value)| {
+        with_config(&config, &key[1..].into(), value)
+    })
 }

@@ -20,6 +20,13 @@ pub enum Outcome {
     Failed(Diagnostic),
 }
 
+impl Attempt {
+    /// For values that could not even be merged.
+    pub(super) fn failed(fault: Diagnostic) -> Self {
+        Self { outcome: Outcome::Failed(fault), record: Record::default() }
+    }
+}
+
 impl Outcome {
     pub fn rendered(&self) -> Option<&Rendered> {
         if let Self::Rendered(rendered) = self { Some(rendered) } else { None }

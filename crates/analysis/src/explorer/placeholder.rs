@@ -11,13 +11,13 @@ use render_skill_core::render::{Record, Trace};
 use render_skill_core::value::{KeyPath, Value};
 use render_skill_core::{Diagnostic, Dialect, Skill};
 
+use super::made_up::{Hints, MANY_PARTS};
+
 /// Values for config keys, by their paths with `config`.
 pub type Substitutes = BTreeMap<KeyPath, Value>;
 
 /// The renders that one halt may take to judge.
 const MOST_TRIES: usize = 256;
-/// Text that can be split in any usual way.
-const MANY_PARTS: &str = "/1/2/3/4.5.6.7-8-9_1_2,3,4:5:6 7 8@9=1";
 
 /// Judges the halts of one skill, and remembers what it learns, since routes repeat their halts.
 #[derive(Default)]
@@ -57,12 +57,13 @@ impl PlaceholderRule {
     pub fn caused_by_placeholder(
         &mut self,
         skill: &Skill,
+        hints: &Hints,
         halt: Diagnostic,
         record: &Record,
         retry: impl Fn(&Substitutes) -> Option<Trace>,
     ) -> Verdict {
         let site = Site::of(&halt, skill);
-        let mut waiting = VecDeque::from(next_tries(skill, &Substitutes::new(), record));
+        let mut waiting = VecDeque::from(next_tries(hints, &Substitutes::new(), record));
         let has_no_logic = skill.dialect() == Dialect::Tokens;
         if waiting.is_empty() || has_no_logic || self.certain.contains(&site) {
             return Verdict::Certain(halt);
@@ -84,7 +85,7 @@ impl PlaceholderRule {
             let next_site = Site::of(&next, skill);
             if seen.insert((next_site.clone(), next.message().to_owned())) {
                 // Another placeholder may be at fault there.
-                waiting.extend(next_tries(skill, &substitutes, &record));
+                waiting.extend(next_tries(hints, &substitutes, &record));
                 // A guard that refuses a made-up value says nothing of the skill.
                 if next_site > furthest.0 && !next_site.is_guard {
                     furthest = (next_site, next);
@@ -105,7 +106,7 @@ fn quotes_a_substitute(halt: &Diagnostic, substitutes: &Substitutes) -> bool {
 }
 
 /// `chosen`, with a value for one more of the placeholders that a render met, or for all of them.
-fn next_tries(skill: &Skill, chosen: &Substitutes, record: &Record) -> Vec<Substitutes> {
+fn next_tries(hints: &Hints, chosen: &Substitutes, record: &Record) -> Vec<Substitutes> {
     let is_open = |key: &&KeyPath| key.within("config").is_some() && !chosen.contains_key(key);
     let open: Vec<&KeyPath> = record.tolerated.keys().filter(is_open).collect();
     let with = |keys: &[&KeyPath], value: Value| {
@@ -120,15 +121,8 @@ fn next_tries(skill: &Skill, chosen: &Substitutes, record: &Record) -> Vec<Subst
         tries.extend(general().map(|value| with(&open, value)));
     }
     for key in open {
-        let values = compared_with(skill, key).into_iter().chain(general());
+        let values = hints.config_values(key, None).into_iter().chain(general());
         tries.extend(values.map(|value| with(&[key], value)));
     }
     tries
-}
-
-/// The literals that templates compare a key with.
-fn compared_with(skill: &Skill, key: &KeyPath) -> Vec<Value> {
-    let comparisons = skill.outline().templates.values().flatten().flat_map(|it| &it.comparisons);
-    let literals = comparisons.filter(|it| *it.path == **key).flat_map(|it| &it.literals);
-    literals.cloned().map(Value::String).collect()
 }

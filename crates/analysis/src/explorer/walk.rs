@@ -1,10 +1,10 @@
 //! Walks the routes of a skill, or of two versions of it together.
 
-use render_skill_core::render::Record;
 use render_skill_core::{Customization, Diagnostic};
 
 use super::attempts::Explorer;
-use super::outcome::{Attempt, Outcome};
+use super::coverage::Coverage;
+use super::outcome::Attempt;
 use crate::routes::{self, Choice, Route, Selector};
 
 /// A skill with the values that its routes are laid over.
@@ -26,6 +26,8 @@ pub struct Explored {
     pub is_pairwise: bool,
     /// The budget ran out, so some routes were not tried. Callers must say so.
     pub is_cut_short: bool,
+    /// The open routes that ran something which none before them did.
+    pub(super) distinct: Vec<Route>,
 }
 
 impl Explored {
@@ -54,7 +56,7 @@ impl Explorer {
     pub fn attempt_route(&self, values: &Customization, route: &Route) -> Attempt {
         match route.apply(values) {
             Ok(values) => self.attempt(&values),
-            Err(fault) => Attempt { outcome: Outcome::Failed(fault), record: Record::default() },
+            Err(fault) => Attempt::failed(fault),
         }
     }
 }
@@ -75,6 +77,7 @@ pub fn walk(
     mut visit: impl FnMut(&Route, Vec<Attempt>),
 ) -> Explored {
     let mut explored = Explored::default();
+    let mut coverage = vec![Coverage::default(); versions.len()];
     let is_pairwise = routes::combine(&selectors, |route| {
         if versions.iter().any(|version| version.explorer.budget.is_spent()) {
             explored.is_cut_short = true;
@@ -87,6 +90,10 @@ pub fn walk(
             let halt = attempts.first().and_then(|first| first.outcome.certain_halt());
             explored.rejected.extend(halt.map(|halt| (route, halt.clone())));
             return false;
+        }
+        let news = coverage.iter_mut().zip(&attempts).map(|(ran, it)| ran.add(&it.record));
+        if news.filter(|is_new| *is_new).count() > 0 {
+            explored.distinct.push(route.clone());
         }
         visit(&route, attempts);
         explored.open.push(route);

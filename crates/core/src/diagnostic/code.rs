@@ -63,6 +63,7 @@ codes! {
     CaseNamesNoSkill = "case-names-no-skill",
     OrphanedFile = "orphaned-file",
     NoWorkflow = "no-workflow",
+    MixedDialects = "mixed-dialects",
     NearConfigKey = "near-config-key",
     PersonalConfig = "personal-config",
     WindowsPath = "windows-path",

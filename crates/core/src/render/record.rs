@@ -38,6 +38,8 @@ pub struct Record {
     pub edits: Vec<EditRecord>,
     /// The units of work that the templates took, which are the same on any machine.
     pub work: usize,
+    /// For each Jinja source, what its render did, if the renderer was asked to trace.
+    pub traces: BTreeMap<String, render_skill_jinja::Trace>,
 }
 
 impl Record {

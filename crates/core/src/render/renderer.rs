@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use render_skill_jinja::{Literal, Run, Templates};
+use render_skill_jinja::{Detail, Literal, Run, Stretch, Templates};
 
 use super::blame;
 use super::context::{self, RenderContext, Tolerance};
@@ -38,6 +38,7 @@ pub struct Renderer {
     /// `None` in the token dialect.
     templates: Option<Templates>,
     tolerance: Tolerance,
+    detail: Option<Detail>,
 }
 
 /// A render with everything that it asked for on the way.
@@ -141,7 +142,15 @@ impl Renderer {
         let text = match &self.templates {
             None => tokens::render(source, context, room)?,
             Some(templates) => {
-                match (templates.render(&source.name, run), context.state().fault.take()) {
+                let text = match self.detail {
+                    None => templates.render(&source.name, run),
+                    Some(detail) => {
+                        let (text, trace) = templates.trace(&source.name, run, detail);
+                        context.state().record.traces.insert(source.name.clone(), trace);
+                        text
+                    }
+                };
+                match (text, context.state().fault.take()) {
                     (Ok(text), None) => text,
                     (Ok(_), Some(fault)) => return Err(fault.at(Place::whole(source))),
                     (Err(error), None) => return Err(template_fault(self.skill.sources(), &error)),
@@ -192,12 +201,23 @@ impl Renderer {
             skill_root: skill_root.to_owned(),
             templates,
             tolerance: Tolerance::Nothing,
+            detail: None,
         }
     }
 
     /// The same renderer, stepping over some faults.
     pub fn tolerating(self, tolerance: Tolerance) -> Self {
         Self { tolerance, ..self }
+    }
+
+    /// The same renderer, filling in [`Record::traces`].
+    pub fn tracing(self, detail: Detail) -> Self {
+        Self { detail: Some(detail), ..self }
+    }
+
+    /// The parts of a Jinja source that could run, unless it does not parse.
+    pub fn stretches(&self, source: &str) -> Option<&[Stretch]> {
+        self.templates.as_ref()?.stretches(source).ok()
     }
 
     /// The skill that it renders.

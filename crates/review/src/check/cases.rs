@@ -8,13 +8,13 @@ use render_skill_analysis::settings::{Case, Written};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::source::text::shorten;
-use render_skill_core::{Customization, Diagnostic, Result};
+use render_skill_core::{Customization, Diagnostic, Place, Result};
 
 use crate::compare::merged::to_toml;
-use crate::compare::view::MERGED_VALUES;
+use crate::compare::view::{MERGED_VALUES, with_lf};
 
 /// What an agent gets, by the name of each file.
-type Files = BTreeMap<String, String>;
+type Files = BTreeMap<String, Vec<u8>>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum CaseStatus {
@@ -42,23 +42,29 @@ pub fn run(
     };
     let (mut statuses, mut faults) = (Vec::new(), Vec::new());
     for case in cases {
-        let fail = |at: &Written, problem: String| {
+        let fail = |at: &Place, problem: String| {
             Diagnostic::new(Code::StaleCase, format!("case `{}`: {problem}", case.name.text))
-                .at(at.place.clone())
+                .at(at.clone())
                 .with_help("undo the change that broke it, or update the case")
         };
         let told = case.apply(values).map(|values| files(explorer.as_ref(), &values));
         let failed = match (told, &case.halts) {
             // A key that no longer exists is not the halt that a case asks for.
-            (Err(fault), _) => vec![fail(&case.name, format!("its `set` does not apply: {fault}"))],
-            (Ok(Err(halt)), None) => vec![fail(&case.name, format!("it halts: {halt}"))],
+            (Err(fault), _) => {
+                vec![fail(&case.name.place, format!("its `set` does not apply: {fault}"))]
+            }
+            (Ok(Err(halt)), None) => vec![fail(&case.name.place, format!("it halts: {halt}"))],
             (Ok(Err(halt)), Some(wanted)) if !halt.to_string().contains(&wanted.text) => {
-                vec![fail(wanted, format!("it halts for another reason: {halt}"))]
+                vec![fail(&wanted.place, format!("it halts for another reason: {halt}"))]
             }
             (Ok(Err(_)), Some(_)) => Vec::new(),
-            (Ok(Ok(_)), Some(wanted)) => vec![fail(wanted, "it does not halt".to_owned())],
+            (Ok(Ok(_)), Some(wanted)) => vec![fail(&wanted.place, "it does not halt".to_owned())],
             (Ok(Ok(files)), None) => {
-                untrue(case, &files, &known).map(|(at, problem)| fail(at, problem)).collect()
+                let untrue = untrue(case, &files, &known).map(|(at, problem)| (&at.place, problem));
+                untrue
+                    .chain(too_large(case, &files))
+                    .map(|(at, problem)| fail(at, problem))
+                    .collect()
             }
         };
         let status = if failed.is_empty() { CaseStatus::Current } else { CaseStatus::Stale };
@@ -70,12 +76,17 @@ pub fn run(
 
 fn files(explorer: Option<&Explorer>, values: &Customization) -> Result<Files> {
     let Some(explorer) = explorer else {
-        return Ok(Files::from([(MERGED_VALUES.to_owned(), to_toml(values.merged()))]));
+        return Ok(Files::from([(MERGED_VALUES.to_owned(), to_toml(values.merged()).into())]));
     };
     let rendered = explorer.attempt(values).outcome.into_result()?;
-    // An asset keeps the line ends of its checkout.
-    let text = |bytes| String::from_utf8_lossy(bytes).replace("\r\n", "\n");
-    Ok(rendered.files().map(|(name, bytes)| (name.to_owned(), text(bytes))).collect())
+    Ok(rendered.files().map(|(name, bytes)| (name.to_owned(), with_lf(bytes))).collect())
+}
+
+/// The files are portable, so they have the same size on every machine.
+fn too_large<'a>(case: &'a Case, files: &Files) -> Option<(&'a Place, String)> {
+    let (limit, place) = case.max_bytes.as_ref()?;
+    let size: u64 = files.values().map(|bytes| bytes.len() as u64).sum();
+    (size > *limit).then(|| (place, format!("its files have {size} bytes, and may have {limit}")))
 }
 
 fn untrue<'a>(
@@ -92,8 +103,9 @@ fn untrue<'a>(
             .map(|name| format!(" ({})", did_you_mean(name)));
         Some(format!("the skill has no file {file}{}", likely.unwrap_or_default()))
     };
-    let holds =
-        |file: &str, text: &Written| files.get(file).map(|content| content.contains(&text.text));
+    let holds = |file: &str, text: &Written| {
+        files.get(file).map(|content| String::from_utf8_lossy(content).contains(&text.text))
+    };
     let quoted = |text: &Written| format!("{:?}", shorten(&text.text, 80));
     let left_out = || "is left out".to_owned();
     let contains = case.contains.iter().map(move |(file, text)| {

@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use render_skill_analysis::routes::MOST_COMBINATIONS;
+use render_skill_analysis::routes::{MOST_COMBINATIONS, Route};
 use render_skill_core::source::text::counted;
 use render_skill_report::{Annotations, Finding, Severity, table};
-use serde_json::{Value as Json, json};
+use serde::Serialize;
 
 use super::{Report, SkillReport};
 
@@ -33,41 +33,12 @@ impl Report {
         text + &self.summary() + "\n"
     }
 
-    pub fn to_json(&self) -> Json {
-        let skill = |skill: &SkillReport| {
-            let routes = skill.routes.iter().flat_map(|routes| &routes.found);
-            let routes = routes.map(
-                |(route, halts)| json!({ "name": route.name(), "set": route, "halts": halts }),
-            );
-            let cases = skill
-                .cases
-                .iter()
-                .map(|(name, status)| json!({ "name": name, "status": status.name() }));
-            json!({
-                "name": skill.subject.label,
-                "rendered": skill.subject.is_rendered,
-                "routes": routes.collect::<Json>(),
-                "pairwise": skill.is_pairwise(),
-                "cases": cases.collect::<Json>(),
-            })
-        };
-        let finding = |finding: &Finding| {
-            let fault = &finding.fault;
-            json!({
-                "severity": finding.severity.name(),
-                "code": fault.code(),
-                "skill": finding.skill,
-                "file": fault.place().map(|place| place.file()),
-                "line": fault.place().and_then(|place| place.line()),
-                "message": fault.message(),
-                "help": fault.help(),
-                "routes": finding.routes,
-            })
-        };
-        json!({
-            "skills": self.skills.iter().map(skill).collect::<Json>(),
-            "findings": self.findings.iter().map(finding).collect::<Json>(),
-        })
+    /// The report as `--format json` gives it.
+    pub fn to_json(&self) -> impl Serialize {
+        ReportJson {
+            skills: self.skills.iter().map(SkillJson::of).collect(),
+            findings: self.findings.iter().map(FindingJson::of).collect(),
+        }
     }
 
     pub fn to_annotations(&self) -> String {
@@ -124,5 +95,75 @@ impl SkillReport {
             routes,
             if cases.is_empty() { "-".to_owned() } else { cases.join(", ") },
         ]
+    }
+}
+
+#[derive(Serialize)]
+struct ReportJson<'a> {
+    skills: Vec<SkillJson<'a>>,
+    findings: Vec<FindingJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct SkillJson<'a> {
+    name: &'a str,
+    rendered: bool,
+    routes: Vec<RouteJson<'a>>,
+    pairwise: bool,
+    cases: Vec<CaseJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct RouteJson<'a> {
+    name: String,
+    set: &'a Route,
+    halts: bool,
+}
+
+#[derive(Serialize)]
+struct CaseJson<'a> {
+    name: &'a str,
+    status: &'static str,
+}
+
+#[derive(Serialize)]
+struct FindingJson<'a> {
+    severity: &'static str,
+    code: &'static str,
+    skill: Option<&'a str>,
+    file: Option<&'a str>,
+    line: Option<usize>,
+    message: &'a str,
+    help: Option<&'a str>,
+    routes: &'a [String],
+}
+
+impl<'a> SkillJson<'a> {
+    fn of(skill: &'a SkillReport) -> Self {
+        let routes = skill.routes.iter().flat_map(|routes| &routes.found);
+        let routes = routes.map(|(set, halts)| RouteJson { name: set.name(), set, halts: *halts });
+        let cases = skill.cases.iter().map(|(name, it)| CaseJson { name, status: it.name() });
+        Self {
+            name: &skill.subject.label,
+            rendered: skill.subject.is_rendered,
+            routes: routes.collect(),
+            pairwise: skill.is_pairwise(),
+            cases: cases.collect(),
+        }
+    }
+}
+
+impl<'a> FindingJson<'a> {
+    fn of(finding: &'a Finding) -> Self {
+        Self {
+            severity: finding.severity.name(),
+            code: finding.id(),
+            skill: finding.skill.as_deref(),
+            file: finding.file(),
+            line: finding.line(),
+            message: finding.fault.message(),
+            help: finding.fault.help(),
+            routes: &finding.routes,
+        }
     }
 }

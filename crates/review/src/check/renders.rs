@@ -1,9 +1,10 @@
 //! Renders a skill on every route, and gathers what goes wrong.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
-use render_skill_analysis::explorer::{Attempt, Explored, Explorer, Outcome};
+use render_skill_analysis::explorer::{Attempt, Explored, Explorer, Outcome, Variation};
 use render_skill_analysis::routes::{Faults, Route};
+use render_skill_analysis::stray_tokens::stray_tokens;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::ENTRY;
 use render_skill_core::skill::Mention;
@@ -57,11 +58,35 @@ pub fn try_routes(explorer: &Explorer, values: &Customization) -> RouteCheck {
         Finding { routes, ..Finding::error(fault) }
     };
     let mut findings: Vec<Finding> = faults.with_routes().map(finding).collect();
+    findings.extend(in_other_branches(explorer, values, &explored, &findings));
+    findings.extend(stray_tokens(explorer.skill()).into_iter().map(Finding::warning));
     // A runaway that used up the budget has its own finding.
     if explored.is_cut_short && !findings.iter().any(|found| found.fault.kind() == Code::Limit) {
         findings.push(Finding::warning(cut_short(explorer.skill(), &explored)));
     }
     RouteCheck { routes: Routes { found, is_pairwise: explored.is_pairwise }, findings, keys_read }
+}
+
+/// The faults that only other values would meet. Nothing halts today, so they are warnings.
+fn in_other_branches(
+    explorer: &Explorer,
+    values: &Customization,
+    explored: &Explored,
+    known: &[Finding],
+) -> Vec<Finding> {
+    let mut bad_values: Vec<(Variation, Diagnostic)> = Vec::new();
+    let halts = explorer.halts_in_branches(values, explored, |variation, attempt| {
+        let tolerated = attempt.record.tolerated.iter().filter(|(key, _)| !variation.sets(key));
+        let placed = tolerated.map(|(key, fault)| where_read(explorer.skill(), key, fault.clone()));
+        bad_values.extend(placed.map(|fault| (variation.clone(), fault)));
+    });
+    let mut seen: HashSet<String> = known.iter().map(|found| found.fault.to_string()).collect();
+    let warning = |(variation, fault): (Variation, Diagnostic)| {
+        let fault = fault.at_its_cause();
+        let message = format!("with {}, the render halts: {}", variation.name(), fault.message());
+        seen.insert(fault.to_string()).then(|| Finding::warning(fault.reworded(message)))
+    };
+    bad_values.into_iter().chain(halts).filter_map(warning).collect()
 }
 
 /// The routes that the skill ships, and that a guard rejects only because of an override.
