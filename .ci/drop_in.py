@@ -1,47 +1,21 @@
-"""Compare render-skill with the three Python scripts of a real BMAD install.
-
-Usage: drop_in.py BINARY SCRATCH_FOLDER (with npm on the PATH).
-"""
+"""Compare render-skill with the three Python scripts of a real BMAD install."""
 
 import json
 import os
 import re
-import subprocess
 import sys
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
 
-VERSION = "6.12.0"
+from bmad import fresh_install, require, run, script_arguments
+
 RENDERED = ("bmad-build", "bmad-build-auto")
 CUSTOMIZABLE_COUNT = 27
 SCRIPT_CALL = re.compile(
     r"(uv run|python3?) [^`\n]*/(render_skill|resolve_customization|resolve_config)\.py"
 )
 OUR_CALL = re.compile(r"render-skill (?:resolve|--)[^`\n]*")
-
-
-def run(*command: str | Path, cwd: Path) -> bytes:
-    done = subprocess.run(command, cwd=cwd, capture_output=True, check=False)
-    if done.returncode != 0:
-        output = (done.stdout + done.stderr).decode(errors="replace")
-        sys.exit(f"exit {done.returncode}: {command}\n{output}")
-    return done.stdout
-
-
-def require(holds: bool, what: str) -> None:
-    if not holds:
-        sys.exit(f"FAILED: {what}")
-
-
-def install(scratch: Path) -> Path:
-    project = scratch / "my project"
-    scratch.mkdir(parents=True)
-    run("npm", "install", "--prefix", scratch, f"bmad-method@{VERSION}", cwd=scratch)
-    options = "--modules core,bmm --tools claude-code --user-name Tester --yes"
-    command = ["npx", "bmad-method", "install", *options.split()]
-    run(*command, "--directory", project, cwd=scratch)
-    return project
 
 
 def toml(value: object) -> str:
@@ -166,8 +140,8 @@ def snapshot(folder: Path) -> dict[str, object]:
 
 
 def main() -> None:
-    binary, scratch = (Path(argument).resolve() for argument in sys.argv[1:])
-    real = Install(binary, install(scratch))
+    binary, scratch = script_arguments()
+    real = Install(binary, fresh_install(scratch, "drop-in"))
     require(len(real.customizable) == CUSTOMIZABLE_COUNT, "the install is complete")
     real.ours("check", "--strict")
     print(f"adopt: {real.run_adopted_commands()} rewritten commands run")
