@@ -10,34 +10,51 @@ fn repository(name: &str) -> Utf8PathBuf {
     Utf8Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
-/// Plays the page on a copy of the examples: a TOML block that starts with `# <path>` is written
-/// there, and a console block's command is run.
-#[test]
-fn the_walkthrough_shows_real_output() {
-    let (project, path) = (Project::copy_of("examples"), repository("docs/overriding.md"));
-    let page = fs::read_to_string(&path).unwrap();
+/// Plays a page on a copy of the examples, and on a fresh one after each `###` heading. A block
+/// that starts with a path in a comment is written there, and a console block's command is run.
+fn play(name: &str) {
+    let page = fs::read_to_string(repository(name)).unwrap();
+    let mut project = Project::copy_of("examples");
     let play = |block: &str| {
-        if let Some((file, text)) =
-            block.strip_prefix("toml\n# ").and_then(|rest| rest.split_once('\n'))
-        {
+        let toml = block.strip_prefix("toml\n# ").and_then(|rest| rest.split_once('\n'));
+        let markdown =
+            block.strip_prefix("markdown\n<!-- ").and_then(|rest| rest.split_once(" -->\n"));
+        if let Some((file, text)) = toml {
             project.write(file, format!("# {file}\n{text}"));
-        }
-        match block.strip_prefix("console\n$ render-skill ").and_then(|rest| rest.lines().next()) {
-            Some(arguments) => {
-                let output = project.run(arguments).ok();
+        } else if let Some((file, text)) = markdown {
+            project.write(file, text);
+        } else if let Some(session) = block.strip_prefix("console\n") {
+            let commands = session.lines().filter_map(|line| line.strip_prefix("$ render-skill "));
+            let run = |arguments| {
+                let run = project.run(arguments);
+                assert!(run.code < 2, "{arguments}: {}", run.stderr);
+                let output = run.stdout + &run.stderr;
                 let lines: String =
                     output.lines().map(|line| format!("{}\n", line.trim_end())).collect();
-                format!("console\n$ render-skill {arguments}\n{lines}")
-            }
-            None => block.to_owned(),
+                format!("$ render-skill {arguments}\n{lines}")
+            };
+            return format!("console\n{}", commands.map(run).collect::<String>());
+        } else if block.contains("\n### ") {
+            project = Project::copy_of("examples");
         }
+        block.to_owned()
     };
     let played = page.split("```").map(play).collect::<Vec<_>>().join("```");
-    assert_eq!(played.matches("$ render-skill").count(), 3);
+    assert!(played.contains("$ render-skill"), "{name} shows no command");
     if std::env::var("SNAPSHOTS").is_ok_and(|action| action == "overwrite") {
-        return fs::write(path, played).unwrap();
+        return fs::write(repository(name), played).unwrap();
     }
-    assert_eq!(page, played, "update the page with SNAPSHOTS=overwrite");
+    assert_eq!(page, played, "update {name} with SNAPSHOTS=overwrite");
+}
+
+#[test]
+fn the_walkthrough_of_overrides_shows_real_output() {
+    play("docs/overriding.md");
+}
+
+#[test]
+fn the_recipes_for_patches_show_real_output() {
+    play("docs/patches.md");
 }
 
 #[test]
