@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use minijinja::{Environment, Value};
 
+use crate::direct::Watch;
 use crate::error::{Error, Fault};
 use crate::host::{Host, HostCache};
 use crate::library::{self, Library, Program};
@@ -44,6 +45,7 @@ pub struct Run {
     host: Arc<dyn Host>,
     allowance: Mutex<Allowance>,
     budget: Arc<CompileBudget>,
+    watch: Option<Watch>,
 }
 
 /// The templates that a pass has paid for. It pays even for those that an earlier pass compiled,
@@ -69,7 +71,18 @@ impl CompileBudget {
 impl Run {
     /// Starts a pass with a full budget.
     pub fn new(host: Arc<dyn Host>) -> Self {
-        Self { host, allowance: Mutex::new(Allowance::FULL), budget: Arc::default() }
+        Self { host, allowance: Mutex::new(Allowance::FULL), budget: Arc::default(), watch: None }
+    }
+
+    /// The same pass, keeping an eye on a text that the host's answers may hold.
+    pub fn watching(self, text: &str) -> Self {
+        Self { watch: Some(Watch::new(text)), ..self }
+    }
+
+    /// How often the watched text was printed from the host's answers, if it is certain that no
+    /// template did anything else with it or made it by itself. Prose is not counted.
+    pub fn watched_copies(&self) -> Option<usize> {
+        self.watch.as_ref()?.copies()
     }
 
     /// The units of work at which a pass halts. One unit is about two nanoseconds, or one byte.
@@ -146,7 +159,9 @@ impl Compiled {
                 let cache = HostCache::new(run.host.clone());
                 let context = runtime::root_context(&self.library, &run.budget, &cache);
                 let text = match program.simple {
-                    Some(_) => direct::run(&self.library, index, program, context),
+                    Some(_) => {
+                        direct::run(&self.library, index, program, context, run.watch.as_ref())
+                    }
                     None => self.run_engine(index, run, context),
                 };
                 cache.close();
@@ -156,6 +171,7 @@ impl Compiled {
     }
 
     fn run_engine(&self, index: usize, run: &Run, context: Value) -> Result<String, Error> {
+        run.watch.iter().for_each(Watch::give_up);
         self.library.code(index, &run.budget)?;
         let engine = self.engine.get_or_init(|| runtime::environment(&self.library));
         let name = self.library.name(index);

@@ -32,6 +32,8 @@ pub struct Record {
     pub tolerated: BTreeMap<KeyPath, Diagnostic>,
     /// Whether the snapshot's path was handed out.
     pub used_snapshot: bool,
+    /// How often the templates printed that path, if it is certain that they did no more with it.
+    pub snapshot_copies: Option<usize>,
     /// The override that a guard rejected, by the key as the source wrote it.
     pub rejected: Option<KeyPath>,
     /// What became of each edit to a file, in order.

@@ -260,10 +260,13 @@ impl Renderer {
             tolerance: self.tolerance,
             state: Default::default(),
         });
-        let run = Run::new(context.clone());
+        let run = Run::new(context.clone()).watching(snapshot_root);
         let outcome = self.run(&context, &run);
-        let record =
-            Record { work: run.work_spent(), ..std::mem::take(&mut context.state().record) };
+        let record = Record {
+            work: run.work_spent(),
+            snapshot_copies: run.watched_copies().filter(|_| self.templates.is_some()),
+            ..std::mem::take(&mut context.state().record)
+        };
         Trace { outcome, record }
     }
 }

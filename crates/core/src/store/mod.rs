@@ -4,6 +4,7 @@
 
 pub mod inventory;
 mod publish;
+mod relocate;
 mod snapshot;
 mod verify;
 mod write;

@@ -6,10 +6,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde_json::Value as Json;
 
+use super::relocate::{self, RenderedFile};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::files::{join_slash, sha256};
 use crate::layers::Customization;
-use crate::render::{Content, Rendered, Renderer};
+use crate::render::{Rendered, Renderer};
 
 /// The file that describes a snapshot.
 pub const MANIFEST: &str = "manifest.json";
@@ -54,39 +55,42 @@ impl Snapshot {
         let parent = join_slash(store, &format!("{}/{project_slug}-{root_hash}", skill.name()));
 
         // The output holds its own hash, so a draft with zeros for it is what gets hashed.
-        let draft =
-            renderer.trace(values, join_slash(&parent, &"0".repeat(GENERATION_DIGITS)).as_str());
+        let zeros = "0".repeat(GENERATION_DIGITS);
+        let draft_folder = join_slash(&parent, &zeros);
+        let draft = renderer.trace(values, draft_folder.as_str());
         let mut rendered = draft.outcome?;
         let sources = skill.sources().iter().map(|(name, file)| (name, file.text.as_bytes()));
         let assets = skill.assets().iter().map(|(name, bytes)| (name, &**bytes));
         let source_sha256: Hashes =
             sources.chain(assets).map(|(name, bytes)| (name.clone(), sha256(bytes))).collect();
-        let hash_outputs = |rendered: &Rendered| -> Hashes {
-            let hash = |name: &String, content: &Content| match content {
-                Content::Unchanged(_) => source_sha256[name].clone(),
-                Content::Rendered(text) => sha256(text.as_bytes()),
-            };
-            rendered
-                .files
-                .iter()
-                .map(|(name, content)| (name.clone(), hash(name, content)))
-                .collect()
+        let hash_outputs = |rendered: &Rendered, changed: &BTreeMap<String, RenderedFile>| {
+            let hash =
+                |name| changed.get(name).map_or_else(|| &source_sha256[name], |it| &it.sha256);
+            rendered.files.keys().map(|name| (name.clone(), hash(name).clone())).collect::<Hashes>()
         };
         let mut resolved_values = draft.record.values;
         resolved_values.values_mut().for_each(Json::sort_all_objects);
         let skill_root = skill.root().as_str();
         let inputs =
             Inputs { project_root, resolved_values, skill_root, source_sha256: &source_sha256 };
-        let mut outputs = hash_outputs(&rendered);
+        let mut changed = relocate::hash_files(&rendered, draft_folder.as_str());
+        let outputs = hash_outputs(&rendered, &changed);
         let identity = serde_json::to_vec(&(&inputs, &outputs)).map_err(unserializable)?;
         let generation_hash = sha256(&identity)[..GENERATION_DIGITS].to_owned();
 
         let folder = join_slash(&parent, &generation_hash);
-        if draft.record.used_snapshot {
+        // The zeros may only be replaced if each stands for the hash, and nothing depended on them.
+        let can_relocate = draft.record.snapshot_copies == Some(relocate::count_paths(&changed))
+            && draft.record.edits.is_empty()
+            && memchr::memmem::find(&identity, zeros.as_bytes()).is_none();
+        if can_relocate {
+            relocate::relocate(&mut rendered, &mut changed, folder.as_str());
+        } else if draft.record.used_snapshot {
             rendered.files.clear();
             rendered = renderer.render(values, folder.as_str())?;
-            outputs = hash_outputs(&rendered);
+            changed = relocate::hash_files(&rendered, draft_folder.as_str());
         }
+        let outputs = hash_outputs(&rendered, &changed);
         let mut manifest = serde_json::to_vec_pretty(&Manifest {
             generation_hash: &generation_hash,
             inputs: &inputs,

@@ -7,6 +7,8 @@
 
 mod run;
 mod tree;
+mod watch;
 
 pub(crate) use run::run;
 pub(crate) use tree::{Statement, simplify};
+pub(crate) use watch::Watch;

@@ -3,11 +3,12 @@
 use minijinja::Value;
 
 use super::tree::{Expression, Operation, Statement};
+use super::watch::Watch;
 use crate::arguments::Arguments;
 use crate::error::{Error, Result};
 use crate::host::Site;
 use crate::library::{Library, Program};
-use crate::value::{self, access, compare, print};
+use crate::value::{self, Object, access, compare, print};
 use crate::{filters, limits, predicates, runtime};
 
 /// Renders the template with this index, whose names come from `context`.
@@ -16,11 +17,16 @@ pub(crate) fn run(
     index: usize,
     program: &Program,
     context: Value,
+    watch: Option<&Watch>,
 ) -> Result<String, Error> {
-    let output = String::with_capacity(program.prose_length());
-    let mut runner = Runner { library, index, program, context, output, line: 1 };
+    // With room for the values that it prints, so that it is seldom moved.
+    let output = String::with_capacity(program.prose_length() + 4096);
+    let mut runner = Runner { library, index, program, context, watch, output, line: 1 };
     match runner.statements(program.simple.as_deref().unwrap_or_default()) {
-        Ok(()) => Ok(runner.output),
+        Ok(()) => {
+            runner.output.shrink_to_fit();
+            Ok(runner.output)
+        }
         Err(error) => Err(library.explain(library.name(index), runner.line, &error)),
     }
 }
@@ -30,6 +36,7 @@ struct Runner<'a> {
     index: usize,
     program: &'a Program,
     context: Value,
+    watch: Option<&'a Watch>,
     output: String,
     /// The line of the statement that is running.
     line: usize,
@@ -47,7 +54,10 @@ impl Runner<'_> {
                 }
                 Statement::Print { line, value } => {
                     self.line = *line;
-                    self.write(&print::to_text(&self.evaluate(value)?)?)?;
+                    let value = self.evaluate(value)?;
+                    let text = print::to_text(&value)?;
+                    self.write(&text)?;
+                    self.watch.inspect(|watch| watch.printed(&text));
                 }
                 Statement::Set { line, name, value } => {
                     self.line = *line;
@@ -72,10 +82,10 @@ impl Runner<'_> {
     fn evaluate(&self, expression: &Expression) -> Result<Value> {
         limits::charge_steps(2)?;
         match expression {
-            Expression::Constant(value) => Ok(value.clone()),
+            Expression::Constant(value) => Ok(self.computed(value.clone())),
             Expression::Name(name) => runtime::lookup(&self.context, name),
             Expression::Attribute { owner, name, label } => {
-                let owner = self.evaluate(owner)?;
+                let owner = self.computed(self.evaluate(owner)?);
                 access::attribute(&owner, name)?.map_or_else(|| access::missing(&owner, label), Ok)
             }
             Expression::ShortCircuit { operands, goes_on_if } => {
@@ -89,11 +99,20 @@ impl Runner<'_> {
             Expression::Apply(operation, operands) => {
                 let mut values = Vec::with_capacity(operands.len());
                 for operand in operands {
-                    values.push(self.evaluate(operand)?);
+                    values.push(self.computed(self.evaluate(operand)?));
                 }
-                self.apply(operation, values)
+                let is_the_hosts = matches!(operation, Operation::Call { .. })
+                    && matches!(value::object(&values[0]), Some(Object::HostFunction(..)));
+                let result = self.apply(operation, values)?;
+                Ok(if is_the_hosts { result } else { self.computed(result) })
             }
         }
+    }
+
+    /// Shows the watch a value that is not simply on its way from the host to the output.
+    fn computed(&self, value: Value) -> Value {
+        self.watch.inspect(|watch| watch.computed(&value));
+        value
     }
 
     fn apply(&self, operation: &Operation, values: Vec<Value>) -> Result<Value> {

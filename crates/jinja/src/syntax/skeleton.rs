@@ -278,9 +278,7 @@ impl<'s> Builder<'s> {
             return Err((Fault::syntax("this tag is empty").help(RAW_HELP), line));
         };
         let mut place = Place { line, tag_line: line, ..Place::default() };
-        if self.skeleton.is_traced {
-            place.tag_last_line = self.line(mark.range.end - 1);
-        }
+        place.tag_last_line = self.line(mark.range.end - 1);
         place.runaway_string_line = mark.runaway_string.map(|offset| self.line(offset));
         if matches!(mark.kind, MarkKind::Expression) {
             grammar::adapt_expression(&mut tokens);
@@ -317,7 +315,8 @@ impl<'s> Builder<'s> {
         self.skeleton.text.push_str(opener);
         self.count(1 + tokens.len());
         for token in tokens {
-            let line = self.line(token.offset);
+            let is_one_line = place.tag_line == place.tag_last_line;
+            let line = if is_one_line { place.line } else { self.line(token.offset) };
             let skeleton = &mut self.skeleton;
             skeleton.text.push(' ');
             if line != place.line {

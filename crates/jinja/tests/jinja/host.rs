@@ -179,3 +179,27 @@ fn an_import_sees_the_hosts_values_only_with_context() {
     assert_eq!((without.kind, &*without.template), (ErrorKind::Undefined, "b"));
     assert!(without.help.unwrap().contains("with context"));
 }
+
+#[test]
+fn a_watched_text_is_counted_while_it_is_only_printed() {
+    let copies = |source| {
+        let run = crate::support::new_run().watching("/to/");
+        crate::support::templates(&[("a", source)], None).render("a", &run).unwrap();
+        run.watched_copies()
+    };
+    assert_eq!(copies("/to/ {{ link('a') }}{% set b = link('b') %}{{ b or 1 }}{{ b }}"), Some(3));
+    assert_eq!(copies("{{ settings.route in ('a', 'b') }}{{ settings.facts }}"), Some(0));
+    for source in [
+        "{{ link('a')|length }}",
+        "{{ link('a') == 'x' }}",
+        "{{ [link('a')] }}",
+        "{% set upper = link('a').upper %}{{ upper() }}",
+        "{{ link(link('a')) }}",
+        "{{ '/to/' }}",
+        "{{ '/t' ~ 'o/' }}",
+        "{{ settings.facts|first }}",
+        "{% for n in [1] %}{% endfor %}",
+    ] {
+        assert_eq!(copies(source), None, "{source}");
+    }
+}
