@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod discovery;
 mod docs;
+mod edit_routes;
 mod explain;
 mod explorer;
 mod export;

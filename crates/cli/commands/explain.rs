@@ -7,7 +7,7 @@ use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::CUSTOM_CONFIG;
 use render_skill_core::value::KeyPath;
 use render_skill_core::{Diagnostic, Project, Result};
-use render_skill_review::explain::{self, Explanation, SkillExplanation};
+use render_skill_review::explain::{self, Report};
 
 use crate::args::{Lookup, NoUser, OneRun, TextOrJson};
 use crate::output::{self, Status};
@@ -39,9 +39,9 @@ impl Args {
     pub fn run(self) -> Result<Status> {
         let project = self.no_user.open(&self.lookup)?;
         let key = self.key.as_deref().map(KeyPath::dotted).unwrap_or_default();
-        let explanations = match (key.within("config"), &self.skill) {
+        let report = match (key.within("config"), &self.skill) {
             (Some(key), _) => self.config(&project, &key)?,
-            (None, Some(skill)) => self.skill(&project, skill, &key)?.keys,
+            (None, Some(skill)) => self.skill(&project, skill, &key)?,
             (None, None) => {
                 let message = "there is nothing to explain without a skill";
                 return Err(Diagnostic::new(Code::Usage, message)
@@ -50,14 +50,14 @@ impl Args {
         };
         match self.format {
             TextOrJson::Text => {
-                output::print_styled(&explain::to_text(&explanations, self.key.is_some()))?
+                output::print_styled(&explain::to_text(&report, self.key.is_some()))?
             }
-            TextOrJson::Json => output::print_json(&explain::to_json(&explanations))?,
+            TextOrJson::Json => output::print_json(&explain::to_json(&report))?,
         }
         Ok(Status::Fine)
     }
 
-    fn skill(&self, project: &Project, skill: &Path, key: &KeyPath) -> Result<SkillExplanation> {
+    fn skill(&self, project: &Project, skill: &Path, key: &KeyPath) -> Result<Report> {
         let installed = InstalledSkill::named(skill, project, &self.lookup.roots)?;
         let values = self.one_run.apply(project, project.customization(&installed.folder)?)?;
         let explained = explain::skill(project, &installed, &values, key)?;
@@ -67,7 +67,7 @@ impl Args {
         Ok(explained)
     }
 
-    fn config(&self, project: &Project, key: &KeyPath) -> Result<Vec<Explanation>> {
+    fn config(&self, project: &Project, key: &KeyPath) -> Result<Report> {
         const OUT_OF_REACH: &str =
             "--set and --overrides change a skill's own values, and never the central config";
         if !self.one_run.set.is_empty() || !self.one_run.overrides.is_empty() {

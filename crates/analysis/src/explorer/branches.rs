@@ -45,7 +45,7 @@ impl Explorer {
     ) -> Attempt {
         let (config, values) = match variation.apply(self.config(), values) {
             Ok(applied) => applied,
-            Err(fault) => return Attempt::failed(fault),
+            Err(fault) => return Attempt::unmerged(fault),
         };
         self.attempt_with(&config, &values)
     }

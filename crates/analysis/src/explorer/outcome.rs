@@ -1,5 +1,6 @@
 //! How a render ended.
 
+use render_skill_core::diagnostic::Code;
 use render_skill_core::render::Record;
 use render_skill_core::{Diagnostic, Rendered, Result};
 
@@ -12,7 +13,7 @@ pub struct Attempt {
 /// How a render ended.
 pub enum Outcome {
     Rendered(Rendered),
-    /// The skill's own `halt()` refused these values.
+    /// The skill's own `halt()` refused these values, or a lock closes their route.
     Rejected(Diagnostic),
     /// It halted on a placeholder for config, and need not with a real value.
     Inconclusive(Diagnostic),
@@ -21,9 +22,13 @@ pub enum Outcome {
 }
 
 impl Attempt {
-    /// For values that could not even be merged.
-    pub(super) fn failed(fault: Diagnostic) -> Self {
-        Self { outcome: Outcome::Failed(fault), record: Record::default() }
+    /// For tried values that could not even be merged. That a lock refuses them is no fault.
+    pub(super) fn unmerged(fault: Diagnostic) -> Self {
+        let outcome = match fault.kind() {
+            Code::Locked => Outcome::Rejected(fault),
+            _ => Outcome::Failed(fault),
+        };
+        Self { outcome, record: Record::default() }
     }
 }
 

@@ -58,11 +58,7 @@ impl Variation {
                 (Some(key), Some(value)) => config = with_config(&config, &key, value)?,
                 (Some(key), None) => config = without_config(&config, &key)?,
                 (None, Some(value)) if setting.fits(&values) => {
-                    // A list would be appended to the one in force, so that is replaced first.
-                    if matches!(value, Value::List(_)) {
-                        values = values.with(Layer::probe(key, Value::Boolean(false)))?;
-                    }
-                    values = values.with(Layer::probe(key, value.clone()))?;
+                    values = with_value(&values, key, value)?
                 }
                 (None, _) => {}
             }
@@ -91,6 +87,18 @@ impl Setting {
         };
         shape::check("", &Node::new(value.clone(), default.origin.clone()), default).is_ok()
     }
+}
+
+/// The values with `value` in place of the one in force, but still beneath any locks.
+fn with_value(values: &Customization, key: &KeyPath, value: &Value) -> Result<Customization> {
+    if !matches!(value, Value::List(_)) {
+        return values.clone().with(Layer::probe(key, value.clone()));
+    }
+    // A list would be appended to the one in force, so a scalar takes that away first.
+    let probes = [Value::Boolean(false), value.clone()].map(|value| Layer::probe(key, value));
+    let layers = values.stack().layers().iter().cloned();
+    let (locked, unlocked): (Vec<Layer>, Vec<Layer>) = layers.partition(Layer::is_locked);
+    Customization::new(unlocked.into_iter().chain(probes).chain(locked))
 }
 
 /// The config with a value at `key`, which leaves out `config`.

@@ -18,7 +18,7 @@ pub struct Version<'a> {
 #[derive(Clone, Default)]
 pub struct Explored {
     pub selectors: Vec<Selector>,
-    /// The routes that some version's guards let pass.
+    /// The routes that some version's guards and locks let pass.
     pub open: Vec<Route>,
     /// The other combinations, each with the halt of the first version.
     pub rejected: Vec<(Route, Diagnostic)>,
@@ -56,7 +56,7 @@ impl Explorer {
     pub fn attempt_route(&self, values: &Customization, route: &Route) -> Attempt {
         match route.apply(values) {
             Ok(values) => self.attempt(&values),
-            Err(fault) => Attempt::failed(fault),
+            Err(fault) => Attempt::unmerged(fault),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! One value for each of a skill's selectors.
 
+use render_skill_core::diagnostic::Code;
 use render_skill_core::value::{self, KeyPath};
-use render_skill_core::{Customization, Layer, Result};
+use render_skill_core::{Customization, Diagnostic, Layer, Result};
 use serde::{Serialize, Serializer};
 
 use super::selector::Choice;
@@ -43,7 +44,8 @@ impl Route {
     }
 
     /// The values with this route chosen. A key that they do not declare is passed over, and one
-    /// that already has its value keeps its origin.
+    /// that already has its value keeps its origin. A route that a lock closes is a
+    /// [`Code::Locked`] fault.
     pub fn apply(&self, values: &Customization) -> Result<Customization> {
         let mut chosen = values.clone();
         for (path, choice) in &self.0 {
@@ -51,6 +53,10 @@ impl Route {
             let is_declared = at(values.defaults()).is_some_and(|default| default.is_like(choice));
             if is_declared && at(values.merged()).as_ref() != Some(choice) {
                 chosen = chosen.with(Layer::probe(path, choice.value()))?;
+                if let Some(lock) = chosen.stack().lock_on(path) {
+                    let fault = Diagnostic::new(Code::Locked, format!("`{path}` is locked"));
+                    return Err(fault.at(lock.place()));
+                }
             }
         }
         Ok(chosen)

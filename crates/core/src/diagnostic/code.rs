@@ -64,6 +64,7 @@ codes! {
     OrphanedFile = "orphaned-file",
     NoWorkflow = "no-workflow",
     MixedDialects = "mixed-dialects",
+    UnreachableStep = "unreachable-step",
     NearConfigKey = "near-config-key",
     PersonalConfig = "personal-config",
     WindowsPath = "windows-path",

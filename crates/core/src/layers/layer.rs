@@ -161,6 +161,12 @@ impl Layer {
         Self::assigning(Scope::Probe, path, Node::new(value, origin))
     }
 
+    /// The same layer with only its edits to values.
+    pub fn without_file_edits(&self) -> Self {
+        let edits = self.edits().iter().filter(|edit| edit.file().is_none());
+        self.clone().with_edits(edits.cloned().collect())
+    }
+
     /// Who it speaks for.
     pub fn scope(&self) -> Scope {
         self.scope

@@ -3,6 +3,7 @@
 mod backslashes;
 mod cases;
 mod config;
+mod edit_routes;
 mod lists;
 mod orphans;
 mod print;

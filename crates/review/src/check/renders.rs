@@ -9,8 +9,10 @@ use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::ENTRY;
 use render_skill_core::skill::Mention;
 use render_skill_core::value::{KeyPath, Scope};
-use render_skill_core::{Customization, Diagnostic, Place, Skill};
+use render_skill_core::{Customization, Diagnostic, Layer, Place, Skill};
 use render_skill_report::Finding;
+
+use super::edit_routes::EditRoutes;
 
 /// What the renders of one skill showed.
 pub struct RouteCheck {
@@ -39,8 +41,10 @@ pub fn try_routes(explorer: &Explorer, values: &Customization) -> RouteCheck {
     let hidden = explorer.later_rejections(values, &in_force);
     faults_of(explorer, &in_force).into_iter().chain(hidden).for_each(|it| faults.add(it, None));
 
+    let mut edits = EditRoutes::new(explorer, values);
     let mut found = Vec::new();
     let explored = explorer.routes(values, |route, attempt| {
+        edits.add_route(route, &attempt);
         let met = faults_of(explorer, &attempt);
         found.push((route.clone(), !met.is_empty()));
         met.into_iter().for_each(|fault| faults.add(fault, Some(route)));
@@ -58,7 +62,8 @@ pub fn try_routes(explorer: &Explorer, values: &Customization) -> RouteCheck {
         Finding { routes, ..Finding::error(fault) }
     };
     let mut findings: Vec<Finding> = faults.with_routes().map(finding).collect();
-    findings.extend(in_other_branches(explorer, values, &explored, &findings));
+    findings.extend(in_other_branches(explorer, values, &explored, &findings, &mut edits));
+    findings.extend(edits.findings(&explored));
     findings.extend(stray_tokens(explorer.skill()).into_iter().map(Finding::warning));
     // A runaway that used up the budget has its own finding.
     if explored.is_cut_short && !findings.iter().any(|found| found.fault.kind() == Code::Limit) {
@@ -73,9 +78,11 @@ fn in_other_branches(
     values: &Customization,
     explored: &Explored,
     known: &[Finding],
+    edits: &mut EditRoutes<'_>,
 ) -> Vec<Finding> {
     let mut bad_values: Vec<(Variation, Diagnostic)> = Vec::new();
     let halts = explorer.halts_in_branches(values, explored, |variation, attempt| {
+        edits.add(attempt);
         let tolerated = attempt.record.tolerated.iter().filter(|(key, _)| !variation.sets(key));
         let placed = tolerated.map(|(key, fault)| where_read(explorer.skill(), key, fault.clone()));
         bad_values.extend(placed.map(|fault| (variation.clone(), fault)));
@@ -89,16 +96,19 @@ fn in_other_branches(
     bad_values.into_iter().chain(halts).filter_map(warning).collect()
 }
 
-/// The routes that the skill ships, and that a guard rejects only because of an override.
+/// The routes that the skill ships, and that a guard rejects only because of an override. Those
+/// that a lock closes are no fault.
 fn closed_by_overrides<'a>(
     explorer: &Explorer,
     values: &Customization,
     explored: &'a Explored,
 ) -> Vec<&'a (Route, Diagnostic)> {
-    let shipped = values.only(|scope| scope == Scope::Shipped).unwrap_or_default();
-    if shipped.merged() == values.merged() {
+    let layers = values.stack().layers().iter();
+    let binding = layers.filter(|layer| layer.scope() == Scope::Shipped || layer.is_locked());
+    let shipped = Customization::new(binding.map(Layer::without_file_edits));
+    let Some(shipped) = shipped.ok().filter(|shipped| shipped.merged() != values.merged()) else {
         return Vec::new();
-    }
+    };
     let is_shipped = |(route, _): &&(Route, Diagnostic)| {
         explorer.attempt_route(&shipped, route).outcome.rendered().is_some()
     };

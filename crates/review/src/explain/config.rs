@@ -9,14 +9,11 @@ use render_skill_core::value::{self, KeyPath, Node};
 use render_skill_core::{Config, Result, Skill};
 
 use super::comment::comment_above;
-use super::explanation::Explanation;
+use super::explanation::{Explanation, Report};
+use super::patched;
 
 /// The config keys that `wanted` (without `config`) names, and which of `installed` read them.
-pub fn config(
-    installed: &[InstalledSkill],
-    config: &Config,
-    wanted: &[String],
-) -> Result<Vec<Explanation>> {
+pub fn config(installed: &[InstalledSkill], config: &Config, wanted: &[String]) -> Result<Report> {
     let mut found = value::leaves(config.merged());
     found.retain(|(key, _)| key.starts_with(wanted));
     if let ([name], true) = (wanted, found.is_empty()) {
@@ -28,6 +25,7 @@ pub fn config(
     let rendered = installed.iter().filter(|skill| skill.is_rendered);
     let skills: Vec<(&String, Skill)> =
         rendered.filter_map(|it| Some((&it.label, Skill::load(&it.folder).ok()?))).collect();
+    let mut patched = patched::by_key(config.stack())?;
     let explain = |(key, node): (KeyPath, &Node)| {
         let mut read_by = BTreeSet::new();
         for (label, skill) in &skills {
@@ -42,9 +40,10 @@ pub fn config(
             allowed: None,
             comment: comment_above(&key, &node.shadowed.first().unwrap_or(node).origin),
             is_declared: true,
+            patched: patched.remove(&key).unwrap_or_default(),
         }
     };
-    Ok(found.into_iter().map(explain).collect())
+    Ok(Report { keys: found.into_iter().map(explain).collect(), ..Report::default() })
 }
 
 fn reads(mention: &Mention, config: &Config, key: &KeyPath) -> bool {

@@ -1,9 +1,23 @@
-//! What `explain` knows about a key.
+//! What `explain` knows about keys and files.
 
 use std::collections::BTreeSet;
 
 use render_skill_analysis::explorer::Allowed;
+use render_skill_core::Diagnostic;
 use render_skill_core::value::{KeyPath, Node};
+
+use super::patched::{KnownEdit, Patched};
+
+/// What `explain` knows about a skill, or about the central config.
+#[derive(Default)]
+pub struct Report {
+    /// Each key that was asked for.
+    pub keys: Vec<Explanation>,
+    /// The edits to the skill's files, unless a key was asked for.
+    pub file_edits: Vec<KnownEdit>,
+    /// The halt that an activation with these values would meet.
+    pub halt: Option<Diagnostic>,
+}
 
 /// All that is known about one key.
 pub struct Explanation {
@@ -19,4 +33,6 @@ pub struct Explanation {
     pub comment: Option<String>,
     /// Whether the skill ships it. Any config key counts as declared.
     pub is_declared: bool,
+    /// What patches did to it.
+    pub patched: Patched,
 }

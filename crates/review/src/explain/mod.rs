@@ -4,12 +4,14 @@ mod comment;
 mod config;
 mod explanation;
 mod json;
+mod patched;
 mod text;
 mod values;
 
 pub use comment::comment_above;
 pub use config::config;
-pub use explanation::Explanation;
+pub use explanation::{Explanation, Report};
 pub use json::to_json;
+pub use patched::{KnownEdit, Patched, Status};
 pub use text::to_text;
-pub use values::{SkillExplanation, skill};
+pub use values::skill;

@@ -5,21 +5,52 @@ use std::fmt::Write;
 use render_skill_analysis::explorer::Allowed;
 use render_skill_core::files::layout::CUSTOMIZE;
 use render_skill_core::source::text::{counted, one_line, shorten};
-use render_skill_core::value::{KEY_FIELDS, Node, Scope, Value, json};
+use render_skill_core::value::{KEY_FIELDS, Node, Origin, Scope, Value, json};
 use render_skill_report::{BOLD, table, visible};
 
-use super::explanation::Explanation;
+use super::explanation::{Explanation, Report};
+use super::patched::{KnownEdit, Patched};
 
-/// A table of all keys, or everything about the one that was asked for.
-pub fn to_text(explanations: &[Explanation], in_full: bool) -> String {
-    match explanations {
+/// Values are cut to so many characters in a table.
+const WIDEST_VALUE: usize = 44;
+
+/// A table of all keys and one of the edits to files, or everything about the one key that was
+/// asked for.
+pub fn to_text(report: &Report, in_full: bool) -> String {
+    let mut text = match report.keys.as_slice() {
         [] => "There are no values to explain.\n".to_owned(),
         [only] if in_full => details(only),
-        _ => table(
-            &["KEY", "VALUE", "LAYER", "SET AT", "READ BY"],
-            explanations.iter().flat_map(rows),
-        ),
+        keys => table(&["KEY", "VALUE", "LAYER", "SET AT", "READ BY"], keys.iter().flat_map(rows)),
+    };
+    if !report.file_edits.is_empty() {
+        let rows = report.file_edits.iter().map(file_edit_row);
+        text = text + "\n" + &table(&["EDIT", "STATUS", "LAYER", "SET AT"], rows);
     }
+    text
+}
+
+fn file_edit_row(KnownEdit { edit, is_locked, status }: &KnownEdit) -> Vec<String> {
+    let status = format!("{}{}", status.name(), if *is_locked { ", locked" } else { "" });
+    row(&edit.to_string(), status, &edit.origin)
+}
+
+fn row(label: &str, value: String, origin: &Origin) -> Vec<String> {
+    let place = origin.place().to_string();
+    // The defaults' folder is the same on every row, and is long.
+    let place = match place.rsplit_once('/') {
+        Some((_, file)) if origin.scope == Scope::Shipped && file.starts_with(CUSTOMIZE) => file,
+        _ => &place,
+    };
+    vec![label.to_owned(), value, origin.layer_name().to_owned(), place.to_owned()]
+}
+
+fn patch_rows(patched: &Patched) -> impl Iterator<Item = Vec<String>> {
+    let edits = patched.edits.iter().map(|KnownEdit { edit, .. }| {
+        row("  edit", shorten(&edit.to_string(), WIDEST_VALUE), &edit.origin)
+    });
+    let removed = patched.removed.iter().map(|(item, edit)| row("  removed", summary(item), edit));
+    let locks = patched.locks.iter().map(|lock| row("  locked", String::new(), lock));
+    edits.chain(removed).chain(locks)
 }
 
 fn rows(explanation: &Explanation) -> Vec<Vec<String>> {
@@ -31,27 +62,19 @@ fn rows(explanation: &Explanation) -> Vec<Vec<String>> {
         [_] | [_, _] => readers.join(", "),
         [first, rest @ ..] => format!("{first} and {} more", rest.len()),
     });
+    rows.extend(patch_rows(&explanation.patched));
     rows.extend(
         explanation
             .allowed
             .iter()
-            .map(|all| vec!["  one of".to_owned(), shorten(&choices(all), 44)]),
+            .map(|all| vec!["  one of".to_owned(), shorten(&choices(all), WIDEST_VALUE)]),
     );
     rows
 }
 
 /// The value, then a row for each item and for each thing that was replaced.
 fn history_rows(label: &str, node: &Node) -> Vec<Vec<String>> {
-    let row = |label: &str, node: &Node| {
-        let place = node.origin.place();
-        // The defaults' folder is the same on every row, and is long.
-        let is_default = node.origin.scope == Scope::Shipped;
-        let place = match place.to_string().rsplit_once('/') {
-            Some((_, file)) if is_default && file.starts_with(CUSTOMIZE) => file.to_owned(),
-            _ => place.to_string(),
-        };
-        vec![label.to_owned(), summary(node), node.origin.layer_name().to_owned(), place]
-    };
+    let row = |label: &str, node: &Node| row(label, summary(node), &node.origin);
     let mut rows = vec![row(label, node)];
     for item in node.as_list().unwrap_or_default() {
         rows.push(row("  item", item));
@@ -72,7 +95,7 @@ fn summary(node: &Node) -> String {
         }
         (value, None) => value.brief(),
     };
-    shorten(&text, 44)
+    shorten(&text, WIDEST_VALUE)
 }
 
 fn choices(allowed: &Allowed) -> String {
@@ -92,7 +115,7 @@ fn details(explanation: &Explanation) -> String {
     let _ = writeln!(text, "{BOLD}{}{BOLD:#} = {}\n", visible(&key.to_string()), value.join("\n"));
     text.push_str(&table(
         &["", "VALUE", "LAYER", "SET AT"],
-        history_rows("in force", node).into_iter(),
+        history_rows("in force", node).into_iter().chain(patch_rows(&explanation.patched)),
     ));
     text.push('\n');
     if let Some(all) = &explanation.allowed {

@@ -13,15 +13,8 @@ use render_skill_core::value::{self, KeyPath, Node, undeclared};
 use render_skill_core::{Customization, Diagnostic, Project, Result, Skill};
 
 use super::comment::comment_above;
-use super::explanation::Explanation;
-
-/// What `explain` knows about a skill.
-pub struct SkillExplanation {
-    /// Each key that was asked for.
-    pub keys: Vec<Explanation>,
-    /// The halt that an activation with these values would meet.
-    pub halt: Option<Diagnostic>,
-}
+use super::explanation::{Explanation, Report};
+use super::patched;
 
 /// Explains the keys at or below `wanted`, which is empty for all of them.
 pub fn skill(
@@ -29,13 +22,16 @@ pub fn skill(
     installed: &InstalledSkill,
     values: &Customization,
     wanted: &KeyPath,
-) -> Result<SkillExplanation> {
+) -> Result<Report> {
     if !wanted.is_empty() && value::get(values.merged(), wanted).is_none() {
         return Err(no_such_key(values, wanted));
     }
     let explorer = installed.is_rendered.then(|| explorer(project, installed)).transpose()?;
     let prose = if installed.is_rendered { Vec::new() } else { prose(installed)? };
-    let halt = explorer.as_ref().and_then(|it| it.attempt(values).outcome.certain_halt().cloned());
+    let attempt = explorer.as_ref().map(|explorer| explorer.attempt(values));
+    let halt = attempt.as_ref().and_then(|attempt| attempt.outcome.certain_halt().cloned());
+    let records = attempt.map(|attempt| attempt.record.edits).unwrap_or_default();
+    let mut patched = patched::by_key(values.stack())?;
     let allowed = explorer.as_ref().map(|it| it.allowed_values(values)).unwrap_or_default();
 
     let explain = |(key, node): (KeyPath, &Node)| {
@@ -51,12 +47,17 @@ pub fn skill(
             allowed: allowed.iter().find(|allowed| allowed.path == key).cloned(),
             comment: default.and_then(|default| comment_above(&key, &default.origin)),
             is_declared: default.is_some(),
+            patched: patched.remove(&key).unwrap_or_default(),
             key,
         }
     };
     let leaves = value::leaves(values.merged()).into_iter();
     let keys = leaves.filter(|(key, _)| key.starts_with(wanted)).map(explain).collect();
-    Ok(SkillExplanation { keys, halt })
+    let file_edits = match wanted.is_empty() {
+        true => patched::file_edits(installed, values.stack(), &records),
+        false => Vec::new(),
+    };
+    Ok(Report { keys, file_edits, halt })
 }
 
 fn explorer(project: &Project, installed: &InstalledSkill) -> Result<Explorer> {
