@@ -123,3 +123,30 @@ fn an_adopt_record_of_format_1_outlives_absent_files_and_other_line_ends() {
     project.write("a.md", after.replace('\n', "\r\n")).run("adopt --undo").ok();
     assert_eq!(project.read("a.md"), before.replace('\n', "\r\n"));
 }
+
+#[test]
+fn an_apply_record_of_format_1() {
+    let record = r#"format = 1
+
+[files.".claude/skills/demo/SKILL.md"]
+old_sha256 = "0"
+new_sha256 = "1"
+exact_line_ends = true
+changes = [{ old = "Ask once.\r\n", new = "Ask three times, politely.\n" }]
+
+[files.".claude/skills/demo/gone.md"]
+old_sha256 = "2"
+changes = [{ old = [99, 97, 102, 233], new = "" }]
+
+[files.".claude/skills/demo/made.md"]
+new_sha256 = "87428fc522803d31065e7bce3cf03fe475096631e5e07bbd7a0fde60c4cf25c7"
+changes = [{ old = "", new = "a\n" }]
+"#;
+    let project = Project::new("x");
+    project.source("SKILL.md", "# Ask\nAsk three times, politely.\n").source("made.md", "a\n");
+    project.write("_bmad/render-skill-apply.toml", record).run("apply").ok();
+    let skill = project.path(".claude/skills/demo");
+    assert_eq!(project.read(".claude/skills/demo/SKILL.md"), "# Ask\nAsk once.\r\n");
+    assert_eq!(std::fs::read(skill.join("gone.md")).unwrap(), b"caf\xE9");
+    assert!(!skill.join("made.md").exists());
+}

@@ -1,6 +1,7 @@
 //! The real binary, end to end, in throwaway projects. One test program means one link step.
 
 mod adopt;
+mod apply;
 mod branches;
 mod check;
 mod compare;

@@ -51,6 +51,11 @@ impl InstalledSkill {
         Self { label: folder.name().to_owned(), folder, is_rendered, instructions, was_named }
     }
 
+    /// A skill that a search came upon.
+    pub fn found(folder: SkillFolder) -> Self {
+        Self::new(folder, false)
+    }
+
     /// A skill that was asked for. Its Jinja counts even before its `SKILL.md` calls the renderer.
     pub fn named(skill: &Path, project: &Project, roots: &[PathBuf]) -> Result<Self> {
         let folder = SkillFolder::find(skill, Some(project), roots)?;

@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod adopt;
+mod apply;
 mod check;
 mod completions;
 mod diff;
@@ -64,6 +65,8 @@ pub enum Command {
     ResolveConfig(resolve::ConfigArgs),
     /// Make installed skills call render-skill instead of BMAD's Python scripts
     Adopt(adopt::Args),
+    /// Write the patches' edits into the skill files that are not rendered
+    Apply(apply::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     /// Print the manual page, in roff
@@ -87,6 +90,7 @@ impl Cli {
             Command::Resolve(args) => args.run(),
             Command::ResolveConfig(args) => args.run(),
             Command::Adopt(args) => args.run(),
+            Command::Apply(args) => args.run(),
             Command::Completions(args) => args.run(),
             Command::Man => completions::man_page(),
         };

@@ -4,6 +4,7 @@
 //! This crate is part of the `render-skill` program. It has no stable interface.
 
 pub mod adopt;
+pub mod apply;
 mod findings;
 mod manifest;
 mod selection;

@@ -1,7 +1,8 @@
 //! Runs a command's planning under the project's lock, and carries the plan out.
 
+use render_skill_core::diagnostic::Code;
 use render_skill_core::files::{self, Plan, Transaction, layout};
-use render_skill_core::{Project, Result};
+use render_skill_core::{Diagnostic, Project, Result};
 
 /// Whether a plan is carried out.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,4 +25,12 @@ pub fn plan_and_write<T>(
     let outcome = make_plan(&mut plan)?;
     transaction.map(|transaction| transaction.commit(&plan)).transpose()?;
     Ok(outcome)
+}
+
+/// The fault of a project in which a command has changed some of its files and not the others.
+pub(crate) fn unfinished(project: &Project) -> Option<Diagnostic> {
+    Transaction::is_unfinished(&project.root().join(layout::BMAD)).then(|| {
+        Diagnostic::new(Code::UnfinishedWrite, "a command was stopped while it was changing files")
+            .with_help("run it again, or `render-skill apply`: each finishes what was begun")
+    })
 }

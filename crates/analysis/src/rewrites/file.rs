@@ -11,7 +11,7 @@ use render_skill_core::{Diagnostic, Result};
 
 use super::calls;
 use super::line_ends::LineEnd;
-use super::record::Records;
+use super::record::{Record, Records};
 use super::rewrite::{Reversal, Rewrite};
 
 /// A Markdown file of a skill. A content of `None` is no file.
@@ -103,7 +103,9 @@ impl Records {
             .or_else(|_| files::resolve_future(path.as_std_path()))?;
         let name = self.name_of(&path).to_owned();
         let current = files::read_optional(&path, &name)?;
-        let adopted = self.adopt.files.get(&name);
+        let in_any_copy = format!("/{}/{name_in_skill}", root.file_name().unwrap_or_default());
+        let entry = |record, content: &_| entry(record, &name, &in_any_copy, content);
+        let adopted = entry(&self.adopt, &current);
         let reversal = adopted.map(|adopted| adopted.reverse(current.as_deref(), usual_line_end));
         let was_partial = adopted.is_some_and(|adopted| adopted.is_partial);
         let (before_adopt, is_partly_reversed) = match reversal {
@@ -114,7 +116,7 @@ impl Records {
         // An update puts the Python calls back, and then it is for `adopt` to switch them again.
         let is_switched = |_: &&str| !current.as_deref().is_some_and(calls::has_any_to_switch);
         let command = command.filter(is_switched).map(str::to_owned);
-        let applied = self.apply.files.get(&name);
+        let applied = entry(&self.apply, &before_adopt);
         let shipped = match applied.map(|a| a.reverse(before_adopt.as_deref(), usual_line_end)) {
             Some(Reversal::Whole(shipped)) => Ok(shipped),
             Some(Reversal::Partial(_)) => Err(partly_patched(&name)),
@@ -131,6 +133,21 @@ impl Records {
             shipped,
         })
     }
+}
+
+/// A file's entry. One that has none may have been copied or moved from another folder of skills,
+/// with our changes in it, which must not be made a second time.
+fn entry<'a>(
+    record: &'a Record,
+    name: &str,
+    in_any_copy: &str,
+    content: &Option<Vec<u8>>,
+) -> Option<&'a Rewrite> {
+    record.files.get(name).or_else(|| {
+        let content = content.as_deref()?;
+        let copies = record.files.iter().filter(|(other, _)| other.ends_with(in_any_copy));
+        copies.map(|(_, rewrite)| rewrite).find(|rewrite| rewrite.is_untouched(content))
+    })
 }
 
 fn partly_patched(name: &str) -> Diagnostic {

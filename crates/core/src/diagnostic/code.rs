@@ -106,4 +106,6 @@ codes! {
     UnreadConfig = "unread-config",
     PatchNotApplied = "patch-not-applied",
     PatchBypassed = "patch-bypassed",
+    PersonalEdit = "personal-edit",
+    UnfinishedWrite = "unfinished-write",
 }

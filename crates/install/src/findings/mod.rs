@@ -2,6 +2,8 @@
 
 mod config;
 mod hand_edits;
+mod own_scripts;
+mod patches;
 mod place;
 mod report;
 mod scripts;

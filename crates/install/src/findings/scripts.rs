@@ -13,7 +13,7 @@ use render_skill_report::Finding;
 use super::place::line_of;
 
 /// The first call in a skill that `adopt` would switch.
-pub fn first_to_switch(files: &BTreeMap<String, InstalledFile>) -> Option<(Action, Place)> {
+fn first_to_switch(files: &BTreeMap<String, InstalledFile>) -> Option<(Action, Place)> {
     files.values().find_map(|file| {
         let calls = calls::find(file.current.as_deref()?);
         let call = calls.into_iter().find(|call| call.obstacle.is_none())?;
