@@ -75,7 +75,7 @@ fn what_cannot_run_exits_2() {
         str![[r#"
 error: there is no skill in or below <PROJECT>; pass a skill's folder, or start one with `render-skill new`
 error: there is no rule `SKIL-01`; did you mean `SKILL-01`?
-error: there is no rule `X`; name a rule or a group: SKILL, PATH, STEP, SEQ, TPL, REF, RENDER, CUSTOM, AGENT, PROC, READ
+error: there is no rule `X`; name a rule or a group: SKILL, TEXT, PATH, STEP, SEQ, TPL, REF, RENDER, CUSTOM, AGENT, PROC, READ
 
 "#]]
     );
@@ -211,7 +211,7 @@ Folder: `skills/bmad-a`
 
 ## Passed rules
 
-REF-01, REF-02, REF-03
+REF-01, REF-02, REF-03, REF-04, REF-05, REF-06
 
 "#]]
     );
@@ -295,6 +295,7 @@ fn explain_prints_a_rule() {
 **Time estimate** (low, profile `bmad`)
 
 Finds: "takes 5 min", "~5 min", "estimated time" and "ETA" in a Markdown or YAML file, outside code fences.
+How long a test suite, a build or some other thing takes is fine.
 
 Why: How long a step takes depends on the model and the host.
 
@@ -307,7 +308,7 @@ Sort the notes. This takes 5 minutes.
 Good, `SKILL.md`:
 
 ```markdown
-Sort the notes. This takes 5 passes.
+Sort the notes. The nightly tests take 5 minutes.
 ```
 
 "###]]
@@ -344,12 +345,14 @@ fn endless_routes_are_cut_short_with_a_finding() {
 }
 
 #[test]
-fn files_as_other_editors_save_them_are_fine() {
+fn crlf_is_fine_and_a_byte_order_mark_is_the_only_fault_of_its_file() {
     let project = Project::empty("project");
-    project.write("a/SKILL.md", format!("\u{FEFF}{}", skill("a", "x").replace('\n', "\r\n")));
-    let wide = format!("\u{FEFF}{}", skill("b", "x"));
-    project.write("b/SKILL.md", wide.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    pinned!(project.run("lint").ok(), "Linted 2 skills: no findings.\n");
+    project.write("a/SKILL.md", skill("a", "```sh\nls\n```").replace('\n', "\r\n"));
+    assert!(rules(&project, "a").is_empty());
+    project.write("b/SKILL.md", format!("\u{FEFF}{}", skill("b", "x")));
+    let wide = format!("\u{FEFF}{}", skill("c", "x"));
+    project.write("c/SKILL.md", wide.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_eq!(rules(&project, "b c"), ["SKILL-12", "SKILL-12"]);
 }
 
 #[test]
@@ -383,7 +386,7 @@ fn links_are_followed_to_skills_and_nowhere_else() {
 #[test]
 fn a_miscased_skill_among_others_is_found_and_a_page_about_skills_is_not() {
     let project = Project::empty("project");
-    let skill = |name| format!("---\nname: {name}\ndescription: Takes notes.\n---\nTake notes.");
+    let skill = |name| format!("---\nname: {name}\ndescription: Use when asked.\n---\nTake notes.");
     project.write("pack/a/SKILL.md", skill("a"));
     project.write("pack/b/skill.md", skill("b"));
     project.write("pack/docs/skill.md", "# How to write a skill");

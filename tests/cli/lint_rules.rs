@@ -2,50 +2,7 @@
 
 use render_skill_lint::{Rule, explain};
 
-use crate::support::Project;
-
-const FOLDER: &str = "skills/bmad-notes";
-const HEAD: &str = "---\nname: bmad-notes\ndescription: Takes notes. Use when asked.\n---\n";
-
-/// The findings of one rule in a skill of these files, to which a `SKILL.md` is added if need be.
-fn findings(rule: &str, files: &[(&str, &str)]) -> Vec<serde_json::Value> {
-    let project = Project::empty("project");
-    let has = |wanted: &str| files.iter().any(|(name, _)| name.eq_ignore_ascii_case(wanted));
-    if !has("SKILL.md") {
-        let body = if has("workflow.md") {
-            "Run `render-skill --skill \"{skill-root}\"`."
-        } else {
-            "Take notes."
-        };
-        project.write(&format!("{FOLDER}/SKILL.md"), [HEAD, body].concat());
-    }
-    for (name, text) in files {
-        let head = if *name == "SKILL.md" && !text.starts_with("---") { HEAD } else { "" };
-        project.write(&format!("{FOLDER}/{name}"), [head, text].concat());
-    }
-    let run = project
-        .run(&format!("lint {FOLDER} --json --profile procedure --fail-on low --select {rule}"));
-    let code = i32::from(run.stdout.trim() != "[]");
-    run.json(code).as_array().unwrap().clone()
-}
-
-/// Tries each text as `file`, beside the `others`.
-#[track_caller]
-fn tells_apart(
-    rule: &str,
-    file: &str,
-    others: &[(&str, &str)],
-    guilty: &[&str],
-    innocent: &[&str],
-) {
-    let is_found = |text: &str| !findings(rule, &[others, &[(file, text)]].concat()).is_empty();
-    let missed: Vec<_> = guilty.iter().filter(|text| !is_found(text)).collect();
-    let accused: Vec<_> = innocent.iter().filter(|text| is_found(text)).collect();
-    assert!(
-        missed.is_empty() && accused.is_empty(),
-        "{rule} missed {missed:#?}\nand accused {accused:#?}"
-    );
-}
+use crate::lint_support::{findings, tells_apart};
 
 #[test]
 fn every_rule_finds_its_bad_example_and_not_its_good_one() {
@@ -53,7 +10,9 @@ fn every_rule_finds_its_bad_example_and_not_its_good_one() {
         let id = explanation.rule.id();
         let count = |own: &[(String, String)]| {
             let files = explanation.shared.iter().chain(own);
-            findings(id, &files.map(|(name, text)| (&**name, &**text)).collect::<Vec<_>>()).len()
+            let files: Vec<_> = files.map(|(name, text)| (name, written_out(text))).collect();
+            findings(id, &files.iter().map(|(name, text)| (&***name, &**text)).collect::<Vec<_>>())
+                .len()
         };
         assert!(
             !explanation.good.is_empty() && count(&explanation.good) == 0,
@@ -61,6 +20,11 @@ fn every_rule_finds_its_bad_example_and_not_its_good_one() {
         );
         assert!(count(&explanation.bad) > 0, "{id} misses its bad example");
     }
+}
+
+/// An example stands for a long file by saying how often its line is repeated.
+fn written_out(example: &str) -> String {
+    example.repeat(if example.contains("(repeated on 501 lines)") { 501 } else { 1 })
 }
 
 #[test]
@@ -136,13 +100,21 @@ fn paths_are_resolved_from_their_file() {
         "PATH-03",
         "steps/a.md",
         &files,
-        &["Read /home/a/notes.txt", "[x](../../x.md)", "Open `C:\\Users\\a\\x.md`."],
+        &[
+            "Read /home/a/notes.txt",
+            "[x](../../x.md)",
+            "Read `~/.claude/rules.md`.",
+            "The guide is `~/work/guide.md`.",
+            "Open `C:\\Users\\a\\x.md`.",
+        ],
         &[
             "Call `/api/v1/users.json`.",
             "Type `/bmad-help`.",
             "See https://example.com/home/a.md",
             "Send it to /dev/null.",
             "Never use `~/x.md`.",
+            "The editor keeps its settings in `~/.editor/config.toml`.",
+            "Logs go to `/var/log/app.log`.",
             "Read `{output_folder}/a.md`.",
         ],
     );
@@ -154,6 +126,7 @@ fn paths_are_resolved_from_their_file() {
         &[
             "Read `{project-root}/_bmad/custom/bmad-help.toml`.",
             "Read `{project-root}/docs/other/a.md`.",
+            "Read `{project-root}/_bmad/bmad-games/config.yaml`.",
             "Write `{output_folder}/bmad-help/a.md`.",
         ],
     );
@@ -167,6 +140,8 @@ fn paths_are_resolved_from_their_file() {
             "[x][r]\n\n[r]: gone.md",
             "Read `references/b.md`.",
             "Read `./b.md`.",
+            "Load the variables from `./b.md`.",
+            "Read and follow `step-03-plan.md`.",
         ],
         &[
             "[x](a%20b.md#top)",
@@ -175,6 +150,9 @@ fn paths_are_resolved_from_their_file() {
             "Read `package.json` and `src/a.ts`.",
             "Write it to `./out.md`.",
             "Read `references/{name}.md`.",
+            "As in `step-03-plan.md` of `bmad-build`.",
+            "The review's `step-03-plan.md` does the same.",
+            "See `steps/step-03-plan.md` in `bmad-build`.",
             "`[x](gone.md)`",
         ],
     );
@@ -208,9 +186,12 @@ fn orders_are_told_from_conditions_and_bans() {
         "STEP-04",
         "SKILL.md",
         &[],
-        &["## A\n\n**[C]** Continue\n\n## B\n\nHALT.", "[A] Approve [S] Stop"],
+        &["## A\n\n**[C]** Continue\n\n## B\n\nWork.\n\n## C\n\nHALT.", "[A] Approve [S] Stop"],
         &[
             "## A\n\n[C] Continue\n\n### Then\n\nWait for input.",
+            "## A\n\n[C] Continue\n\n## Take the answer\n\nWait for it.",
+            "Always halt at a menu.\n\n## A\n\n[C] Continue",
+            "### If [C] Continue\n\nSave.",
             "- [X] Done\n- [ ] Open",
             "See [A](a.md) and x[I] in it.",
         ],
@@ -255,7 +236,13 @@ fn orders_are_told_from_conditions_and_bans() {
         "a.yaml",
         &[],
         &["a: ~10 min", "a: ETA soon", "a: Estimated time"],
-        &["a: beta eta", "a: take 5 minor items"],
+        &[
+            "a: beta eta",
+            "a: take 5 minor items",
+            "a: Every PR runs the suite (~10 min)",
+            "a: Walking to the shop and back can take 40 minutes",
+            "a: Never say it takes 5 minutes",
+        ],
     );
 }
 
@@ -303,6 +290,25 @@ fn names_are_checked_in_every_brace_form() {
         &[("workflow.md", "x"), ("tool.py", "x"), ("assets/a.csv", "x")],
         &["workflow.a = ['Run {skill-root}/tool.py.']"],
         &["workflow.a = ['Read {skill-root}/assets/a.csv.']"],
+    );
+}
+
+#[test]
+fn a_template_for_another_skill_reads_that_skills_keys() {
+    let values = [("customize.toml", "[workflow]\ntone = \"plain\"")];
+    let text = ["Run each of `{workflow.steps}`."];
+    tells_apart("REF-01", "assets/SKILL-template.md", &values, &[], &text);
+    tells_apart("REF-01", "assets/report-template.md", &values, &text, &["{workflow.md content}"]);
+}
+
+#[test]
+fn installed_path_may_be_talked_about() {
+    tells_apart(
+        "PATH-02",
+        "SKILL.md",
+        &[],
+        &["Load it from `{installed_path}`.", "Do not edit `{installed_path}/a.md`."],
+        &["Never use `{installed_path}`."],
     );
 }
 

@@ -4,6 +4,7 @@
 
 #![allow(missing_docs)]
 
+pub mod assignments;
 pub mod explorer;
 pub mod git;
 pub mod installed;

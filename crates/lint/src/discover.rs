@@ -7,11 +7,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 use render_skill_analysis::installed;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
+use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_core::project::search::Search;
 use render_skill_core::skill::walk;
 use render_skill_core::{Diagnostic, Project, Result, SkillFolder};
 
-use crate::skill::{SKILL_FILE, holds_samples};
+use crate::skill::holds_samples;
 
 /// The project's installed skills; failing those, the skills below its root or below `here`.
 pub fn by_default(project: Option<&Project>, here: &Utf8Path) -> Result<Vec<SkillFolder>> {

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use render_skill_core::diagnostic::Code;
+use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_core::source::text::shorten;
 use render_skill_core::{Diagnostic, Place};
 use render_skill_report::{Finding, Severity};
@@ -12,10 +13,13 @@ use crate::page::Page;
 use crate::rule::Category;
 use crate::rule::Rule;
 use crate::selection::Selection;
-use crate::skill::{ParsedSkill, SKILL_FILE};
+use crate::skill::ParsedSkill;
 
 /// Past this many findings of one rule in one skill, silenced ones included, the rule stops.
 const MOST_OF_A_RULE: usize = 1000;
+
+/// A broken rule, what is wrong and the fix, before they have a place.
+pub type Fault = (Rule, String, String);
 
 /// A place where a skill breaks a rule.
 pub struct Violation {

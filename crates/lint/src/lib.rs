@@ -7,6 +7,7 @@
 
 #![allow(missing_docs)]
 
+mod agent;
 mod checks;
 mod discover;
 pub mod explain;

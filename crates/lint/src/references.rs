@@ -3,12 +3,10 @@
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
+use render_skill_core::files::layout::SKILL_ROOT;
 
 use crate::page::Page;
-use crate::text::{self, leading, trailing};
-
-pub const SKILL_ROOT: &str = "{skill-root}";
-pub const PROJECT_ROOT: &str = "{project-root}";
+use crate::text::{self, leading, regex, trailing};
 
 const LONGEST_PATH: usize = 400;
 
@@ -24,11 +22,16 @@ pub enum Form {
     Link,
     /// All that a pair of backticks holds.
     Code,
-    /// A word of a sentence, a command or a value.
+    /// What a command runs, in backticks or in a fence.
+    Program,
+    /// Any other word in a fence of commands.
+    Argument,
+    /// Any other word.
     Word,
 }
 
-/// Every link, every word with a slash and every Markdown file in backticks, outside fences.
+/// Every link, every Markdown file in backticks, and every word with a slash in the prose or in a
+/// fence of commands.
 pub fn on(page: &Page) -> impl Iterator<Item = Reference> {
     let links = page.markdown.links.iter().filter_map(|(range, target)| {
         let path = unescaped(without_file_scheme(target).split(['#', '?']).next()?);
@@ -42,10 +45,12 @@ pub fn on(page: &Page) -> impl Iterator<Item = Reference> {
         is_name.then(|| Reference { path: name.to_owned(), range: code.clone(), form: Form::Code })
     });
     let slashed = paths_in(&page.prose).map(|range| {
-        let code = page.code_at(range.start);
-        let is_all = code.is_some_and(|code| code.len() <= range.len() + 4);
-        let path = page.written(&range).replace('\\', "/");
-        Reference { path, range, form: if is_all { Form::Code } else { Form::Word } }
+        let form = match page.code_at(range.start) {
+            Some(code) if code.len() <= range.len() + 4 => Form::Code,
+            Some(code) if is_program(page.written(&(code.start + 1..range.start))) => Form::Program,
+            _ => Form::Word,
+        };
+        Reference { path: page.written(&range).replace('\\', "/"), range, form }
     });
     let is_in_link = |reference: &Reference| {
         let links = &page.markdown.links;
@@ -53,18 +58,62 @@ pub fn on(page: &Page) -> impl Iterator<Item = Reference> {
             &links[..links.partition_point(|(link, _)| link.start <= reference.range.start)];
         earlier.last().is_some_and(|(link, _)| link.contains(&reference.range.start))
     };
-    links.chain(names.chain(slashed).filter(move |reference| !is_in_link(reference)))
+    let fenced = page.markdown.fences.iter().flat_map(|fence| in_commands(page, fence));
+    links.chain(names.chain(slashed).filter(move |reference| !is_in_link(reference))).chain(fenced)
+}
+
+/// The paths in a fence, if it is one of commands or does not say what it holds.
+fn in_commands(page: &Page, fence: &Range<usize>) -> impl Iterator<Item = Reference> {
+    let written = page.written(fence);
+    let language = leading(written.trim_start_matches(['`', '~', ' ']), |c| !c.is_whitespace());
+    let is_shell = ["", "!", "bash", "sh", "shell", "zsh", "console", "powershell", "pwsh"]
+        .contains(&language);
+    paths_in(if is_shell { written } else { "" }).map(move |range| {
+        let line = trailing(text::before(written, range.start, 200), |c| c != '\n');
+        // Alone on a line, a path is as likely to be an entry of a listing.
+        let is_listed = language.is_empty() && line.trim().is_empty();
+        let form = if is_program(line) && !is_listed { Form::Program } else { Form::Argument };
+        let path = written[range.clone()].replace('\\', "/");
+        Reference { path, range: fence.start + range.start..fence.start + range.end, form }
+    })
+}
+
+/// Whether a command that starts with these words goes on with the script that it runs.
+fn is_program(start: &str) -> bool {
+    let launcher = regex!(concat!(
+        r"(^\s*(\$\s)?|&&|\|)\s*(\w+=[!-~]*\s+)*",
+        r"((uv|deno|bun|npx|poetry|go)\s+(run\s+)?)?",
+        r"((python3?|node|bash|sh|zsh|ruby|perl|pwsh|Rscript|tsx|ts-node|source)\s+)?",
+        r#"["']?$"#,
+    ));
+    launcher.is_match(start)
+}
+
+/// What follows the name of the skill's own folder, if a path starts with one.
+pub fn below_root(path: &str) -> Option<&str> {
+    let roots = [SKILL_ROOT, "${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "{baseDir}"];
+    roots.into_iter().find_map(|root| {
+        path.strip_prefix(root).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+    })
 }
 
 /// The words of a text that have a slash and are not URLs.
 pub fn paths_in(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let in_path = |c: char| !c.is_whitespace() && !"`\"'()[],;|=“”‘’—".contains(c);
+    let in_path = |c: char| {
+        !c.is_whitespace()
+            && !matches!(c, '`' | '"' | '\'' | '(' | ')' | '[' | ']' | ',' | ';' | '|' | '=')
+            && (c.is_ascii() || c.is_alphanumeric() || c == '…')
+    };
     let mut resume = 0;
     memchr::memchr2_iter(b'/', b'\\', text.as_bytes()).filter_map(move |slash| {
         let head = (slash >= resume)
             .then(|| trailing(text::before(text, slash, LONGEST_PATH), in_path))?;
         resume = slash + leading(&text[slash..], in_path).len();
         let start = slash - head.len();
+        // `a/[name].md` is cut short here, and is a pattern anyway.
+        if text[resume..].starts_with('[') {
+            return None;
+        }
         let word = text[start..resume].trim_start_matches(['*', '@']);
         let word = without_file_scheme(word);
         let word =
@@ -85,7 +134,7 @@ fn without_file_scheme(target: &str) -> &str {
     target.strip_prefix("file://").filter(|path| path.starts_with('/')).unwrap_or(target)
 }
 
-fn is_url(path: &str) -> bool {
+pub fn is_url(path: &str) -> bool {
     let scheme = leading(path, |c| c.is_ascii_alphanumeric() || "+-".contains(c));
     path.starts_with("//")
         || path.contains("://")
@@ -93,12 +142,13 @@ fn is_url(path: &str) -> bool {
 }
 
 /// A link's target with its `%20` and the like decoded.
-fn unescaped(target: &str) -> String {
+pub fn unescaped(target: &str) -> String {
     percent_decode_str(target).decode_utf8_lossy().replace('\\', "/")
 }
 
 /// Whether a path has a glob or a blank to fill in.
 pub fn is_pattern(path: &str) -> bool {
+    let path = below_root(path).unwrap_or(path);
     path.contains(['{', '}', '<', '>', '*', '$', '…'])
         || path.contains("...")
         || path.contains("NN")
@@ -128,7 +178,7 @@ pub fn has_extension(path: &str) -> bool {
 
 /// The path from the skill's folder of what `path` names in `folder`; `None` if it leaves the skill.
 pub fn resolve(folder: &str, path: &str) -> Option<String> {
-    let (folder, path) = path.strip_prefix(SKILL_ROOT).map_or((folder, path), |rest| ("", rest));
+    let (folder, path) = below_root(path).map_or((folder, path), |rest| ("", rest));
     let mut parts = Vec::new();
     for part in folder.split('/').chain(path.split('/')) {
         match part {

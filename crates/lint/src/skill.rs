@@ -4,22 +4,21 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use camino::Utf8Path;
+use encoding_rs::Encoding;
 use render_skill_analysis::installed;
 use render_skill_analysis::launcher::calls_renderer;
 use render_skill_core::diagnostic::Code;
-use render_skill_core::files::layout::ENTRY;
+use render_skill_core::files::layout::{CUSTOMIZE, ENTRY, SKILL_FILE};
 use render_skill_core::files::{self, Syntax};
 use render_skill_core::skill::walk;
 use render_skill_core::source::Document;
+use render_skill_core::source::text::is_blank;
 use render_skill_core::value::{self, Node, Scope, Table};
 use render_skill_core::{Diagnostic, Dialect, Layer, Place, Result, Skill, SkillFolder};
 
 use crate::page::frontmatter::{Field, Fields};
 use crate::page::{Kind, Page};
 use crate::selection::Selection;
-
-pub const SKILL_FILE: &str = "SKILL.md";
-pub const CUSTOMIZE: &str = "customize.toml";
 
 /// Real skills have about 100 KB of text, and parsed Markdown takes many times its size.
 const MOST_TEXT_BYTES: usize = 8 << 20;
@@ -32,6 +31,8 @@ pub struct ParsedSkill<'a> {
     /// The Markdown and YAML files and `customize.toml`, with `SKILL.md` first.
     pub pages: Vec<Page>,
     pub unreadable: Vec<Diagnostic>,
+    /// The encoding that a byte-order mark at the start of `SKILL.md` names.
+    pub byte_order_mark: Option<&'static str>,
     /// `None` if there is no `customize.toml`.
     pub defaults: Option<Result<Layer>>,
     /// `None` if it is not a rendered skill.
@@ -48,6 +49,7 @@ impl<'a> ParsedSkill<'a> {
             files: BTreeSet::new(),
             pages: Vec::new(),
             unreadable: Vec::new(),
+            byte_order_mark: None,
             defaults: None,
             rendered: None,
             room: MOST_TEXT_BYTES,
@@ -57,12 +59,21 @@ impl<'a> ParsedSkill<'a> {
             Err(fault) => skill.unreadable.push(fault.at(skill.place_of(SKILL_FILE))),
         }
         if skill.files.contains(SKILL_FILE) {
-            skill.add_page(SKILL_FILE, skill.decode(SKILL_FILE), Kind::Plain);
+            skill.read_skill_file();
             skill.read_other_files();
         }
         let declared = skill.field("name").and_then(|name| name.value.as_str());
         skill.is_bmad = selection.is_bmad(declared.into_iter().chain([folder.name()]));
         skill
+    }
+
+    fn read_skill_file(&mut self) {
+        let path = files::join_slash(self.root(), SKILL_FILE);
+        let document = files::read(&path, SKILL_FILE).and_then(|bytes| {
+            self.byte_order_mark = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding.name());
+            files::decode(SKILL_FILE, Some(path), &bytes, Syntax::Markdown)
+        });
+        self.add_page(SKILL_FILE, document, Kind::Plain);
     }
 
     fn read_other_files(&mut self) {
@@ -110,7 +121,7 @@ impl<'a> ParsedSkill<'a> {
         installed.iter().any(|skill| skill.is_rendered || skill.lacks_its_workflow())
     }
 
-    pub fn decode(&self, name: &str) -> Result<Arc<Document>> {
+    fn decode(&self, name: &str) -> Result<Arc<Document>> {
         let path = files::join_slash(self.root(), name);
         let bytes = files::read(&path, name)?;
         files::decode(name, Some(path), &bytes, Syntax::Markdown)
@@ -168,6 +179,21 @@ impl<'a> ParsedSkill<'a> {
 
     pub fn field(&self, name: &str) -> Option<&Field> {
         self.fields()?.get(name)
+    }
+
+    /// A field of the frontmatter that is text and not blank, with its place.
+    pub fn text_field(&self, name: &str) -> Option<(&str, Place)> {
+        let field = self.field(name)?;
+        let text = field.value.as_str().filter(|text| !is_blank(text))?;
+        Some((text, self.skill_page()?.on_line(field.line)))
+    }
+
+    /// Files that are no page, such as scripts, by their extension. They are read on each call.
+    pub fn other_texts(&self, extensions: &[&str]) -> impl Iterator<Item = Arc<Document>> {
+        let is_wanted = |name: &&String| {
+            Utf8Path::new(name).extension().is_some_and(|end| extensions.contains(&end))
+        };
+        self.files.iter().filter(is_wanted).take(100).filter_map(|name| self.decode(name).ok())
     }
 
     /// Whether this is the skill's own name.

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use render_skill_core::files::layout::CUSTOMIZE;
 use render_skill_core::source::text::is_blank;
 use render_skill_core::value::{self, KEY_FIELDS, Node, Table, key_field};
 
 use crate::findings::Findings;
 use crate::rule::Rule;
-use crate::skill::{CUSTOMIZE, ParsedSkill};
+use crate::skill::ParsedSkill;
 
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     if let Some(Err(fault)) = &skill.defaults {

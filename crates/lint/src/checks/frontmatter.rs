@@ -1,21 +1,17 @@
-//! SKILL-01 to SKILL-11: `SKILL.md` and its frontmatter.
+//! `SKILL.md` as a host loads it: the file, its frontmatter, its name and its body.
 
-use render_skill_core::source::suggest::{closest, did_you_mean};
+use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_core::source::text::{is_blank, shorten};
 
 use crate::findings::Findings;
 use crate::page::Page;
-use crate::page::frontmatter::{Field, Fields, Yaml};
+use crate::page::frontmatter::{Field, Frontmatter, Yaml};
 use crate::rule::Rule;
 use crate::selection::is_bmad_name;
-use crate::skill::{ParsedSkill, SKILL_FILE};
-use crate::text::phrases;
+use crate::skill::ParsedSkill;
 
-/// Those of the Agent Skills specification, then those that agent hosts add.
-const KNOWN_FIELDS: &str = "name|description|license|compatibility|metadata|allowed-tools|\
-    agent|alwaysApply|argument-hint|arguments|background|context|disable-model-invocation|\
-    disallowed-tools|effort|globs|hooks|mode|model|paths|shell|triggers|user-invocable|version|\
-    when_to_use|when-to-use|<<";
+/// What the Agent Skills specification recommends.
+const MOST_BODY_LINES: usize = 500;
 
 /// Whether this is 1 to 64 lower-case letters, digits and single inner hyphens.
 pub fn is_valid_name(name: &str) -> bool {
@@ -27,30 +23,23 @@ pub fn is_valid_name(name: &str) -> bool {
 
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     let Some(page) = skill.skill_page() else { return no_skill_file(skill, findings) };
-    if is_blank(&page.text()[page.body()..]) {
-        let fix = "write the skill's instructions below the frontmatter";
-        findings.at(Rule::NoBody, page.whole(), "SKILL.md has no instructions", fix);
-    }
-    let none = Fields::new();
-    let fields = match page.frontmatter.as_ref().map(|frontmatter| &frontmatter.fields) {
-        None => &none,
-        Some(Ok(fields)) => fields,
-        Some(Err((line, reason))) => {
-            let fix = "write `key: value` lines between two `---` lines, and quote a value that holds `: `";
-            findings.at(
-                Rule::BrokenFrontmatter,
-                page.on_line(*line),
-                format!("the frontmatter {reason}"),
-                fix,
-            );
-            // Unclosed, it is no frontmatter to a host, which then finds no name either.
-            if page.body() > 0 { return } else { &none }
+    opening(skill, page, findings);
+    body(page, findings);
+    if let Some(Frontmatter { fields: Err((line, reason)), end, .. }) = &page.frontmatter {
+        let detail = format!("the frontmatter {reason}");
+        let fix =
+            "write `key: value` lines between two `---` lines, and quote a value that holds `: `";
+        findings.at(Rule::BrokenFrontmatter, page.on_line(*line), detail, fix);
+        // Unclosed, it is no frontmatter to a host, which then finds no name either.
+        if *end > 0 {
+            return;
         }
-    };
-    let mut check = Check { skill, page, fields, findings };
-    check.name();
-    check.description();
-    check.optional_fields();
+    }
+    let fix = format!("write `name: {}` in the frontmatter", skill.folder.name());
+    require(skill, "name", Rule::NoName, &fix, findings);
+    let fix = "add a `description` that says what the skill does and when to use it";
+    require(skill, "description", Rule::NoDescription, fix, findings);
+    name(skill, findings);
 }
 
 fn no_skill_file(skill: &ParsedSkill, findings: &mut Findings) {
@@ -65,146 +54,67 @@ fn no_skill_file(skill: &ParsedSkill, findings: &mut Findings) {
     findings.at(Rule::NoSkillFile, skill.place_of(SKILL_FILE), detail, fix);
 }
 
-struct Check<'a, 'f> {
-    skill: &'a ParsedSkill<'a>,
-    page: &'a Page,
-    fields: &'a Fields,
-    findings: &'a mut Findings<'f>,
+/// Hosts look for the frontmatter in the file's first three bytes.
+fn opening(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
+    if let Some(encoding) = skill.byte_order_mark {
+        let detail =
+            format!("SKILL.md is {encoding} with a byte-order mark, so some hosts drop it");
+        let fix = "save it as UTF-8 without a byte-order mark";
+        findings.at(Rule::LateFrontmatter, page.on_line(1), detail, fix);
+    }
+    if let Some(frontmatter) = page.frontmatter.as_ref().filter(|found| found.start > 0) {
+        let what = if is_blank(&page.text()[..frontmatter.start]) { "white space" } else { "text" };
+        let detail = format!("{what} stands before the frontmatter, so hosts do not read it");
+        let fix = "make `---` the first thing in the file";
+        findings.at(Rule::LateFrontmatter, page.on_line(1), detail, fix);
+    }
 }
 
-impl<'a> Check<'a, '_> {
-    fn report(&mut self, rule: Rule, line: usize, detail: impl AsRef<str>, fix: impl AsRef<str>) {
-        self.findings.at(rule, self.page.on_line(line), detail, fix);
+fn body(page: &Page, findings: &mut Findings) {
+    let body = &page.text()[page.body()..];
+    if is_blank(body) {
+        let fix = "write the skill's instructions below the frontmatter";
+        findings.at(Rule::NoBody, page.whole(), "SKILL.md has no instructions", fix);
     }
-
-    /// A field that must be text, with its line.
-    fn required(&mut self, key: &str, rule: Rule, fix: &str) -> Option<(&'a str, usize)> {
-        match self.fields.get(key) {
-            None => {
-                self.findings.at(
-                    rule,
-                    self.page.whole(),
-                    format!("the frontmatter has no `{key}`"),
-                    fix,
-                );
-            }
-            Some(Field { line, value: Yaml::Text(text) }) if !is_blank(text) => {
-                return Some((text, *line));
-            }
-            Some(Field { line, value: Yaml::Text(_) | Yaml::Null }) => {
-                self.report(rule, *line, format!("`{key}` is empty"), fix);
-            }
-            Some(Field { line, value }) => {
-                let detail = format!("`{key}` is {}, not a string", value.type_name());
-                self.report(Rule::BrokenFrontmatter, *line, detail, "put it in quotes");
-            }
-        }
-        None
+    let lines = body.trim().lines().count();
+    if lines > MOST_BODY_LINES {
+        let detail =
+            format!("the body has {lines} lines, and {MOST_BODY_LINES} is the advised limit");
+        let fix = "move detail into files that the agent reads when it needs them";
+        findings.at(Rule::LongBody, page.whole(), detail, fix);
     }
+}
 
-    fn name(&mut self) {
-        let folder = self.skill.folder.name();
-        let fix = format!("write `name: {folder}` in the frontmatter");
-        let Some((name, line)) = self.required("name", Rule::NoName, &fix) else { return };
-        let shown = shorten(name, 80);
-        if !is_valid_name(name) {
-            let fix =
-                "use 1 to 64 lower-case letters and digits, with single hyphens between words";
-            self.report(Rule::MalformedName, line, format!("`{shown}` is not a valid name"), fix);
-        } else if self.skill.is_bmad && !is_bmad_name(name) {
-            let fix = format!("call the skill and its folder `bmad-{name}`");
-            self.report(
-                Rule::MalformedName,
-                line,
-                format!("`{name}` does not start with `bmad-`"),
-                fix,
-            );
+/// Reports a field that is not there, is blank or is not text.
+fn require(skill: &ParsedSkill, key: &str, rule: Rule, fix: &str, findings: &mut Findings) {
+    let Some(page) = skill.skill_page() else { return };
+    match skill.field(key) {
+        None => findings.at(rule, page.whole(), format!("the frontmatter has no `{key}`"), fix),
+        Some(Field { value: Yaml::Text(text), .. }) if !is_blank(text) => None,
+        Some(Field { line, value: Yaml::Text(_) | Yaml::Null }) => {
+            findings.at(rule, page.on_line(*line), format!("`{key}` is empty"), fix)
         }
-        if !self.skill.is_called(name) {
-            let detail = format!("the name is `{shown}`, but the folder is `{folder}`");
-            self.report(Rule::NameUnlikeFolder, line, detail, "rename one to match the other");
+        Some(Field { line, value }) => {
+            let detail = format!("`{key}` is {}, not a string", value.type_name());
+            findings.at(Rule::BrokenFrontmatter, page.on_line(*line), detail, "put it in quotes")
         }
+    };
+}
+
+fn name(skill: &ParsedSkill, findings: &mut Findings) {
+    let Some((name, place)) = skill.text_field("name") else { return };
+    let shown = shorten(name, 80);
+    if !is_valid_name(name) {
+        let detail = format!("`{shown}` is not a valid name");
+        let fix = "use 1 to 64 lower-case letters and digits, with single hyphens between words";
+        findings.at(Rule::MalformedName, place.clone(), detail, fix);
+    } else if skill.is_bmad && !is_bmad_name(name) {
+        let detail = format!("`{name}` does not start with `bmad-`");
+        let fix = format!("call the skill and its folder `bmad-{name}`");
+        findings.at(Rule::MalformedName, place.clone(), detail, fix);
     }
-
-    fn description(&mut self) {
-        let fix = "add a `description` that says what the skill does and when to use it";
-        let Some((text, line)) = self.required("description", Rule::NoDescription, fix) else {
-            return;
-        };
-        self.limit_length(Rule::WeakDescription, "description", 1024);
-        let lower = text.trim_start().to_lowercase();
-        if self.skill.is_bmad
-            && !lower.starts_with("deprecated")
-            && !phrases!("use when|use whenever|use if").is_match(&lower)
-        {
-            let detail = "the description does not say when to use the skill";
-            self.report(
-                Rule::WeakDescription,
-                line,
-                detail,
-                "add a sentence that starts with \"Use when\"",
-            );
-        }
-        if text.contains(['<', '>']) {
-            let fix = "say it in words: some hosts refuse them, or take them for markup";
-            self.report(Rule::AngleBrackets, line, "the description has angle brackets", fix);
-        }
-    }
-
-    fn limit_length(&mut self, rule: Rule, key: &str, limit: usize) {
-        let Some(Field { line, value: Yaml::Text(text) }) = self.fields.get(key) else { return };
-        let length = text.trim_end().chars().count();
-        if length > limit {
-            let detail = format!("`{key}` has {length} characters, and the limit is {limit}");
-            self.report(rule, *line, detail, "shorten it, and move the detail into the body");
-        }
-    }
-
-    fn optional_fields(&mut self) {
-        self.limit_length(Rule::MalformedField, "compatibility", 500);
-        for (key, Field { line, value }) in self.fields {
-            match (&**key, value) {
-                ("compatibility", Yaml::Text(_)) | ("compatibility" | "metadata", Yaml::Null) => {}
-                ("compatibility", _) => {
-                    let detail = format!("`compatibility` is {}, not a string", value.type_name());
-                    self.report(Rule::MalformedField, *line, detail, "write it as one sentence");
-                }
-                ("metadata", Yaml::Map(entries)) => {
-                    for [key, value] in
-                        entries.as_chunks().0.iter().filter(|[_, v]| v.as_str().is_none())
-                    {
-                        let key = key.as_str().unwrap_or("?");
-                        let detail =
-                            format!("`metadata.{key}` is {}, not a string", value.type_name());
-                        self.report(
-                            Rule::MalformedField,
-                            *line,
-                            detail,
-                            "write it as text in quotes",
-                        );
-                    }
-                }
-                ("metadata", _) => {
-                    let detail = format!("`metadata` is {}, not a map", value.type_name());
-                    self.report(
-                        Rule::MalformedField,
-                        *line,
-                        detail,
-                        "write indented `key: \"text\"` lines",
-                    );
-                }
-                _ if KNOWN_FIELDS.split('|').any(|known| known == &**key) => {}
-                _ => {
-                    let fix = closest(key, KNOWN_FIELDS.split('|'))
-                        .map_or("move it under `metadata`, or remove it".to_owned(), did_you_mean);
-                    self.report(
-                        Rule::UnknownField,
-                        *line,
-                        format!("`{key}` is not a known field"),
-                        fix,
-                    );
-                }
-            }
-        }
+    if !skill.is_called(name) {
+        let detail = format!("the name is `{shown}`, but the folder is `{}`", skill.folder.name());
+        findings.at(Rule::NameUnlikeFolder, place, detail, "rename one to match the other");
     }
 }

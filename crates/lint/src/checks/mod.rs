@@ -1,12 +1,21 @@
 //! The checks, a file for each part of a skill.
 
-pub mod agent;
 mod customize;
+mod description;
+mod fields;
 pub mod frontmatter;
+mod links;
+mod markup;
+mod memory;
+mod menu;
+mod missing;
+mod modes;
 mod names;
 mod paths;
+mod persona;
 mod procedure;
 mod routes;
+mod selectors;
 mod sequence;
 mod snapshot;
 mod steps;
@@ -14,11 +23,13 @@ mod templates;
 mod variables;
 mod wording;
 
+use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_report::Severity;
 
+use crate::agent::is_agent;
 use crate::findings::Findings;
 use crate::rule::Rule;
-use crate::skill::{ParsedSkill, SKILL_FILE};
+use crate::skill::ParsedSkill;
 
 pub fn run(skill: &ParsedSkill, findings: &mut Findings) {
     for fault in &skill.unreadable {
@@ -34,7 +45,10 @@ pub fn run(skill: &ParsedSkill, findings: &mut Findings) {
         findings.rules.retain(|rule| matches!(rule, Rule::NoSkillFile | Rule::Unreadable));
         return;
     }
-    paths::check(skill, findings);
+    description::check(skill, findings);
+    fields::check(skill, findings);
+    markup::check(skill, findings);
+    links::check(skill, findings);
     variables::check(skill, findings);
     snapshot::check(skill, findings);
     wording::check(skill, findings);
@@ -42,7 +56,13 @@ pub fn run(skill: &ParsedSkill, findings: &mut Findings) {
     names::check(skill, findings);
     customize::check(skill, findings);
     templates::check(skill, findings);
-    agent::check(skill, findings);
+    if is_agent(skill) {
+        persona::check(skill, findings);
+        menu::check(skill, findings);
+        memory::check(skill, findings);
+    }
+    paths::check(skill, findings);
+    modes::check(skill, findings);
     procedure::check(skill, findings);
     // Last, so that a halt is left out where a rule above has named its cause.
     routes::check(skill, findings);

@@ -26,6 +26,7 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     // Elsewhere `workflow.x` may be another tool's, and a broken file declares who knows what.
     let declared = skill.table().or((skill.defaults.is_none() && is_customizable).then_some(&none));
     for page in &skill.pages {
+        let declared = declared.filter(|_| !is_for_another_skill(skill, page));
         unparsed_tags(skill, page, declared, findings);
     }
     if let Some(templates) = skill.templates() {
@@ -36,12 +37,24 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     }
 }
 
+/// Whether a page is a pattern for a skill that this one makes, which will declare its own keys.
+fn is_for_another_skill(skill: &ParsedSkill, page: &Page) -> bool {
+    let is_part_of_a_skill = || {
+        regex!("(?i)skill|workflow|agent|step|customize").is_match(page.name())
+            || page.text().starts_with("---\nname:")
+    };
+    (page.is_sample() || page.name().starts_with("assets/"))
+        && (skill.table().is_none() || is_part_of_a_skill())
+}
+
 fn is_undeclared(declared: &Table, path: &[String]) -> bool {
     // What follows a value is its attribute, and not a key.
     let is_value =
         |depth| value::get(declared, &path[..depth]).is_some_and(|node| node.as_table().is_none());
+    // `{workflow.md}` stands for a file.
     path.len() > 1
-        && matches!(path[0].as_ref(), "workflow" | "agent")
+        && path[1].split(' ').next() != Some("md")
+        && matches!(path[0].as_str(), "workflow" | "agent")
         && value::get(declared, path).is_none()
         && !(2..path.len()).any(is_value)
 }
@@ -86,7 +99,13 @@ fn mentions(
             report_undeclared(declared, path, place.clone(), findings);
         }
         let is_told = placeholder_lines.contains(&(place.file(), place.line()));
-        if is_told || NAMES.contains(&name) || looked_up.contains(&(place.file(), name)) {
+        // A partial gets its names from whoever includes it, and the routes show whether it does.
+        let is_partial = skill.page(place.file()).is_some_and(Page::is_partial);
+        if is_told
+            || is_partial
+            || NAMES.contains(&name)
+            || looked_up.contains(&(place.file(), name))
+        {
             continue;
         }
         if looked_up.len() < 1000 && may_be_undefined(skill, templates, place.file(), name) {
@@ -135,7 +154,10 @@ fn unparsed_tags(
     findings: &mut Findings,
 ) {
     let text = page.text();
-    let is_unrendered = skill.rendered.is_none() && skill.defaults.is_some() && page.is_markdown();
+    let is_unrendered = skill.rendered.is_none()
+        && skill.defaults.is_some()
+        && page.is_markdown()
+        && !is_for_another_skill(skill, page);
     let is_template = page.is_template() && page.kind != Kind::Tokens;
     let unrendered = |written: &str| {
         format!("`{written}` reaches the agent as it is, since nothing renders this skill")
@@ -238,12 +260,7 @@ fn unread_keys(skill: &ParsedSkill, table: &Table, findings: &mut Findings) {
     if keys.is_empty() || (analysis.is_none() && keys.len() == declared) {
         return;
     }
-    let is_script = |name: &&String| {
-        name.rsplit('.').next().is_some_and(|end| matches!(end, "py" | "js" | "mjs" | "ts" | "sh"))
-    };
-    for script in
-        skill.files.iter().filter(is_script).take(100).filter_map(|name| skill.decode(name).ok())
-    {
+    for script in skill.other_texts(&["py", "js", "mjs", "ts", "sh"]) {
         keys.retain(|(path, _)| !names_key(&script.text, path, |_| true));
     }
     for (path, node) in keys {

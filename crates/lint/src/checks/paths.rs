@@ -1,245 +1,162 @@
-//! PATH-01, PATH-03, PATH-05 and REF-02: where the paths in a skill's text lead.
+//! Paths that depend on a machine or on where a skill is installed.
 
-use render_skill_core::source::suggest::{closest, did_you_mean};
+use std::collections::HashSet;
 
-use crate::findings::Findings;
+use render_skill_core::files::layout::{BMAD, PROJECT_ROOT, SKILL_FILE};
+
+use super::frontmatter::is_valid_name;
+use super::missing::MissingFiles;
+use crate::findings::{Fault, Findings};
 use crate::page::Page;
 use crate::references::{
-    self, Form, PROJECT_ROOT, Reference, SKILL_ROOT, has_extension, is_absolute, is_dotted,
-    is_pattern, relative, resolve,
+    self, Form, Reference, below_root, has_extension, is_absolute, is_pattern, relative, resolve,
 };
 use crate::rule::Rule;
-use crate::skill::{ParsedSkill, SKILL_FILE};
+use crate::skill::ParsedSkill;
 use crate::text::{self, phrases, regex};
 
-/// Each takes a look at the disk, and a real page has tens.
+/// Each may take a look at the disk, and a real page has tens.
 const MOST_REFERENCES: usize = 5000;
 
+/// Gives each path in the skill's text to these rules and then to those on missing files. A path
+/// gets one finding at most.
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
-    let paths = Paths { skill, starts_at_root: skill.entry_pages().any(declares_root) };
-    let all =
-        skill.pages.iter().flat_map(|page| references::on(page).map(move |found| (page, found)));
-    let looked_at = all.filter(|(_, reference)| skill.is_bmad || reference.form == Form::Link);
-    for (page, reference) in looked_at.take(MOST_REFERENCES) {
-        if let Some((rule, detail, fix)) = paths.fault(page, &reference) {
-            findings.on(rule, page, reference.range, detail, fix);
-        }
-    }
-}
-
-/// Whether a page says that paths start at the skill's folder.
-fn declares_root(page: &Page) -> bool {
-    phrases!("paths|path").find_iter(&page.prose).map(|found| found.range()).take(200).any(
-        |found| {
-            let sentence = &page.prose[page.sentence(found.start)];
-            phrases!(r"bare|relative|resolv\w*|start\w*").is_match(sentence)
-                && (phrases!("skill root|skill-root|its root").is_match(sentence)
-                    || (phrases!("skill|this").is_match(sentence)
-                        && phrases!("root|directory|folder|dir").is_match(sentence)
-                        && !phrases!("project root|project-root").is_match(sentence)))
-        },
-    )
-}
-
-struct Paths<'a> {
-    skill: &'a ParsedSkill<'a>,
-    starts_at_root: bool,
-}
-
-type Fault = (Rule, String, String);
-
-impl Paths<'_> {
-    fn fault(&self, page: &Page, reference: &Reference) -> Option<Fault> {
-        let (path, at) = (reference.path.as_str(), reference.range.start);
-        let fault = match self.skill.is_bmad {
-            true => self.absolute_own(page, path).or_else(|| self.outside(page, reference)),
-            false => None,
+    let missing = MissingFiles::new(skill);
+    let mut reported = HashSet::new();
+    let all = skill.pages.iter().flat_map(|page| {
+        references::on(page).take(MOST_REFERENCES).map(move |reference| (page, reference))
+    });
+    for (page, reference) in all {
+        let at = reference.range.start;
+        let is_wanted = |(rule, ..): &Fault| findings.wants(*rule);
+        let fault = (skill.is_bmad && !page.in_fence(at))
+            .then(|| against_conventions(skill, page, &reference))
+            .flatten()
+            .filter(is_wanted)
+            .or_else(|| in_a_home(page, &reference))
+            .or_else(|| missing.fault(page, &reference));
+        let is_only_shown = || {
+            let ban = phrases!("never|don't|do not|avoid|instead of");
+            reference.form != Form::Link && (page.is_example(at) || ban.is_match(page.lead(at)))
         };
-        let fault = fault.or_else(|| self.inside(page, reference))?;
-        let is_meant = reference.form == Form::Link
-            || !(page.is_example(at)
-                || phrases!("never|don't|do not|avoid|instead of").is_match(page.lead(at)));
-        is_meant.then_some(fault)
-    }
-
-    fn absolute_own(&self, page: &Page, path: &str) -> Option<Fault> {
-        if !is_absolute(path) && !path.starts_with(PROJECT_ROOT) {
-            return None;
-        }
-        // A lone `/README.md` may be the project's.
-        let from_root = path.strip_prefix('/').filter(|file| file.contains('/'));
-        if let Some(file) = from_root.filter(|file| self.skill.files.contains(*file)) {
-            let detail = format!("`{path}` starts at the root of the disk, and not of the skill");
-            let fix = format!("write `{}`", relative(page.folder(), file));
-            return Some((Rule::MisplacedPath, detail, fix));
-        }
-        let name = self.skill.folder.name();
-        let (above, file) = path.rsplit_once(&format!("/{name}/"))?;
-        let is_own = above.ends_with("/skills")
-            || (!is_state_folder(above) && self.skill.files.contains(file));
-        is_own.then(|| {
-            let detail = format!("`{path}` names the skill's own file by where it is installed");
-            (Rule::MisplacedPath, detail, format!("write `{}`", relative(page.folder(), file)))
-        })
-    }
-
-    fn outside(&self, page: &Page, reference: &Reference) -> Option<Fault> {
-        let path = reference.path.as_str();
-        if let Some(other) = self.other_skill(page, path) {
-            let fix =
-                format!("invoke the `{other}` skill, or move what both need into the project");
-            return Some((
-                Rule::ForeignPath,
-                format!("`{path}` leads into the skill `{other}`"),
-                fix,
-            ));
-        }
-        let leaves = match path.strip_prefix('/') {
-            Some(rest) => {
-                let (top, below) = rest.split_once('/')?;
-                let is_system = is_system_folder(top) && !below.is_empty();
-                let lead = text::before(page.text(), reference.range.start, 10);
-                let is_request = text::backwards(lead).next().is_some_and(|word| {
-                    matches!(word, "GET" | "POST" | "PUT" | "PATCH" | "DELETE")
-                });
-                !is_request && ((is_system && !below.starts_with("bin/")) || path.ends_with(".md"))
+        if let Some((rule, detail, fix)) = fault.filter(|_| !is_only_shown()) {
+            // A script that is run in ten examples is one fault.
+            let key = (page.name(), reference.path);
+            let is_repeat = reference.form == Form::Program && reported.contains(&key);
+            if !is_repeat && findings.on(rule, page, reference.range, detail, fix).is_some() {
+                reported.insert(key);
             }
-            None if is_absolute(path) => !path.ends_with(":/") && path != "~/",
-            None => {
-                (path.starts_with("../")
-                    || path.starts_with("./../")
-                    || path.starts_with(SKILL_ROOT))
-                    && path.contains(char::is_alphanumeric)
-                    && !page.is_sample()
-                    && resolve(page.folder(), path).is_none()
-            }
-        };
-        (leaves && !path.contains('…') && !path.contains("...")).then(|| {
+        }
+    }
+}
+
+fn against_conventions(skill: &ParsedSkill, page: &Page, reference: &Reference) -> Option<Fault> {
+    let path = reference.path.as_str();
+    if let Some(fault) = absolute_own(skill, page, path) {
+        return Some(fault);
+    }
+    if let Some(other) = other_skill(skill, page, path) {
+        let fix = format!("invoke the `{other}` skill, or move what both need into the project");
+        return Some((Rule::ForeignPath, format!("`{path}` leads into the skill `{other}`"), fix));
+    }
+    let is_elided = path.contains('…') || path.contains("...") || path.contains("//");
+    (!is_elided && is_unanchored(page, reference) && !page.is_among_examples(reference.range.start))
+        .then(|| {
             let detail =
                 format!("`{path}` depends on the machine, or on where the skill is installed");
             (Rule::UnanchoredPath, detail, "start it with {project-root} or a config value".into())
         })
-    }
-
-    /// The name of the other skill whose folder a path leads into.
-    fn other_skill(&self, page: &Page, path: &str) -> Option<String> {
-        let root = self.skill.root();
-        let climbs = path.contains("../") && resolve(page.folder(), path).is_none();
-        let parts: Vec<&str> = path.split('/').collect();
-        let is_skill = |position: usize| {
-            let (above, name, below) =
-                (&parts[..position], parts[position], &parts[position + 1..]);
-            let is_candidate = super::frontmatter::is_valid_name(name)
-                && !self.skill.is_called(name)
-                && !is_state_folder(&above.join("/"));
-            let is_installed =
-                matches!(above, [.., tool, "skills"] if tool.starts_with('.') && *tool != "..");
-            let is_among_skills =
-                climbs || above.is_empty() || above.contains(&"_bmad") || above.contains(&"skills");
-            let is_bmad = name.starts_with("bmad-")
-                && !matches!(name, "bmad-method" | "bmad-output" | "bmad-code-org");
-            let is_neighbour = || {
-                let folder = root.with_file_name(name);
-                (is_among_skills || path.starts_with(PROJECT_ROOT))
-                    && (above.last() == Some(&"..") || has_extension(path))
-                    && folder.join(SKILL_FILE).is_file()
-                    && (climbs || folder.join(below.join("/")).is_file())
-            };
-            is_candidate
-                && (is_installed
-                    || (is_among_skills
-                        && (is_bmad || (below == [SKILL_FILE] && !above.is_empty())))
-                    || is_neighbour())
-        };
-        let is_own = || resolve(page.folder(), path).is_some_and(|own| self.skill.holds(&own));
-        let position = (0..parts.len() - 1).find(|position| is_skill(*position))?;
-        (!is_own()).then(|| parts[position].to_owned())
-    }
-
-    fn inside(&self, page: &Page, reference: &Reference) -> Option<Fault> {
-        let skill = self.skill;
-        let path = reference.path.as_str();
-        let is_rooted = path.starts_with(SKILL_ROOT);
-        if !page.is_markdown()
-            || page.is_sample()
-            || is_absolute(path)
-            || is_pattern(path.trim_start_matches(SKILL_ROOT))
-        {
-            return None;
-        }
-        let is_link = reference.form == Form::Link;
-        // `[text](url)` shows the form of a link, and `and/or` is no path.
-        if !has_extension(path) && !(is_link && (path.contains('/') || path.starts_with("LICEN"))) {
-            return None;
-        }
-        let here = resolve(page.folder(), path)?;
-        if skill.holds(&here) {
-            return None;
-        }
-        // A prompt may carry a file's text with it, as in `<reference path="a/b.md">`.
-        if !is_link && page.text().contains(&format!("path=\"{path}\">")) {
-            return None;
-        }
-        let lead = page.lead(reference.range.start);
-        let verb = text::backwards(lead).next().unwrap_or_default();
-        let is_name = !is_link && !path.contains('/');
-        let is_bare = !is_dotted(path) && !is_rooted;
-        if let Some(file) = resolve("", path).filter(|file| skill.holds(file)) {
-            // The Agent Skills specification itself has paths start at the skill's folder.
-            let is_fine = is_bare && (self.starts_at_root || !skill.is_bmad);
-            if is_fine
-                || (is_name && !matches!(verb, "read" | "follow" | "load" | "open"))
-                || (is_bare && reference.form == Form::Word && !path.ends_with(".md"))
-            {
-                return None;
-            }
-            let rule = if skill.is_bmad { Rule::MisplacedPath } else { Rule::MissingFile };
-            let detail = format!(
-                "`{path}` resolves from the skill's folder, but not from `{}/`",
-                page.folder()
-            );
-            return Some((rule, detail, format!("write `{}`", relative(page.folder(), &file))));
-        }
-        let is_expected = match reference.form {
-            Form::Link => true,
-            Form::Word => false,
-            Form::Code if is_name => {
-                let is_elsewhere =
-                    || skill.files.iter().any(|file| file.ends_with(&format!("/{path}")));
-                (path.starts_with("step-")
-                    || (verb == "follow" && path.starts_with(char::is_lowercase)))
-                    && !is_elsewhere()
-            }
-            Form::Code => {
-                let sentence = &page.prose[page.sentence(reference.range.start)];
-                could_be_own(skill, path)
-                    && !is_project_file(path.trim_start_matches("./"))
-                    && !is_output(lead)
-                    && !phrases!("exists|present|optional").is_match(sentence)
-            }
-        };
-        is_expected.then(|| {
-            (
-                Rule::MissingFile,
-                format!("`{path}` does not exist"),
-                likely_file(skill, page.folder(), &here),
-            )
-        })
-    }
 }
 
-/// The top folders of a machine, as opposed to the first part of a URL's path or a slash command.
-fn is_system_folder(name: &str) -> bool {
-    regex!("^(Users|home|root|etc|opt|var|usr|tmp|mnt|srv|private|Volumes|Library)$").is_match(name)
+fn absolute_own(skill: &ParsedSkill, page: &Page, path: &str) -> Option<Fault> {
+    if !is_absolute(path) && !path.starts_with(PROJECT_ROOT) {
+        return None;
+    }
+    // A lone `/README.md` may be the project's.
+    let from_root = path.strip_prefix('/').filter(|file| file.contains('/'));
+    if let Some(file) = from_root.filter(|file| skill.files.contains(*file)) {
+        let detail = format!("`{path}` starts at the root of the disk, and not of the skill");
+        let fix = format!("write `{}`", relative(page.folder(), file));
+        return Some((Rule::MisplacedPath, detail, fix));
+    }
+    let (above, file) = path.rsplit_once(&format!("/{}/", skill.folder.name()))?;
+    let is_own =
+        above.ends_with("/skills") || (!is_state_folder(above) && skill.files.contains(file));
+    is_own.then(|| {
+        let detail = format!("`{path}` names the skill's own file by where it is installed");
+        (Rule::MisplacedPath, detail, format!("write `{}`", relative(page.folder(), file)))
+    })
 }
 
-/// With `./` before them, these still mean the project's.
-fn is_project_file(name: &str) -> bool {
-    let names = regex!(concat!(
-        r"^((package|tsconfig)\.json|(Cargo|pyproject)\.toml|requirements\.txt|go\.mod|pom\.xml",
-        r"|(AGENTS|CLAUDE)\.md)$",
+fn is_unanchored(page: &Page, reference: &Reference) -> bool {
+    let (path, at) = (reference.path.as_str(), reference.range.start);
+    if !is_absolute(path) {
+        let climbs =
+            path.starts_with("../") || path.starts_with("./../") || below_root(path).is_some();
+        let is_named = has_extension(path) || path.ends_with('/') || reference.form == Form::Link;
+        return climbs
+            && is_named
+            && path.contains(char::is_alphanumeric)
+            && !page.is_sample()
+            && resolve(page.folder(), path).is_none();
+    }
+    // Other programs keep their files here, and a skill may well say where.
+    let is_a_programs = regex!(concat!(
+        r"^((~|\$\{?HOME\}?|%USERPROFILE%)/(\.|Library|AppData|Applications)",
+        r"|/(etc|opt|var|usr|Library)/|[A-Z]:/(Program|Windows))",
     ));
-    names.is_match(name)
+    if is_a_programs.is_match(path) {
+        return reference.form == Form::Link
+            || matches!(page.word_before(at), "read" | "load" | "follow" | "open");
+    }
+    let Some(rest) = path.strip_prefix('/') else { return !path.ends_with(":/") && path != "~/" };
+    // The top folders of a machine, as opposed to a URL's path or a slash command.
+    let is_on_disk = regex!("^(Users|home|root|tmp|mnt|srv|private|Volumes)/(?u:.)").is_match(rest);
+    !is_request(page, at)
+        && (is_on_disk || (rest.contains('/') && rest.ends_with(".md") && !is_pattern(rest)))
+}
+
+fn is_request(page: &Page, at: usize) -> bool {
+    let method = text::backwards(text::before(page.text(), at, 10)).next();
+    matches!(method, Some("GET" | "POST" | "PUT" | "PATCH" | "DELETE"))
+}
+
+/// The name of the other skill whose folder a path leads into.
+fn other_skill<'a>(skill: &ParsedSkill, page: &Page, path: &'a str) -> Option<&'a str> {
+    let climbs = path.contains("../") && resolve(page.folder(), path).is_none();
+    let parts: Vec<&str> = path.split('/').collect();
+    let is_skill = |position: usize| {
+        let (above, name, below) = (&parts[..position], parts[position], &parts[position + 1..]);
+        // Right inside `_bmad` is a folder for each module, with its config and its data.
+        let is_module = above.last() == Some(&BMAD)
+            && !matches!(below, [SKILL_FILE | "workflow.md"] | ["steps", ..]);
+        if !is_valid_name(name)
+            || is_module
+            || skill.is_called(name)
+            || is_state_folder(&above.join("/"))
+        {
+            return false;
+        }
+        let is_installed =
+            matches!(above, [.., tool, "skills"] if tool.starts_with('.') && *tool != "..");
+        let is_among_skills =
+            climbs || above.is_empty() || above.contains(&BMAD) || above.contains(&"skills");
+        let is_bmad = name.starts_with("bmad-")
+            && !matches!(name, "bmad-method" | "bmad-output" | "bmad-code-org");
+        let is_neighbour = || {
+            let folder = skill.root().with_file_name(name);
+            (is_among_skills || path.starts_with(PROJECT_ROOT))
+                && (above.last() == Some(&"..") || has_extension(path))
+                && folder.join(SKILL_FILE).is_file()
+                && (climbs || folder.join(below.join("/")).is_file())
+        };
+        is_installed
+            || (is_among_skills && (is_bmad || (below == [SKILL_FILE] && !above.is_empty())))
+            || is_neighbour()
+    };
+    let is_own = || resolve(page.folder(), path).is_some_and(|own| skill.holds(&own));
+    let position = (0..parts.len() - 1).find(|position| is_skill(*position))?;
+    (!is_own()).then_some(parts[position])
 }
 
 /// Whether folders named after skills are kept here, which are not the skills' own.
@@ -247,32 +164,27 @@ fn is_state_folder(folder: &str) -> bool {
     folder.split('/').any(|part| matches!(part, "memory" | "_memory" | "custom" | "render"))
 }
 
-/// Whether a relative path reads as one into the skill, rather than into the project.
-pub fn could_be_own(skill: &ParsedSkill, path: &str) -> bool {
-    let (top, _) = path.split_once('/').unwrap_or_default();
-    is_dotted(path)
-        || top == SKILL_ROOT
-        || matches!(top, "references" | "steps")
-        || (!top.is_empty() && !matches!(top, "docs" | "src" | "tests") && skill.holds(top))
-        || (matches!(top, "assets" | "templates" | "prompts") && path.ends_with(".md"))
-}
-
-/// Whether these words lead up to a file that is yet to be made.
-fn is_output(lead: &str) -> bool {
-    let last: Vec<&str> = text::backwards(lead).take(2).collect();
-    let maker = phrases!("writes?|creates?|saves?|output|generate|append");
-    last.iter().any(|word| maker.is_match(word))
-        || (last.first().is_some_and(|word| matches!(*word, "to" | "into" | "as" | "at"))
-            && maker.is_match(lead))
-}
-
-/// What to do about a missing file, which is `wanted` from the skill's folder.
-pub fn likely_file(skill: &ParsedSkill, folder: &str, wanted: &str) -> String {
-    let mut files = skill.files.iter().map(String::as_str).take(500);
-    let file_name = wanted.rsplit('/').next();
-    let likely = closest(wanted, files.clone())
-        .or_else(|| files.find(|file| file.rsplit('/').next() == file_name));
-    likely.map_or("add the file, or correct the path".to_owned(), |file| {
-        did_you_mean(relative(folder, file))
+/// A path in the home folder of one person, as opposed to a placeholder's or a service's.
+fn in_a_home(page: &Page, reference: &Reference) -> Option<Fault> {
+    let (path, at) = (reference.path.as_str(), reference.range.start);
+    let on_drive = path.get(1..).and_then(|rest| rest.strip_prefix(':')).unwrap_or(path);
+    let below = on_drive.strip_prefix("/Users/").or(on_drive.strip_prefix("/home/"))?;
+    let (user, _) = below.split_once('/')?;
+    let is_nobody = regex!(concat!(
+        r"(?i)^(\w*user\w*|your[\w-]*|my\w*|you|me|name|some\w+|example|foo|x+|test|dev|admin",
+        r"|shared|public|default|runner|ubuntu|node|app|vscode|jovyan|linuxbrew|claude|agent",
+        r"|sandbox|site|ec2-user|vagrant|pi|git|jenkins|circleci|\.[\w-]*)$",
+    ));
+    let is_someone =
+        !user.is_empty() && !is_pattern(user) && !user.contains('%') && !is_nobody.is_match(user);
+    let is_shown = || {
+        page.is_sample()
+            || page.is_negated(at)
+            || page.is_among_examples(at)
+            || is_request(page, at)
+    };
+    (is_someone && !is_shown()).then(|| {
+        let detail = format!("`{path}` is in the home folder of `{user}`, which nobody else has");
+        (Rule::HomePath, detail, "start it from the skill, the project or `~`".into())
     })
 }

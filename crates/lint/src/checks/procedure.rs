@@ -141,8 +141,8 @@ fn phase_labels(page: &Page) -> usize {
 
 /// A tool that writes and is not limited to a pattern, as `Write(docs/**)` is.
 fn write_tool(tools: &Yaml) -> Option<&str> {
-    let items = if let Yaml::List(items) = tools { items } else { std::slice::from_ref(tools) };
-    let mut names = items.iter().filter_map(Yaml::as_str).flat_map(|text| text.split([',', ' ']));
+    let mut names =
+        tools.items().iter().filter_map(Yaml::as_str).flat_map(|text| text.split([',', ' ']));
     names.find(|name| matches!(*name, "Write" | "Edit" | "MultiEdit" | "NotebookEdit"))
 }
 

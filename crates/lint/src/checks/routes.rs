@@ -1,19 +1,24 @@
-//! RENDER-02 and RENDER-04: renders a skill's defaults on every route.
+//! Renders a skill's defaults on every route.
 
-use render_skill_analysis::explorer::{Explorer, Roots};
-use render_skill_analysis::routes::{Choice, Faults, Selector};
+use render_skill_analysis::explorer::{Explorer, Roots, Variation};
+use render_skill_analysis::routes::Faults;
+use render_skill_analysis::{assignments, launcher};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::ENTRY;
 use render_skill_core::render::Tolerance;
-use render_skill_core::source::text::{counted, is_blank};
-use render_skill_core::value;
-use render_skill_core::{Config, Customization, Diagnostic};
+use render_skill_core::source::text::counted;
+
+use render_skill_core::{Config, Customization, Diagnostic, Dialect, Skill};
 use render_skill_report::Severity;
 
 use super::steps::Steps;
+use super::{selectors, snapshot};
 use crate::findings::Findings;
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
+
+/// Claude Code keeps this much of what a command prints.
+const MOST_PRINTED_CHARACTERS: usize = 30_000;
 
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     let templates = match &skill.rendered {
@@ -37,11 +42,14 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     if let Some(halt) = explorer.attempt(&values).outcome.certain_halt() {
         halts.add(halt.clone(), None);
     }
-    let mut all_rendered = true;
+    let (mut all_rendered, mut longest) = (true, 0);
+    let relative_links = snapshot::links_between_sources(skill, templates);
     let explored = explorer.routes(&values, |route, attempt| {
         all_rendered &= attempt.outcome.rendered().is_some();
         if let Some(rendered) = attempt.outcome.rendered() {
             steps.add_route(route, rendered, &attempt.record.links);
+            snapshot::check_route(&relative_links, route, rendered, findings);
+            longest = longest.max(rendered.text(ENTRY).map_or(0, |text| text.chars().count()));
         } else if let Some(halt) = attempt.outcome.certain_halt() {
             halts.add(halt.clone(), Some(route));
         }
@@ -51,12 +59,22 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
         ran_away |= halt.kind() == Code::Limit;
         report_halt(skill, halt, &on, explored.open.len(), findings);
     }
-    for selector in explored.selectors.iter().filter(|selector| is_choice(selector)) {
-        if findings.wants(Rule::UnguardedSelector)
-            && !explorer.is_guarded(&values, selector, &explored)
-        {
-            report_unguarded(selector, &values, findings);
+    if findings.wants(Rule::HaltingRoute) {
+        report_branches(skill, explorer.halts_in_branches(&values, &explored, |_, _| {}), findings);
+    }
+    selectors::check(&explorer, &values, &explored, findings);
+    if let Some(page) = skill.skill_page() {
+        for fault in assignments::faults(&explorer, &values, &page.document) {
+            findings.add(Rule::BadAssignment, fault);
         }
+    }
+    if longest > MOST_PRINTED_CHARACTERS && prints_workflow(skill, templates) {
+        let detail = format!(
+            "the workflow prints up to {longest} characters, and hosts cut a command's output at {MOST_PRINTED_CHARACTERS}"
+        );
+        let fix =
+            "move parts into steps that it links to, or add `--print instruction` to the command";
+        findings.at(Rule::LongWorkflow, skill.place_of(ENTRY), detail, fix);
     }
     if explored.is_cut_short && !ran_away {
         let tried = explored.open.len() + explored.rejected.len();
@@ -73,9 +91,23 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     steps.report(saw_all.then_some(&explored.selectors), findings);
 }
 
-/// A boolean has no wrong value, and text that is only compared with "" is free text.
-fn is_choice(selector: &Selector) -> bool {
-    selector.written().any(|choice| matches!(choice, Choice::Text(text) if !is_blank(text)))
+/// Halts that the defaults do not lead to, though some values that a team may set do.
+fn report_branches(
+    skill: &ParsedSkill,
+    halts: Vec<(Variation, Diagnostic)>,
+    findings: &mut Findings,
+) {
+    for (variation, halt) in halts {
+        let halt = skill.placed(halt.at_its_cause(), ENTRY);
+        let known = [Rule::HaltingRoute, Rule::UnresolvedName, Rule::MissingFile];
+        if halt.place().is_some_and(|place| findings.has_noted(&known, place)) {
+            continue;
+        }
+        let message = format!("the render halts with {}: {}", variation.name(), halt.message());
+        if let Some(finding) = findings.add(Rule::HaltingRoute, halt.reworded(message)) {
+            finding.severity = Severity::Warning;
+        }
+    }
 }
 
 fn report_halt(
@@ -105,15 +137,11 @@ fn report_halt(
     findings.add(Rule::HaltingRoute, halt.reworded(message));
 }
 
-fn report_unguarded(selector: &Selector, values: &Customization, findings: &mut Findings) {
-    let Some(default) = value::get(values.defaults(), &selector.path) else { return };
-    let key = selector.path.join(".");
-    let choices: Vec<String> =
-        selector.written().map(|choice| format!("{:?}", choice.to_string())).collect();
-    let fix = format!(
-        "start workflow.md with {{% if {key} not in [{}] %}}{{{{ halt(\"unknown {key}\") }}}}{{% endif %}}",
-        choices.join(", ")
-    );
-    let detail = format!("no halt() rejects a mistyped `{key}`");
-    findings.at(Rule::UnguardedSelector, default.origin.place(), detail, fix);
+/// Whether `SKILL.md` has the workflow itself printed, and not its path.
+fn prints_workflow(skill: &ParsedSkill, templates: &Skill) -> bool {
+    let calls = launcher::calls(skill.skill_page().map_or("", |page| page.text()));
+    match calls.iter().find_map(|call| call.values_of(&["--print"]).next()) {
+        Some(printed) => printed == "workflow",
+        None => templates.dialect() == Dialect::Jinja,
+    }
 }

@@ -36,16 +36,14 @@ fn menus(page: &Page, findings: &mut Findings) {
         let section = text::after(&page.prose, start, end - start);
         let is_menu = options.iter().any(|option| option.is_mnemonic)
             || (options.len() > 1 && phrases!(r"menu|select|choose|option\w*").is_match(section));
-        let halts = phrases!(
-            r"halt\w*|wait\w*|await\w*|stops?|pause\w*",
-            "(not|only|forbidden to) proceed|not continue until",
-        );
-        // `[S] Stop` is a choice, and "do not wait" is the opposite order.
-        let is_order = |found: regex::Match| {
-            let lead = section[..found.start()].trim_end_matches([' ', '*']);
-            !["]", "do not", "don't", "never", "no need to"].iter().any(|end| lead.ends_with(end))
-        };
-        if is_menu && !halts.find_iter(section).any(is_order) {
+        // The next section may be the one that takes the answer.
+        let headings = &page.markdown.headings;
+        let next = headings.get(headings.partition_point(|heading| heading.range.start < end));
+        let next_end = next.map_or(end, |heading| heading.section_end);
+        if is_menu
+            && !says_to_wait(text::after(&page.prose, start, next_end - start))
+            && !waits_at_every_menu(page)
+        {
             let detail = "this section shows a menu, and never says to wait for the answer";
             findings.on(
                 Rule::MenuWithoutHalt,
@@ -58,13 +56,41 @@ fn menus(page: &Page, findings: &mut Findings) {
     }
 }
 
+fn says_to_wait(section: &str) -> bool {
+    let halts = phrases!(
+        r"halt\w*|wait\w*|await\w*|stops?|pause\w*",
+        "(not|only|forbidden to) proceed|not continue until",
+    );
+    // `[S] Stop` is a choice, and "do not wait" is the opposite order.
+    let is_order = |found: regex::Match| {
+        let lead = section[..found.start()].trim_end_matches([' ', '*']);
+        !["]", "do not", "don't", "never", "no need to"].iter().any(|end| lead.ends_with(end))
+    };
+    halts.find_iter(section).any(is_order)
+}
+
+/// Whether a page says once for all its menus that the user's choice must come first.
+fn waits_at_every_menu(page: &Page) -> bool {
+    let rule = phrases!(r"menus?|until (\w+ ){0,3}(selects?|selected|chooses|chosen)");
+    rule.find_iter(&page.prose).take(100).any(|found| {
+        let sentence = &page.prose[page.sentence(found.start())];
+        if found.as_str().starts_with("until") {
+            page.is_negated(found.start())
+        } else {
+            says_to_wait(sentence)
+        }
+    })
+}
+
 /// Whether an option is put to the user here, and not shown as an example or as already chosen.
 fn is_offered(page: &Page, at: usize) -> bool {
     let lead = page.lead(at);
     let is_chosen = phrases!("if|when|once|after").is_match(lead)
         && phrases!("chose|chosen|chooses|selects|selected|picks|picked").is_match(lead)
         && !phrases!("show|display|offer|present|ask").is_match(lead);
-    !is_chosen && !page.is_example(at)
+    !is_chosen
+        && !page.is_example(at)
+        && !matches!(page.word_before(at), "if" | "chose" | "selects" | "selected" | "picks")
 }
 
 /// `[C] Continue` or `[C]ontinue`.
@@ -84,6 +110,8 @@ impl MenuOption {
             text::before(page.text(), at, 1).ends_with(|c: char| c.is_alphanumeric() || c == ']');
         // `[X]` is a ticked box, and `[A]: target` defines a link.
         let is_other = is_index || letter == b'X' || gap.starts_with(':') || label.is_empty();
+        // In "the [B] back option", it is talked about.
+        let is_other = is_other || (!gap.is_empty() && label.starts_with(char::is_lowercase));
         let is_mnemonic = gap.is_empty() || label.as_bytes().first() == Some(&letter);
         (!is_other).then_some(Self { range: at..at + 3 + gap.len() + label.len(), is_mnemonic })
     }
@@ -139,7 +167,7 @@ fn early_loads(page: &Page, findings: &mut Findings) {
 
 fn is_loaded_early(page: &Page, at: usize, is_next: bool) -> bool {
     let (lead, sentence) = (page.lead(at), &page.prose[page.sentence(at)]);
-    let Some(verb) = phrases!("load|read|open|preload").find_iter(lead).last() else {
+    let Some(verb) = regex!(r"\b(load|read|open|preload)([\s:*`]|$)").find_iter(lead).last() else {
         return false;
     };
     // In "read the plan that step 3 will use", the step is not what is read.
@@ -155,7 +183,8 @@ fn is_loaded_early(page: &Page, at: usize, is_next: bool) -> bool {
     });
     let heading = page.markdown.heading_over(at);
     let is_closing = heading.is_some_and(|heading| {
-        phrases!("next|continue|proceed|handoff|hand off|transition").is_match(&heading.topic())
+        phrases!("next|continue|proceed|handoff|hand off|transition|completion")
+            .is_match(&heading.topic())
     });
     if !is_object
         || is_closing
@@ -172,7 +201,12 @@ fn is_loaded_early(page: &Page, at: usize, is_next: bool) -> bool {
     )
     .is_match(sentence);
     let is_now = phrases!("now|immediately").is_match(sentence);
-    let is_last = page.prose[page.paragraph(at).end..].trim_start().is_empty();
+    // A step may close with a list of what counts as success, which is no more work.
+    let is_last = regex!(r"^[\s-]*($|#+ (?u:[^\n])*\b(success|failure)\b)").is_match(text::after(
+        &page.prose,
+        page.paragraph(at).end,
+        500,
+    ));
     let in_last_section = page.markdown.headings.last().is_none_or(|last| last.range.start <= at);
     let hands_over = match phrases!("follow|execute").is_match(lead) {
         true => is_last || (in_last_section && !is_now),

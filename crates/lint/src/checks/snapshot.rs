@@ -1,14 +1,17 @@
-//! REF-02 in a rendered skill: links and values that name what the snapshot will not hold.
+//! Links and values in a rendered skill that miss the snapshot, or name what it will not hold.
 
-use render_skill_core::Skill;
+use render_skill_analysis::routes::Route;
 use render_skill_core::dialect::tokens::{self, Token};
+use render_skill_core::files::layout::{ENTRY, SKILL_FILE, SKILL_ROOT};
 use render_skill_core::source::suggest::{closest, did_you_mean};
+use render_skill_core::{Place, Rendered, Skill};
+use render_skill_jinja::PieceKind;
 
-use super::paths::likely_file;
-use crate::findings::Findings;
+use super::missing::likely_file;
+use crate::findings::{Fault, Findings};
 use crate::limits::MOST_CANDIDATES;
-use crate::page::Kind;
-use crate::references::{self, SKILL_ROOT, is_pattern, resolve};
+use crate::page::{Kind, Page};
+use crate::references::{self, Form, Reference, below_root, is_absolute, is_pattern, resolve};
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
 
@@ -16,13 +19,20 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     if let Some(templates) = skill.templates() {
         rendered_links(skill, templates, findings);
         snapshot_paths(skill, templates, findings);
+        for page in skill.markdown_pages().filter(|page| !page.is_sample()) {
+            for reference in references::on(page).take(MOST_CANDIDATES) {
+                if let Some((rule, detail, fix)) = bypass(skill, templates, page, &reference) {
+                    findings.on(rule, page, reference.range, detail, fix);
+                }
+            }
+        }
     }
 }
 
 fn rendered_links(skill: &ParsedSkill, templates: &Skill, findings: &mut Findings) {
     let fault = |target: &str| {
         let names = templates.sources().keys().map(String::as_str).take(500);
-        (!templates.sources().contains_key(target)).then(|| {
+        (!templates.sources().contains_key(target) || !target.ends_with(".md")).then(|| {
             let help = "name a .md file other than SKILL.md, by its path from the skill's folder";
             let fix = closest(target, names).map_or(help.to_owned(), did_you_mean);
             (format!("the link to `{target}` names no source of this skill"), fix)
@@ -56,6 +66,14 @@ fn rendered_links(skill: &ParsedSkill, templates: &Skill, findings: &mut Finding
     }
 }
 
+/// Whether the snapshot can hold this file or folder.
+fn is_in_snapshot(templates: &Skill, path: &str) -> bool {
+    let sources = templates.sources().keys().filter(|name| name.ends_with(".md"));
+    sources.chain(templates.assets().keys()).any(|name| {
+        name.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    })
+}
+
 /// In a value, `{skill-root}` is the snapshot, which holds less than the skill's folder does.
 fn snapshot_paths(skill: &ParsedSkill, templates: &Skill, findings: &mut Findings) {
     let values = skill.strings().into_iter();
@@ -67,11 +85,7 @@ fn snapshot_paths(skill: &ParsedSkill, templates: &Skill, findings: &mut Finding
         else {
             continue;
         };
-        let mut held = templates.sources().keys().chain(templates.assets().keys());
-        let holds = |name: &String| {
-            name.strip_prefix(&file).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-        };
-        if !findings.wants(Rule::MissingFile) || held.any(holds) {
+        if !findings.wants(Rule::MissingFile) || is_in_snapshot(templates, &file) {
             continue;
         }
         let fix = match skill.holds(&file) {
@@ -84,5 +98,100 @@ fn snapshot_paths(skill: &ParsedSkill, templates: &Skill, findings: &mut Finding
             format!("the snapshot will not hold `{path}`"),
             fix,
         );
+    }
+}
+
+/// A path that leads to the installed source in place of its render, or to a file that only the
+/// installed skill has.
+fn bypass(
+    skill: &ParsedSkill,
+    templates: &Skill,
+    page: &Page,
+    reference: &Reference,
+) -> Option<Fault> {
+    let (path, at) = (reference.path.as_str(), reference.range.start);
+    let is_rooted = below_root(path).is_some();
+    let is_relative = reference.form == Form::Link && !is_rooted && !is_absolute(path);
+    let file = resolve(page.folder(), path)
+        .filter(|file| (is_rooted || is_relative) && !file.is_empty())?;
+    // SKILL.md is read where it is installed, and the workflow is printed without a folder.
+    let is_outside_snapshot =
+        page.name() == SKILL_FILE || (page.name() == ENTRY && page.kind == Kind::Jinja);
+    if skill.page(&file).is_some_and(needs_render) && (is_rooted || is_outside_snapshot) {
+        let detail = format!("`{path}` leads to the source, so the agent reads it unrendered");
+        let fix = match page.kind {
+            Kind::Jinja => format!("write {{{{ rendered(\"{file}\") }}}}"),
+            Kind::Tokens => format!("write [[bmad-snapshot:{file}]]"),
+            _ => "link to it from workflow.md".to_owned(),
+        };
+        let is_meant = page.piece_at(at) != PieceKind::Comment
+            && !matches!(page.word_before(at), "edit" | "change")
+            && !page.is_negated(at);
+        return is_meant.then_some((Rule::UnrenderedSource, detail, fix));
+    }
+    let is_dead = is_relative
+        && page.name() != SKILL_FILE
+        && !page.is_partial()
+        && skill.holds(&file)
+        && !is_in_snapshot(templates, &file);
+    is_dead.then(|| {
+        let detail = format!("`{path}` is not copied into the snapshot, where this link starts");
+        (Rule::DeadInSnapshot, detail, format!("write `{SKILL_ROOT}/{file}`"))
+    })
+}
+
+fn needs_render(page: &Page) -> bool {
+    match page.kind {
+        Kind::Jinja => page
+            .pieces
+            .iter()
+            .any(|piece| matches!(piece.kind, PieceKind::Expression | PieceKind::Statement)),
+        Kind::Tokens => tokens::scan(page.text()).next().is_some(),
+        _ => false,
+    }
+}
+
+/// The plain Markdown links from one source to another, each with its page and its target.
+pub fn links_between_sources<'a>(
+    skill: &'a ParsedSkill,
+    templates: &Skill,
+) -> Vec<(&'a Page, Reference, String)> {
+    let is_source = |name: &str| templates.sources().contains_key(name);
+    let pages = skill.pages.iter().filter(|page| is_source(page.name()));
+    let references = pages.flat_map(|page| references::on(page).map(move |found| (page, found)));
+    let links = references.filter(|(_, found)| found.form == Form::Link).take(MOST_CANDIDATES);
+    let resolved = links.filter_map(|(page, link)| {
+        let target = resolve(page.folder(), &link.path).filter(|target| is_source(target))?;
+        Some((page, link, target))
+    });
+    resolved.collect()
+}
+
+/// A source that renders to nothing on a route is left out of that route's snapshot.
+pub fn check_route(
+    links: &[(&Page, Reference, String)],
+    route: &Route,
+    rendered: &Rendered,
+    findings: &mut Findings,
+) {
+    for (page, link, target) in links.iter().filter(|(.., target)| rendered.text(target).is_none())
+    {
+        let place = Place::spanning(&page.document, link.range.clone());
+        let is_printed =
+            rendered.text(page.name()).is_some_and(|text| text.contains(page.written(&link.range)));
+        if is_printed
+            && !findings.has_noted(&[Rule::DeadInSnapshot, Rule::UnrenderedSource], &place)
+        {
+            let detail = format!(
+                "`{target}` renders to nothing with {}, so this link is dead",
+                route.name()
+            );
+            findings.at(
+                Rule::DeadInSnapshot,
+                place,
+                detail,
+                "put the link under the same condition as that file's text",
+            );
+        }
     }
 }

@@ -4,15 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use render_skill_analysis::explorer::SNAPSHOT_PLACEHOLDER;
 use render_skill_analysis::routes::{Route, Selector};
-use render_skill_core::files::layout::ENTRY;
+
+use render_skill_core::files::layout::{CUSTOMIZE, ENTRY, SKILL_FILE};
 use render_skill_core::render::Link;
+
 use render_skill_core::{Rendered, Skill};
 use render_skill_jinja::PieceKind;
 
 use crate::findings::Findings;
 use crate::page::Page;
 use crate::rule::Rule;
-use crate::skill::{CUSTOMIZE, ParsedSkill, SKILL_FILE};
+use crate::skill::ParsedSkill;
 use crate::text::{self, phrases};
 
 /// Every page is searched for every step's name.

@@ -1,13 +1,15 @@
-//! RENDER-01, -03 and -08 to -10: what a rendered skill's text shows without a render.
+//! What a rendered skill's text shows without a render.
 
 use render_skill_analysis::launcher::calls_renderer;
-use render_skill_core::Dialect;
+use render_skill_analysis::stray_tokens::stray_tokens;
+use render_skill_core::files::layout::{PROJECT_ROOT, SKILL_ROOT};
+use render_skill_core::{Dialect, value};
 use render_skill_jinja::{Piece, PieceKind};
 
 use crate::findings::Findings;
-use crate::page::Page;
 use crate::page::tags::{self, Form};
-use crate::references::{PROJECT_ROOT, SKILL_ROOT};
+use crate::page::{Kind, Page};
+
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
 use crate::text::{self, phrases};
@@ -21,9 +23,13 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     for fault in templates.outline().syntax_errors() {
         findings.add(Rule::TemplateSyntax, fault.clone());
     }
+    for fault in stray_tokens(templates) {
+        findings.add(Rule::SingleBraces, fault);
+    }
     stray_jinja(skill_page, templates.dialect(), findings);
     for page in &skill.pages {
         accidental_comments(page, findings);
+        single_braces(skill, page, findings);
         joined_lines(page, findings);
     }
 }
@@ -57,6 +63,22 @@ fn stray_jinja(page: &Page, dialect: Dialect, findings: &mut Findings) {
                 &text[tag.range.clone()]
             );
             findings.on(Rule::JinjaInSkillFile, page, tag.range, detail, "move it to workflow.md");
+        }
+    }
+}
+
+/// `{agent.key}` and `{config.key}` are no tokens of any dialect, but are the same slip.
+fn single_braces(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
+    for tag in tags::scan(if page.kind == Kind::Jinja { page.text() } else { "" }) {
+        let is_text = tag.form == Form::Single && page.piece_at(tag.range.start) == PieceKind::Text;
+        let is_value = |path: Vec<&str>| match path[0] {
+            "agent" => skill.table().is_some_and(|declared| value::get(declared, &path).is_some()),
+            name => name == "config",
+        };
+        if is_text && tag.paths().any(is_value) {
+            let detail = format!("`{}` reaches the agent as it is typed", page.written(&tag.range));
+            let fix = format!("write {{{{ {} }}}}", tag.content());
+            findings.on(Rule::SingleBraces, page, tag.range, detail, fix);
         }
     }
 }

@@ -5,7 +5,7 @@ use render_skill_report::Severity;
 use crate::findings::Findings;
 use crate::limits::MOST_CANDIDATES;
 use crate::page::Page;
-use crate::references::{SKILL_ROOT, has_extension, is_absolute, is_dotted, resolve};
+use crate::references::{below_root, has_extension, is_absolute, is_dotted, resolve};
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
 use crate::text;
@@ -58,7 +58,7 @@ fn is_own_file(skill: &ParsedSkill, page: &Page, variable: &str, path: &str) -> 
     let Some(here) = resolve(page.folder(), path).filter(|_| !is_absolute(path)) else {
         return false;
     };
-    let is_anchored = is_dotted(path) || path.starts_with(SKILL_ROOT);
+    let is_anchored = is_dotted(path) || below_root(path).is_some();
     (is_anchored && !here.is_empty() && !variable.to_lowercase().contains("out"))
         || (has_extension(path)
             && [here.as_str(), path].iter().any(|file| skill.files.contains(*file)))

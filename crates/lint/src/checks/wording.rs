@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use render_skill_core::files::layout::SKILL_FILE;
+
 use crate::findings::Findings;
 use crate::limits::MOST_CANDIDATES;
 use crate::page::{Kind, Page};
 use crate::rule::Rule;
-use crate::skill::{ParsedSkill, SKILL_FILE};
+use crate::skill::ParsedSkill;
 use crate::text::{self, is_name_char, leading, phrases, regex};
 
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
@@ -23,20 +25,21 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
 
 fn installed_path(page: &Page, findings: &mut Findings) {
     // The text and not the prose, so that it is also found inside a tag.
-    let text = page.text().to_ascii_lowercase();
-    for range in phrases!("installed_path")
-        .find_iter(&text)
-        .map(|found| found.range())
-        .filter(|range| !page.in_fence(range.start))
-    {
-        let fix = "remove it, and write each path from the file that names it";
-        findings.on(
-            Rule::InstalledPath,
-            page,
-            range,
-            "nothing sets `installed_path` for a skill",
-            fix,
-        );
+    for found in regex!(r"(?i)\binstalled_path\b").find_iter(page.text()).take(MOST_CANDIDATES) {
+        let at = found.start();
+        let is_used = regex!(r"^\}*`?\s*[/=:]").is_match(&page.text()[found.end()..]);
+        let is_discussed = || {
+            let history = phrases!("legacy|obsolete|deprecated|grep|search|replaced?");
+            page.is_quoted(at)
+                && (page.is_negated(at)
+                    || page.is_in_row(at)
+                    || history.is_match(&page.prose[page.paragraph(at)]))
+        };
+        if !page.in_fence(at) && (is_used || !is_discussed()) {
+            let detail = "nothing sets `installed_path` for a skill";
+            let fix = "remove it, and write each path from the file that names it";
+            findings.on(Rule::InstalledPath, page, found.range(), detail, fix);
+        }
     }
 }
 
@@ -49,6 +52,8 @@ fn time_estimates(page: &Page, findings: &mut Findings) {
     let mut found: Vec<Range<usize>> =
         estimate.find_iter(prose).map(|found| found.range()).collect();
     found.retain(|range| &prose[range.clone()] != "eta" || page.written(range) == "ETA");
+    found.truncate(MOST_CANDIDATES);
+    found.retain(|range| is_about_the_work(page, range));
     // One for each line.
     found.dedup_by(|later, earlier| {
         !text::after(prose, earlier.start, (later.start - earlier.start).min(1000)).contains('\n')
@@ -63,6 +68,22 @@ fn time_estimates(page: &Page, findings: &mut Findings) {
             "remove it: agents work at very different speeds",
         );
     }
+}
+
+/// Whether a duration is that of the agent's own work, and not of a test suite or a deployment.
+fn is_about_the_work(page: &Page, duration: &Range<usize>) -> bool {
+    let at = duration.start;
+    let other_things = phrases!(
+        r"suites?|tests?|ci|builds?|pipelines?|jobs?|nightly|weekly|pr|deploy\w*|install\w*",
+        r"caches?|ttl|timeouts?|download\w*|train\w*|migrations?|meetings?|delivery|old",
+    );
+    let own_work = phrases!("this|it|that|steps?|phase|workflow|session|section|process|task");
+    // What takes the time is named before "takes".
+    let has_other_subject = page.prose[at..].starts_with("take")
+        && text::backwards(page.lead(at)).count() > 3
+        && !own_work.is_match(page.lead(at));
+    let is_other = has_other_subject || other_things.is_match(&page.prose[page.sentence(at)]);
+    !(is_other || page.is_sample() || page.is_quoted(at) || page.is_negated(at))
 }
 
 fn skills_as_files(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
@@ -81,6 +102,7 @@ fn skills_as_files(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
             .next()
             .is_some_and(|word| matches!(word, "a" | "the" | "each" | "one" | "this"));
         if is_for_user
+            || page.is_in_quotation(verb.start)
             || is_noun
             || phrases!(r"invok\w*").is_match(&prose[page.sentence(verb.start)])
             || page.is_negated(verb.start)

@@ -12,6 +12,7 @@ use crate::rule::Rule;
 
 const SOURCE: &str = concat!(
     include_str!("skill.toml"),
+    include_str!("text.toml"),
     include_str!("prose.toml"),
     include_str!("render.toml"),
     include_str!("agent.toml"),
@@ -84,7 +85,7 @@ pub fn page() -> Result<String> {
         "# Lint rules\n\n\
          <!-- Generated from crates/lint/src/explain. To update: SNAPSHOTS=overwrite cargo test -->\n\n\
          `render-skill lint --explain RULE` prints any of these, and [Linting](lint.md) says how to choose and\n\
-         silence them. The examples are parts of a skill named `bmad-notes`.\n\n\
+         silence them. The examples are parts of a skill named `bmad-notes`, unless they name another.\n\n\
          | Rule | Severity | Profile | Fault |\n| --- | --- | --- | --- |\n",
     );
     for rule in Rule::all() {

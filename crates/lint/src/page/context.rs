@@ -18,6 +18,16 @@ impl Page {
         (block.range.start <= at).then_some(block)
     }
 
+    pub fn is_in_row(&self, at: usize) -> bool {
+        self.block(at).is_some_and(|block| block.is_row)
+    }
+
+    /// Whether a byte is in a block quote, where skills put what the agent says to the user.
+    pub fn is_in_quotation(&self, at: usize) -> bool {
+        let line = text::trailing(text::before(&self.prose, at, REACH), |c| c != '\n');
+        line.trim_start().starts_with('>')
+    }
+
     /// The paragraph, list item, heading or table row around a byte; outside Markdown, its line.
     pub fn paragraph(&self, at: usize) -> Range<usize> {
         let at = self.prose.floor_char_boundary(at);
@@ -93,7 +103,7 @@ impl Page {
         };
         states_condition(said)
             || opens_with_case(self.lead(at))
-            || self.block(at).is_some_and(|block| block.is_row)
+            || self.is_in_row(at)
             || self.introductions(at).any(|line| {
                 states_condition(line)
                     || opens_with_case(line)
@@ -128,6 +138,20 @@ impl Page {
         phrases!(r"e\.g|example\w*|for instance|such as|like").is_match(self.lead(at))
     }
 
+    /// Whether a byte is in a list or a section of examples.
+    pub fn is_among_examples(&self, at: usize) -> bool {
+        let examples = phrases!(r"e\.g|examples?|samples?|good|bad|wrong|incorrect|anti-patterns?");
+        self.file_name().contains("example")
+            || phrases!("bad|wrong|incorrect").is_match(self.lead(at))
+            || self.introductions(at).any(|line| examples.is_match(line))
+            || self.heading_has(at, examples)
+    }
+
+    /// The word that comes right before a byte in its sentence, or nothing.
+    pub fn word_before(&self, at: usize) -> &str {
+        text::backwards(self.lead(at)).next().unwrap_or_default()
+    }
+
     /// Whether the words at a byte are talked about, rather than said.
     pub fn is_quoted(&self, at: usize) -> bool {
         let lead = text::before(&self.prose, at, 3);
@@ -160,6 +184,10 @@ fn states_condition(text: &str) -> bool {
 /// Whether a sentence starts with the case that it is for: "For a small fix,", "On C:" or "Yes:".
 fn opens_with_case(lead: &str) -> bool {
     let Some((opening, _)) = lead.split_once([',', ':']) else { return false };
+    // A quoted label is an answer that the user may give.
+    if opening.trim_matches([' ', '*']).starts_with(['"', '\'', '`']) {
+        return true;
+    }
     let mut words = opening.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
     match (words.next(), words.next()) {
         (Some(answer), None) => {

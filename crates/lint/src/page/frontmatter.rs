@@ -10,10 +10,14 @@ use indexmap::IndexMap;
 use saphyr::Scalar;
 use saphyr_parser::{Event, Parser};
 
+use crate::text::{self, regex};
+
 /// Frontmatter is a few lines. The parser's memory is many times its input.
 const MOST_BYTES: usize = 1 << 20;
 
 pub struct Frontmatter {
+    /// Where its opening `---` is.
+    pub start: usize,
     /// Where the text after it starts; 0 if it is never closed.
     pub end: usize,
     /// The fields, or the line and the reason why there are none.
@@ -38,6 +42,9 @@ pub enum Yaml {
     List(Rc<[Yaml]>),
     /// Keys and values in turn.
     Map(Rc<[Yaml]>),
+    Boolean(bool),
+    /// As it is written.
+    Number(Rc<str>),
     /// Anything else, by its type's name.
     Other(&'static str),
 }
@@ -47,13 +54,18 @@ impl Yaml {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
+    /// The items of a list, or else the value itself.
+    pub fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
+    }
+
     /// Whether it is null, blank or an empty list.
     pub fn is_empty(&self) -> bool {
         match self {
             Self::Null => true,
             Self::Text(text) => text.trim().is_empty(),
             Self::List(items) => items.is_empty(),
-            Self::Map(_) | Self::Other(_) => false,
+            _ => false,
         }
     }
 
@@ -63,6 +75,8 @@ impl Yaml {
             Self::Text(_) => "a string",
             Self::List(_) => "a list",
             Self::Map(_) => "a map",
+            Self::Boolean(_) => "a boolean",
+            Self::Number(_) => "a number",
             Self::Other(name) => name,
         }
     }
@@ -77,10 +91,21 @@ impl Yaml {
 }
 
 impl Frontmatter {
-    /// `None` if the text does not open with `---`.
+    /// `None` if the text does not open with `---`, white space aside.
     pub fn parse(text: &str) -> Option<Self> {
+        Self::parse_at(text, text.len() - text.trim_start().len())
+    }
+
+    /// The frontmatter that was meant, if a few lines of something else stand before it.
+    pub fn parse_late(text: &str) -> Option<Self> {
+        let opening =
+            regex!(r"(?m)^---[ \t]*\n(name|description):").find(text::after(text, 0, 1500))?;
+        let is_example = text[..opening.start()].contains("```");
+        Self::parse_at(text, opening.start()).filter(|late| !is_example && late.fields.is_ok())
+    }
+
+    fn parse_at(text: &str, opening: usize) -> Option<Self> {
         let is_mark = |line: &str| line.trim_end() == "---";
-        let opening = text.len() - text.trim_start().len();
         let mut lines = text[opening..].split_inclusive('\n');
         let start = opening + lines.next().filter(|line| is_mark(line))?.len();
         let first_line = text[..opening].matches('\n').count() + 1;
@@ -88,13 +113,15 @@ impl Frontmatter {
         for line in lines {
             if is_mark(line) {
                 return Some(Self {
+                    start: opening,
                     end: end + line.len(),
                     fields: fields(&text[start..end], first_line),
                 });
             }
             end += line.len();
         }
-        Some(Self { end: 0, fields: Err((first_line, "is never closed by a `---` line".into())) })
+        let fields = Err((first_line, "is never closed by a `---` line".into()));
+        Some(Self { start: opening, end: 0, fields })
     }
 }
 
@@ -128,13 +155,14 @@ fn fields(yaml: &str, above: usize) -> Result<Fields, (usize, String)> {
             }
             Event::Alias(anchor) => (0, line, anchors.get(&anchor).cloned().unwrap_or(Yaml::Null)),
             Event::Scalar(text, style, anchor, tag) => {
-                let value = match Scalar::parse_from_cow_and_metadata(text, style, tag.as_ref()) {
-                    Some(Scalar::String(text)) => Yaml::Text(text.into()),
-                    Some(Scalar::Null) => Yaml::Null,
-                    Some(Scalar::Boolean(_)) => Yaml::Other("a boolean"),
-                    Some(_) => Yaml::Other("a number"),
-                    None => Yaml::Other("a tagged value"),
-                };
+                let value =
+                    match Scalar::parse_from_cow_and_metadata(text.clone(), style, tag.as_ref()) {
+                        Some(Scalar::String(text)) => Yaml::Text(text.into()),
+                        Some(Scalar::Null) => Yaml::Null,
+                        Some(Scalar::Boolean(value)) => Yaml::Boolean(value),
+                        Some(_) => Yaml::Number(text.into()),
+                        None => Yaml::Other("a tagged value"),
+                    };
                 (anchor, line, value)
             }
             _ => continue,

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use render_skill_core::Place;
+use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_core::source::Document;
 use render_skill_jinja::{Piece, PieceKind, pieces};
 
@@ -43,6 +44,7 @@ pub struct Page {
     /// comments as spaces, and each expression as `{___}`.
     pub prose: String,
     pub silences: Silences,
+    is_sample: bool,
 }
 
 impl Page {
@@ -65,6 +67,9 @@ impl Page {
                 .for_each(blank);
         } else {
             frontmatter = Frontmatter::parse(text);
+            if frontmatter.is_none() && document.name == SKILL_FILE {
+                frontmatter = Frontmatter::parse_late(text);
+            }
             let body = frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.end);
             markdown = Markdown::parse(text, body, &pieces);
             markdown.fences.iter().for_each(|fence| blank(&mut prose[fence.clone()]));
@@ -72,7 +77,8 @@ impl Page {
         // Only whole characters were replaced, so nothing is lost.
         let prose = String::from_utf8(prose).unwrap_or_default();
         let silences = Silences::parse(text, &markdown);
-        Self { document, kind, pieces, frontmatter, markdown, prose, silences }
+        let is_sample = is_sample(&document.name.to_ascii_lowercase());
+        Self { document, kind, pieces, frontmatter, markdown, prose, silences, is_sample }
     }
 
     /// Its path from the skill's folder.
@@ -113,7 +119,7 @@ impl Page {
             numbered.is_some_and(|rest| rest.starts_with(|c: char| "-_0123456789".contains(c)));
         let is_filed =
             self.folder() == "steps" && !self.file_name().eq_ignore_ascii_case("readme.md");
-        self.is_markdown() && (is_named || (is_filed && !self.is_sample()))
+        self.is_markdown() && !self.is_partial() && (is_named || (is_filed && !self.is_sample()))
     }
 
     /// Whether its name says that documents are made from it.
@@ -121,13 +127,21 @@ impl Page {
         self.is_markdown() && self.file_name().to_ascii_lowercase().contains("template")
     }
 
-    /// Whether it shows a document that will live elsewhere, rather than telling the agent anything.
+    /// Whether it shows a document that will live elsewhere or records the past, rather than telling
+    /// the agent anything.
     pub fn is_sample(&self) -> bool {
-        let name = self.name().to_ascii_lowercase();
-        let is_example = name.contains("examples/")
-            || name.contains("fixtures/")
-            || (name.starts_with("assets/") && name.contains("example"));
-        !self.file_name().starts_with("step") && (is_example || name.contains("template"))
+        self.is_sample
+    }
+
+    /// Whether it is a template that is only included or imported by others.
+    pub fn is_partial(&self) -> bool {
+        self.name().ends_with(".jinja")
+    }
+
+    /// The prose below a heading, with its subsections.
+    pub fn section(&self, heading: &Heading) -> &str {
+        let length = heading.section_end.saturating_sub(heading.range.end);
+        text::after(&self.prose, heading.range.end, length)
     }
 
     pub fn in_fence(&self, at: usize) -> bool {
@@ -152,6 +166,19 @@ impl Page {
     pub fn whole(&self) -> Place {
         Place::whole(&self.document)
     }
+}
+
+fn is_sample(name: &str) -> bool {
+    let (folders, file) = name.rsplit_once('/').unwrap_or(("", name));
+    let is_sample_folder = |folder: &str| {
+        folder.ends_with("examples")
+            || folder.ends_with("fixtures")
+            || folder.starts_with("expected")
+            || matches!(folder, "samples" | "evals")
+    };
+    let is_example = folders.split('/').any(is_sample_folder)
+        || (name.starts_with("assets/") && (name.contains("example") || name.contains("sample")));
+    !file.starts_with("step") && (is_example || name.contains("template") || file == "changelog.md")
 }
 
 fn blank(bytes: &mut [u8]) {

@@ -7,7 +7,7 @@ use render_skill_report::Annotations;
 use serde::Serialize;
 
 use super::{Report, SkillReport, tally, verdict};
-use crate::checks::agent::Assessment;
+use crate::agent::Assessment;
 
 /// A finding as BMAD's `validate_skills.py` writes it.
 #[derive(Serialize)]

@@ -12,7 +12,7 @@ use render_skill_core::source::text::counted;
 
 use render_skill_report::Severity;
 
-use crate::checks::agent::Assessment;
+use crate::agent::Assessment;
 use crate::findings::{Findings, Violation};
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;

@@ -1,0 +1,118 @@
+//! Links to headings, and files that nothing leads to.
+
+use std::collections::{HashMap, HashSet};
+
+use memchr::memmem;
+use render_skill_jinja::PieceKind;
+
+use crate::findings::Findings;
+use crate::limits::MOST_CANDIDATES;
+use crate::page::{Page, tags};
+use crate::references::{is_pattern, is_url, resolve, unescaped};
+use crate::rule::Rule;
+use crate::skill::ParsedSkill;
+use crate::text::regex;
+
+/// Every page may be searched for each of them.
+const MOST_REFERENCE_FILES: usize = 200;
+
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
+    missing_headings(skill, findings);
+    if findings.wants(Rule::UnmentionedFile) && skill.unreadable.is_empty() {
+        unmentioned_files(skill, findings);
+    }
+}
+
+fn missing_headings(skill: &ParsedSkill, findings: &mut Findings) {
+    let mut anchors_by_page = HashMap::new();
+    for page in skill.markdown_pages().filter(|page| !page.is_sample() && !page.is_partial()) {
+        for (range, link) in page.markdown.links.iter().take(MOST_CANDIDATES) {
+            let Some((file, fragment)) = link.split_once('#').filter(|_| !is_url(link)) else {
+                continue;
+            };
+            let target = match file {
+                "" => Some(page),
+                _ => resolve(page.folder(), &unescaped(file)).and_then(|name| skill.page(&name)),
+            };
+            let Some(target) = target.filter(|target| target.is_markdown()) else { continue };
+            let anchors = anchors_by_page.entry(target.name()).or_insert_with(|| anchors(target));
+            if anchors.as_ref().is_some_and(|anchors| !has_anchor(anchors, fragment)) {
+                let detail = format!("`#{fragment}` is no heading of {}", target.name());
+                let fix = "write the heading in lower case, with hyphens for its spaces";
+                findings.on(Rule::MissingHeading, page, range.clone(), detail, fix);
+            }
+        }
+    }
+}
+
+/// Only letters and digits count, since renderers differ on the rest and an agent needs no more.
+fn simplified(anchor: &str) -> String {
+    anchor.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+/// What a link may name on a page; `None` if a render adds to it.
+fn anchors(page: &Page) -> Option<HashSet<String>> {
+    let includes = page.pieces.iter().any(|piece| {
+        piece.kind == PieceKind::Statement && tags::keyword(page.written(&piece.range)) == "include"
+    });
+    let titles = page.markdown.headings.iter().map(|heading| heading.title.as_str());
+    if includes || titles.clone().any(|title| title.contains("{{")) {
+        return None;
+    }
+    // A fence inside a fence can hide a heading from the parser, though not from a reader.
+    let hidden = page.text().lines().filter(|line| line.starts_with('#'));
+    let named = regex!(r#"(?:\b(?:id|name)=["']|\{\s*#)([\w.:-]+)"#).captures_iter(page.text());
+    let named = named.filter_map(|found| Some(found.get(1)?.as_str()));
+    Some(titles.chain(hidden).chain(named).map(simplified).collect())
+}
+
+fn has_anchor(anchors: &HashSet<String>, fragment: &str) -> bool {
+    // The second heading of a name has `-1` added.
+    let repeated = fragment.rsplit_once('-').filter(|(_, count)| count.parse::<u8>().is_ok());
+    anchors.contains(&simplified(&unescaped(fragment)))
+        || repeated.is_some_and(|(first, _)| anchors.contains(&simplified(&unescaped(first))))
+        || is_pattern(fragment)
+        || regex!(r"^(top|L\d+(-L\d+)?|)$").is_match(fragment)
+}
+
+fn unmentioned_files(skill: &ParsedSkill, findings: &mut Findings) {
+    let files = skill
+        .files
+        .iter()
+        .filter(|name| name.starts_with("references/") || name.starts_with("reference/"));
+    let mut unmentioned: Vec<&String> = files.take(MOST_REFERENCE_FILES).collect();
+    unmentioned.retain(|file| {
+        let is_for_people = file
+            .rsplit('/')
+            .next()
+            .is_some_and(|name| name.starts_with(['.', '_']) || name == "README.md");
+        !is_for_people
+            && !skill.pages.iter().any(|page| page.name() != *file && mentions(page.text(), file))
+    });
+    if unmentioned.is_empty() {
+        return;
+    }
+    for other in skill.other_texts(&["py", "js", "mjs", "ts", "sh", "csv", "json", "txt"]) {
+        unmentioned.retain(|file| other.name == **file || !mentions(&other.text, file));
+    }
+    for file in unmentioned {
+        let detail =
+            format!("nothing in the skill mentions `{file}`, so the agent will not read it");
+        let fix = "say in SKILL.md when to read it, or remove it";
+        findings.at(Rule::UnmentionedFile, skill.place_of(file), detail, fix);
+    }
+}
+
+/// Whether a text names a file, or names a folder around it as a whole or with a pattern.
+fn mentions(text: &str, file: &str) -> bool {
+    let name = file.rsplit('/').next().unwrap_or(file);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let has = |wanted: &str| memmem::find(text.as_bytes(), wanted.as_bytes()).is_some();
+    let is_whole = |folder: &str| {
+        let whole = regex!(r#"^([\s`'")]|$|[\w-]*[{<*$\[])"#);
+        memmem::find_iter(text.as_bytes(), folder)
+            .any(|at| whole.is_match(&text[at + folder.len()..]))
+    };
+    has(if stem.contains(['-', '_']) { stem } else { name })
+        || file.match_indices('/').any(|(end, _)| is_whole(&file[..=end]))
+}

@@ -1,0 +1,124 @@
+//! Text that does not reach the agent as it was meant: fences, conflicts and `$1`.
+
+use std::ops::Range;
+
+use memchr::memmem;
+
+use crate::findings::Findings;
+use crate::limits::MOST_CANDIDATES;
+use crate::page::{Kind, Page};
+use crate::rule::Rule;
+use crate::skill::ParsedSkill;
+use crate::text::{self, phrases, regex};
+
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
+    for page in &skill.pages {
+        conflict_markers(page, findings);
+        if let Some(fence) = unclosed_fence(page) {
+            let detail = "this code fence is never closed, so the text after it reads as code";
+            let fix = "close it; a fence that holds others needs more backticks than they have";
+            findings.on(Rule::UnclosedFence, page, fence, detail, fix);
+        }
+    }
+    if let Some(page) = skill.skill_page() {
+        accidental_arguments(skill, page, findings);
+    }
+}
+
+fn conflict_markers(page: &Page, findings: &mut Findings) {
+    let text = page.text();
+    let markers = |marker: &'static str| {
+        memmem::find_iter(text.as_bytes(), marker).filter(move |at| {
+            (*at == 0 || text[..*at].ends_with('\n'))
+                && text[at + 7..].chars().next().is_none_or(char::is_whitespace)
+        })
+    };
+    let mut found: Vec<usize> = markers("<<<<<<<").collect();
+    if found.is_empty() {
+        found.extend(markers(">>>>>>>"));
+    }
+    let shows_markers = || {
+        phrases!(r"conflict\w*|merg\w+|rebas\w+").is_match(&page.prose)
+            || text.contains("<<<<<<< SEARCH")
+    };
+    if found.iter().any(|at| page.in_fence(*at)) && shows_markers() {
+        found.retain(|at| !page.in_fence(*at));
+    }
+    for at in found {
+        let detail = "a merge left this marker, and the agent gets both sides";
+        let fix = "resolve the conflict, and remove its markers";
+        findings.on(Rule::ConflictMarker, page, at..at + 7, detail, fix);
+    }
+}
+
+/// The opening of a fence that has no partner.
+///
+/// Markdown lets no fence hold another of its length, but authors write that and agents follow it.
+/// So fences are paired as a reader pairs them: one that names a language always opens.
+fn unclosed_fence(page: &Page) -> Option<Range<usize>> {
+    if page.markdown.fences.is_empty() {
+        return None;
+    }
+    let mut open: Vec<(usize, &str)> = Vec::new();
+    let mut end = page.body();
+    for line in page.text()[page.body()..].split_inclusive('\n') {
+        end += line.len();
+        let rest = line.trim_start_matches(|c: char| " \t>-*+.)".contains(c) || c.is_ascii_digit());
+        let Some(mark) = rest.chars().next().filter(|mark| matches!(mark, '`' | '~')) else {
+            continue;
+        };
+        let (marks, language) = rest.split_at(text::leading(rest, |c| c == mark).len());
+        let is_content = open.last().is_some_and(|(_, outer)| !marks.starts_with(outer));
+        if marks.len() < 3 || language.contains(mark) || is_content {
+            continue;
+        }
+        if open.is_empty() || !language.trim().is_empty() {
+            open.push((end - rest.len(), marks));
+        } else {
+            open.pop();
+        }
+    }
+    let (start, marks) = *open.first()?;
+    let rest = &page.text()[start + marks.len()..];
+    // Each branch of a template may open the fence that they share.
+    let has_branches = page.kind == Kind::Jinja && regex!(r"\{%[-+\s]*el(se|if)").is_match(rest);
+    (page.in_fence(start) && !rest.trim().is_empty() && !has_branches)
+        .then_some(start..start + marks.len())
+}
+
+/// Claude Code replaces `$0`, `$1` and so on, anywhere in the body, with the words that the skill
+/// is invoked with. Higher numbers than 9 are seldom reached.
+fn accidental_arguments(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
+    let text = page.text();
+    let takes_arguments = skill.field("argument-hint").or(skill.field("arguments")).is_some();
+    let mut reported_until = page.body();
+    for at in memchr::memchr_iter(b'$', text.as_bytes()).take(MOST_CANDIDATES) {
+        let is_placeholder = match text.as_bytes()[at + 1..] {
+            [digit] => digit.is_ascii_digit(),
+            [digit, next, ..] => {
+                digit.is_ascii_digit() && !next.is_ascii_alphanumeric() && next != b'_'
+            }
+            [] => false,
+        };
+        if at < reported_until || !is_placeholder || text[..at].ends_with('\\') {
+            continue;
+        }
+        if is_literal(page, at) || !(takes_arguments || text.contains("$ARGUMENTS")) {
+            reported_until = at + text::leading(&text[at..], |c| c != '\n').len();
+            let written = &text[at..at + 2];
+            let detail =
+                format!("Claude Code replaces `{written}` with a word of the skill's arguments");
+            let fix =
+                format!("write `\\{written}`, or add an `argument-hint` if an argument is meant");
+            findings.on(Rule::AccidentalArgument, page, at..at + 2, detail, fix);
+        }
+    }
+}
+
+/// Whether the `$1` at a byte is plainly a price, or a variable of awk, SQL or a regular expression.
+fn is_literal(page: &Page, at: usize) -> bool {
+    let line = text::trailing(text::before(page.text(), at, 200), |c| c != '\n');
+    let price = regex!(r"^([.,]\d|\s*(/|per\s+)(mo|month|year|yr|day|hour|hr|user|seat)\b|-\$?\d)");
+    let code = regex!(r"\b(awk|sed|perl|WHERE|VALUES|local|costs?)\b|\.replace\(|\{\s*print");
+    price.is_match(text::after(page.text(), at + 2, 20)) || code.is_match(line)
+}

@@ -1,0 +1,86 @@
+//! Agents that remember between sessions, or that run without a user.
+
+use std::collections::BTreeSet;
+
+use crate::agent::{memory_folders, setting, table};
+use crate::findings::Findings;
+use crate::page::Page;
+use crate::rule::Rule;
+use crate::skill::ParsedSkill;
+use crate::text::{phrases, regex};
+
+pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
+    if setting(skill, "agent_type") != Some("stateless") {
+        split_memory(skill, findings);
+    }
+    templates(skill, findings);
+    waking(skill, findings);
+}
+
+/// A file may name other agents' memory too, so it disagrees only if it never names the first's.
+fn split_memory(skill: &ParsedSkill, findings: &mut Findings) {
+    let mut first: Option<(&Page, BTreeSet<String>)> = None;
+    for page in &skill.pages {
+        let Some((folder, range)) = memory_folders(page).next() else { continue };
+        let folders: BTreeSet<String> = memory_folders(page).map(|(folder, _)| folder).collect();
+        let (source, agreed) = first.get_or_insert_with(|| (page, folders.clone()));
+        if let Some(other) = agreed.first().filter(|_| agreed.is_disjoint(&folders)) {
+            let detail =
+                format!("memory is in `{folder}` here, but in `{other}` in {}", source.name());
+            findings.on(Rule::SplitMemory, page, range, detail, "use one folder in every file");
+        }
+    }
+}
+
+/// An agent's first run makes its memory files from templates such as `assets/PERSONA-template.md`.
+fn templates(skill: &ParsedSkill, findings: &mut Findings) {
+    let Some(kind) = table(skill).and_then(|agent| agent.field("agent_type")) else { return };
+    let needed: &[&str] = match kind.as_str() {
+        Some("memory") => &["PERSONA", "CREED", "BOND", "CAPABILITIES", "MEMORY"],
+        Some("autonomous") => &["PERSONA", "CREED", "BOND", "CAPABILITIES", "MEMORY", "PULSE"],
+        _ => return,
+    };
+    for name in needed {
+        let is_template = |file: &String| {
+            let file = file.to_uppercase();
+            let is_named = file
+                .rsplit('/')
+                .next()
+                .is_some_and(|end| end.split(['-', '_', '.']).any(|word| word == *name));
+            is_named && (file.contains("TEMPLATE") || file.ends_with(&format!("ASSETS/{name}.MD")))
+        };
+        if !skill.files.iter().any(is_template) {
+            let detail = format!("the agent has no template for its {name} file");
+            let fix = format!("add assets/{name}-template.md");
+            findings.at(Rule::NoMemoryTemplate, kind.origin.place(), detail, fix);
+        }
+    }
+}
+
+fn waking(skill: &ParsedSkill, findings: &mut Findings) {
+    /// Fewer words under a "Headless" heading only announce the mode.
+    const FEWEST_WORDS: usize = 25;
+    let mode = regex!(r"--headless\b|\bheadless[\s*]+(mode|run|invocation)|#\s*headless\b");
+    let offer = skill.entry_pages().find_map(|page| {
+        let found =
+            mode.find_iter(&page.prose).take(100).find(|found| !page.is_negated(found.start()))?;
+        Some((page, found.range()))
+    });
+    let Some((page, range)) = offer else { return };
+    let wakes = phrases!(r"wakes?|waking|woken|wake-?up|pulse");
+    let instructs = |page: &Page| {
+        let mut headings = page.markdown.headings.iter();
+        wakes.is_match(&page.prose)
+            || phrases!("headless|autonomous").is_match(&page.name().to_lowercase())
+            || wakes.is_match(&page.name().to_lowercase())
+            || headings.any(|heading| {
+                heading.topic().contains("headless")
+                    && page.section(heading).split_whitespace().count() >= FEWEST_WORDS
+            })
+    };
+    if !skill.markdown_pages().any(instructs) {
+        let detail = "the agent has a headless mode, and nothing says what to do on waking in it";
+        let fix = "add an \"On Wake\" section or a PULSE template: what to load, do and save";
+        findings.on(Rule::NoWaking, page, range, detail, fix);
+    }
+}

@@ -1,0 +1,110 @@
+//! The lint rules for an agent's metadata, menu and memory, and for a procedure's modes.
+
+use crate::lint_support::{findings, tells_apart};
+
+const AGENT: (&str, &str) = ("customize.toml", "[agent]");
+
+#[test]
+fn the_code_is_the_folder_and_the_icon_one_emoji() {
+    tells_apart(
+        "AGENT-09",
+        "customize.toml",
+        &[],
+        &["agent.code = 'otes'", "agent.code = 1"],
+        &["agent.code = 'notes'"],
+    );
+    tells_apart(
+        "AGENT-10",
+        "customize.toml",
+        &[],
+        &[
+            "agent.icon = 'x'",
+            "agent.icon = '1'",
+            "agent.icon = ':memo:'",
+            "agent.icon = '中'",
+            "agent.icon = '📝 '",
+        ],
+        &["agent.icon = '🇳🇴'", "agent.icon = '🏗️'", "agent.icon = '1️⃣'", "agent.icon = '👍🏽'"],
+    );
+}
+
+#[test]
+fn a_repeated_menu_code_is_reported_once() {
+    let rules = |second: &str| {
+        let menu = format!("agent.menu = [{{ code = 'SN' }},\n{{ code = '{second}' }}]");
+        let found = findings("AGENT-11,CUSTOM-03", &[("customize.toml", &menu)]);
+        found.iter().map(|one| one["rule"].as_str().unwrap()).collect::<String>()
+    };
+    assert_eq!([rules("SN"), rules("sn"), rules("SE")], ["CUSTOM-03", "AGENT-11", ""]);
+}
+
+#[test]
+fn an_agent_is_described_in_the_third_person() {
+    tells_apart(
+        "AGENT-12",
+        "customize.toml",
+        &[],
+        &[
+            "agent.description = \"I'm a scribe\"",
+            "agent.description = 'You can sort notes'",
+            "agent.description = 'Helps you sort'",
+        ],
+        &[
+            "agent.description = 'Sorts I/O logs. Use when you have many.'",
+            "agent.description = 'Runs phase I of a trial'",
+        ],
+    );
+}
+
+#[test]
+fn each_missing_memory_template_is_named() {
+    let files = [
+        ("customize.toml", "agent.agent_type = 'memory'"),
+        ("assets/PERSONA-template.md", "x"),
+        ("templates/creed.md", "x"),
+        ("assets/BOND.md", "x"),
+        ("references/memory-guidance.md", "x"),
+    ];
+    let found = findings("AGENT-13", &files);
+    let fixes: Vec<_> = found.iter().map(|one| &one["fix"]).collect();
+    assert_eq!(fixes, ["add assets/CAPABILITIES-template.md", "add assets/MEMORY-template.md"]);
+}
+
+#[test]
+fn a_headless_mode_needs_instructions() {
+    let offer = "It has a headless mode.";
+    tells_apart(
+        "AGENT-14",
+        "SKILL.md",
+        &[AGENT],
+        &[offer, "## Headless\n\nSupported."],
+        &["Use a headless browser.", "It has no headless mode."],
+    );
+    assert!(
+        findings("AGENT-14", &[AGENT, ("SKILL.md", offer), ("references/autonomous-wake.md", "x")])
+            .is_empty()
+    );
+}
+
+#[test]
+fn modes_are_told_from_other_words_in_backticks() {
+    let skill = |hint, body| format!("---\nargument-hint: {hint}\n---\n{body}");
+    tells_apart(
+        "PROC-09",
+        "SKILL.md",
+        &[],
+        &[
+            &skill("[brief]", "If `--full` is passed, note all."),
+            &skill("[brief]", "## Mode: full"),
+            &skill("[brief]", "## Modes\n\n- `brief`: little\n- `full`: all"),
+            &skill("[brief]", "## Modes\n\n- **brief**: little\n- **full**: all"),
+            &skill("[brief|short]", "Type `/bmad-notes full` for all."),
+        ],
+        &[
+            &skill("[mode]", "## Mode: full"),
+            &skill("[brief, --full]", "In `full` mode, run `git`."),
+            &skill("[brief]", "## Select mode"),
+            &skill("[topic]", "Type `/bmad-notes budget`."),
+        ],
+    );
+}

@@ -1,0 +1,136 @@
+//! The lint rules for what a render prints, and for where its paths lead.
+
+use crate::lint_support::{findings, tells_apart};
+
+const VALUES: (&str, &str) = ("customize.toml", "[workflow]\npace = \"quick\"\nlimit = 3");
+const GUARD: &str =
+    "{% if workflow.pace not in ('quick', 'slow') %}{{ halt('no such pace') }}{% endif %}\nx\n";
+
+#[test]
+fn a_literal_is_dead_only_where_a_guard_rejects_it() {
+    tells_apart(
+        "RENDER-11",
+        "step.md",
+        &[VALUES, ("workflow.md", GUARD)],
+        &[
+            "{% if workflow.pace in ['slow', 'fast'] %}x{% endif %}",
+            "{% set pace = workflow.pace %}{% if pace != 'fast' %}x{% endif %}",
+        ],
+        &[
+            "{% if workflow.pace != 'slow' %}x{% endif %}",
+            "{% if workflow.pace == 'fast' %}{{ halt('fast is gone') }}{% endif %}",
+            "{% set pace = workflow.pace %}{% set pace = 'fast' %}{% if pace == 'fast' %}x{% endif %}",
+        ],
+    );
+    let unguarded = [VALUES, ("workflow.md", "x{% if workflow.pace == 'fast' %}x{% endif %}")];
+    assert!(findings("RENDER-11", &unguarded).is_empty());
+}
+
+#[test]
+fn single_braces_are_tokens_only_in_the_token_dialect() {
+    tells_apart(
+        "RENDER-12",
+        "workflow.md",
+        &[VALUES],
+        &[
+            "{{ workflow.limit }}\n```\nrun {workflow.pace}\n```",
+            "{{ workflow.limit }} {config.user_name}",
+        ],
+        &[
+            "{workflow.pace}",
+            "{{ workflow.limit }}{# {workflow.pace} #}",
+            "{% raw %}{workflow.pace}{% endraw %}",
+        ],
+    );
+}
+
+#[test]
+fn a_set_in_the_skill_file_must_render() {
+    let launcher = |rest: &str| format!("Run `render-skill --skill \"{{skill-root}}\"{rest}");
+    tells_apart(
+        "RENDER-13",
+        "SKILL.md",
+        &[VALUES, ("workflow.md", GUARD), ("a.md", "{{ workflow.limit }} {{ config.a }}")],
+        &[
+            &launcher(" --set workflow.pase=slow`"),
+            &launcher(" --set=workflow.pace=fast`"),
+            &launcher(" --set workflow.limit=many`"),
+            &launcher(" --set workflow.pace`"),
+            &launcher("`, with `--set workflow.speed=<that word>`."),
+            &launcher("`, with `--set pace=slow`."),
+        ],
+        &[
+            &launcher(" --set 'workflow.pace=slow' --set workflow.limit=4`"),
+            &launcher("`, with `--set workflow.pace=<that word>` or `--set KEY=VALUE`."),
+            &launcher("`. If asked, add --set workflow.pace=slow."),
+            &launcher("`, then `helm install --set image.tag=1`."),
+            &launcher("`, then `render-skill --skill other --set workflow.x=1`."),
+        ],
+    );
+}
+
+#[test]
+fn a_source_with_template_syntax_is_reached_through_its_render() {
+    let files = [VALUES, ("style.md", "{{ workflow.pace }}"), ("plain.md", "x")];
+    tells_apart(
+        "RENDER-14",
+        "workflow.md",
+        &files,
+        &["Read {skill-root}/style.md.", "Read [it](style.md)."],
+        &["Read `{skill-root}/plain.md`.", "Never read `{skill-root}/style.md`."],
+    );
+    let with_workflow = [&files[..], &[("workflow.md", "x")]].concat();
+    tells_apart(
+        "RENDER-14",
+        "step.md",
+        &with_workflow,
+        &["[it]({skill-root}/style.md)"],
+        &["[it](style.md)"],
+    );
+}
+
+#[test]
+fn a_relative_link_starts_in_the_snapshot() {
+    tells_apart(
+        "RENDER-15",
+        "step.md",
+        &[
+            VALUES,
+            ("workflow.md", GUARD),
+            ("data.csv", "x"),
+            ("assets/a.csv", "x"),
+            ("slow.md", "{% if workflow.pace == 'slow' %}x{% endif %}"),
+        ],
+        &["[x](data.csv)", "[x](SKILL.md)", "[x](slow.md)"],
+        &[
+            "[x](assets/a.csv) [x](workflow.md)",
+            "{% if workflow.pace == 'slow' %}[x](slow.md){% endif %}",
+        ],
+    );
+}
+
+#[test]
+fn a_long_workflow_matters_only_if_it_is_printed() {
+    let workflow = "x{% if workflow.pace == 'slow' %}{{ 'é' * 30000 }}{% endif %}";
+    tells_apart(
+        "RENDER-16",
+        "SKILL.md",
+        &[VALUES, ("workflow.md", workflow)],
+        &["Run `render-skill --skill .`."],
+        &["Run `render-skill --skill . --print instruction`."],
+    );
+    assert!(findings("RENDER-16", &[("workflow.md", "{{ 'é' * 30000 }}")]).is_empty());
+}
+
+#[test]
+fn a_halt_in_a_branch_that_an_override_opens_is_medium() {
+    let values = ("customize.toml", "workflow.extra = ''");
+    let found = findings(
+        "RENDER-02",
+        &[values, ("workflow.md", "x\n{% if workflow.extra %}\n{{ 1 + 'x' }}\n{% endif %}")],
+    );
+    assert_eq!(
+        (found.len(), &found[0]["severity"], &found[0]["line"]),
+        (1, &"MEDIUM".into(), &3.into())
+    );
+}
