@@ -2,7 +2,7 @@
 
 use snapbox::str;
 
-use crate::support::{Project, TEAM, pinned};
+use crate::support::{Project, TEAM, USER, pinned};
 
 fn codes(project: &Project, exit: i32) -> Vec<String> {
     let report = project.run("check --format json").json(exit);
@@ -37,6 +37,7 @@ fn a_halt_is_excused_only_if_a_real_value_gets_past_it() {
         ("{% set n = config.n %}\n{{ 1 // 0 }}", &[missing, "template:2"]),
         ("{{ config.n }} {{ 1 // 0 }}", &[missing, "template:1"]),
         ("{{ config.n + 1 }}\n{{ 1 // 0 }}", &[missing, "template:2"]),
+        ("{{ halt('a') if config.n != 'x' else '' }}{{ halt('b') }}", &[missing, "guard:1"]),
         ("{{ config.n }}\n{{ halt('not for ' ~ config.n) }}", &[missing, "guard:2"]),
     ] {
         assert_eq!(codes(&Project::new(workflow), 1), expected, "{workflow}");
@@ -51,6 +52,18 @@ fn two_bad_values_in_one_inline_table_are_two_findings() {
     );
     project.write(TEAM, "workflow = { route = 'x', note = 'y' }");
     assert_eq!(codes(&project, 1), ["guard:1", "guard:1"]);
+}
+
+#[test]
+fn of_two_guards_on_one_line_the_one_that_halts_names_its_value() {
+    for reason in ["'bad note'", "'bad ' ~ workflow.note"] {
+        let project = Project::new(&format!(
+            "{{% if workflow.route not in ('full', 'quick') %}}{{{{ halt('no ' ~ workflow.route) }}}}\
+             {{% elif workflow.note == 'typo' %}}{{{{ halt({reason}) }}}}{{% endif %}}Go."
+        ));
+        project.write(TEAM, "workflow.note = 'typo'").write(USER, "workflow.route = 'quick'");
+        assert!(project.halt("").contains(&format!("(set at {TEAM}:1)")), "{reason}");
+    }
 }
 
 #[test]

@@ -22,8 +22,8 @@ const MOST_TRIES: usize = 256;
 /// Judges the halts of one skill, and remembers what it learns, since routes repeat their halts.
 #[derive(Default)]
 pub struct PlaceholderRule {
-    /// The halts that no value got past.
-    certain: BTreeSet<Site>,
+    /// The halts that no value got past. A guard's message is left out, as it often quotes the route.
+    certain: BTreeSet<(Site, Option<String>)>,
     /// What got past an earlier halt.
     cure: Option<Substitutes>,
 }
@@ -63,9 +63,10 @@ impl PlaceholderRule {
         retry: impl Fn(&Substitutes) -> Option<Trace>,
     ) -> Verdict {
         let site = Site::of(&halt, skill);
+        let identity = (site.clone(), (!site.is_guard).then(|| halt.message().to_owned()));
         let mut waiting = VecDeque::from(next_tries(hints, &Substitutes::new(), record));
         let has_no_logic = skill.dialect() == Dialect::Tokens;
-        if waiting.is_empty() || has_no_logic || self.certain.contains(&site) {
+        if waiting.is_empty() || has_no_logic || self.certain.contains(&identity) {
             return Verdict::Certain(halt);
         }
         self.cure.iter().for_each(|cure| waiting.push_front(cure.clone()));
@@ -93,7 +94,7 @@ impl PlaceholderRule {
             }
         }
         if furthest.0 == site {
-            self.certain.insert(site);
+            self.certain.insert(identity);
         }
         Verdict::Certain(furthest.1)
     }

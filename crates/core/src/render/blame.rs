@@ -24,14 +24,22 @@ pub fn rejected_value(
     retry: impl Fn(&Customization) -> Option<Diagnostic>,
 ) -> Option<Culprit> {
     let place = halt.place().filter(|_| halt.kind() == Code::Guard)?;
-    let guard = skill.outline().guard_at(place.file(), place.line()?)?;
+    let guards = skill.outline().guards_at(place.file(), place.line()?, halt.message());
+    let is_same_halt = |again: &Diagnostic| {
+        again.place().is_some_and(|at| (at.file(), at.line()) == (place.file(), place.line()))
+            && (guards.len() == 1 || again.message() == halt.message())
+    };
     let passes_with_default = |suspect: &Culprit| {
         let default = value::get(values.defaults(), &suspect.key)?;
         let restored =
             values.clone().with(Layer::probe(&suspect.key, default.value.clone())).ok()?;
-        let again = retry(&restored);
-        let again = again.as_ref().and_then(Diagnostic::place);
-        Some(again.is_none_or(|again| (again.file(), again.line()) != (place.file(), place.line())))
+        Some(!retry(&restored).is_some_and(|again| is_same_halt(&again)))
+    };
+    let [guard] = guards[..] else {
+        // Which of them halted is not known, so only a value that cures it is blamed.
+        let paths: Vec<_> = guards.iter().flat_map(|guard| guard.own.clone()).collect();
+        let mut suspects = overridden(&paths, config, values).into_iter();
+        return suspects.find(|suspect| passes_with_default(suspect) == Some(true));
     };
     let mut own = overridden(&guard.own, config, values);
     if own.is_empty() {

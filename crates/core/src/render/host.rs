@@ -1,6 +1,6 @@
 //! The names that Jinja templates see.
 
-use render_skill_jinja::{Host, HostValue, Refusal, Site};
+use render_skill_jinja::{Call, Host, HostValue, Refusal, Site};
 
 use super::context::{RenderContext, Resolved};
 use crate::diagnostic::{Code, Diagnostic, Result};
@@ -35,7 +35,7 @@ impl Host for RenderContext {
     ) -> std::result::Result<String, Refusal> {
         self.or_refuse(match function {
             "rendered" => self.link(argument, site.template, site.line),
-            _ if self.guards_a_placeholder(site) => Ok(String::new()),
+            _ if self.guards_a_placeholder(site, argument) => Ok(String::new()),
             _ if is_blank(argument) => Err(Diagnostic::new(Code::Guard, "the skill called halt()")),
             _ => Err(Diagnostic::new(Code::Guard, shorten(argument, 4000))),
         })
@@ -44,15 +44,17 @@ impl Host for RenderContext {
 
 impl RenderContext {
     /// `{config.key}` stands for a value that a guard would accept, so it must not trip one.
-    fn guards_a_placeholder(&self, site: Site<'_>) -> bool {
+    fn guards_a_placeholder(&self, site: Site<'_>, message: &str) -> bool {
         let placeholders = &self.state().record.tolerated;
         if placeholders.is_empty() {
             return false;
         }
-        let guard = self.skill.outline().guard_at(site.template, site.line);
-        let tested = guard.map_or(&[][..], |guard| &guard.under);
-        tested.iter().all(|path| path[0] == "config")
-            && tested.iter().any(|path| placeholders.contains_key(&path.iter().collect()))
+        let tests_a_placeholder = |guard: &&Call| {
+            guard.under.iter().all(|path| path[0] == "config")
+                && guard.under.iter().any(|path| placeholders.contains_key(&path.iter().collect()))
+        };
+        let guards = self.skill.outline().guards_at(site.template, site.line, message);
+        !guards.is_empty() && guards.iter().all(tests_a_placeholder)
     }
 
     fn or_refuse<T>(&self, result: Result<T>) -> std::result::Result<T, Refusal> {

@@ -63,9 +63,21 @@ impl SkillOutline {
         found
     }
 
-    /// The `halt()` call at this line, with the paths that its conditions read.
-    pub fn guard_at(&self, source: &str, line: usize) -> Option<&Call> {
-        self.templates.get(source)?.as_ref().ok()?.call_near("halt", line)
+    /// The calls of `halt()` at this line that can have given `message`, with the paths that their
+    /// conditions read. A line seldom has more than one.
+    pub fn guards_at(&self, source: &str, line: usize, message: &str) -> Vec<&Call> {
+        let Some(Ok(outline)) = self.templates.get(source) else { return Vec::new() };
+        let line = outline.call_near("halt", line).map(|nearest| nearest.line);
+        let mut guards: Vec<&Call> = outline
+            .calls
+            .iter()
+            .filter(|it| it.function == "halt" && Some(it.line) == line)
+            .collect();
+        let may_say_it = |guard: &&Call| guard.argument.as_ref().is_none_or(|text| text == message);
+        if guards.iter().any(may_say_it) {
+            guards.retain(may_say_it);
+        }
+        guards
     }
 
     /// The sources that do not parse.
