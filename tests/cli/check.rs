@@ -7,7 +7,7 @@ use crate::support::{Project, TEAM, USER, files, pinned};
 const SETTINGS: &str = "_bmad/render-skill.toml";
 
 /// `severity code file:line: message; help`, a line for each finding.
-fn findings(project: &Project) -> String {
+pub fn findings(project: &Project) -> String {
     let run = project.run("check --strict --format json");
     let code = run.code;
     let report = run.json(code);
@@ -28,7 +28,7 @@ fn findings(project: &Project) -> String {
 }
 
 /// The findings for each guilty text of a file, whose innocent twin must have none.
-fn twins(project: &Project, file: &str, pairs: &[(&str, &str)]) -> String {
+pub fn twins(project: &Project, file: &str, pairs: &[(&str, &str)]) -> String {
     let guilty = |(guilty, innocent): &(&str, &str)| {
         assert_eq!(findings(project.write(file, innocent)), "", "{innocent}");
         let found = findings(project.write(file, guilty));
@@ -36,6 +36,12 @@ fn twins(project: &Project, file: &str, pairs: &[(&str, &str)]) -> String {
         found
     };
     pairs.iter().map(guilty).collect()
+}
+
+/// Has the skill `plain` read both of its values.
+pub fn reading_facts(project: Project) -> Project {
+    project.write(".claude/skills/plain/SKILL.md", "Say {workflow.greeting} and {workflow.facts}.");
+    project
 }
 
 fn routes(workflow: &str) -> Vec<String> {
@@ -152,7 +158,10 @@ fn overrides_of_lists_that_do_not_do_what_was_meant() {
     let lens = |fields: &str| format!("[[workflow.lenses]]\n{}", fields.replace("; ", "\n"));
     let whole = "id = 'edges'; name = 'E'; when = 'always'; instruction = 'Look.'";
     let pairs = [
-        (lens("id = 'typos'; instruction = ''"), lens("id = 'edges'; instruction = ''")),
+        (
+            lens("id = 'typos'; instruction = ''"),
+            lens("id = 'edges'; instruction = ''; ") + &lens("id = 'a'; instruction = 'x'"),
+        ),
         (lens("id = 'edge'; instruction = 'Look.'"), lens("id = 'speed'; instruction = 'Look.'")),
         (lens("id = 'edges'; instruction = 'Look.'"), lens(whole)),
         (lens(&format!("{whole}; enabled = false")), lens(whole)),
@@ -174,7 +183,7 @@ fn overrides_of_lists_that_do_not_do_what_was_meant() {
     ];
     let pairs: Vec<(&str, &str)> = pairs.iter().map(|(a, b)| (a.as_str(), b.as_str())).collect();
     pinned!(
-        twins(&Project::routed(), TEAM, &pairs),
+        twins(Project::routed().source("more.md", "{{ workflow.none }}"), TEAM, &pairs),
         str![[r#"
 warning disables-nothing _bmad/custom/demo.toml:2: this disables `typos`, which `workflow.lenses` does not have; remove it, or use one of: edges
 warning near-id _bmad/custom/demo.toml:2: `edge` adds an entry to `workflow.lenses` and replaces none; did you mean `edges`?
@@ -195,7 +204,7 @@ warning windows-path _bmad/custom/demo.toml:1: `\n` in this path became a line b
 
 #[test]
 fn other_skills_and_the_config_get_warnings() {
-    let project = || Project::new("{workflow.note}").with_plain_skill();
+    let project = || reading_facts(Project::new("{workflow.note}").with_plain_skill());
     let plain = [
         ("workflow.greting = 'Hi'", "workflow.greeting = 'Hi'"),
         ("workflow.facts = 'b'", "workflow.facts = ['b']"),
@@ -241,9 +250,9 @@ fn files_that_belong_to_no_skill() {
         findings(&project),
         str![[r#"
 warning orphaned-file _bmad/custom/Mine.toml:null: Mine.toml belongs to no installed skill; did you mean `mine.toml`?
-warning orphaned-file _bmad/custom/bmad-demo.toml:null: bmad-demo.toml belongs to no installed skill; did you mean `demo.toml`?
-warning orphaned-file _bmad/custom/demo:null: demo belongs to no installed skill; did you mean `demo.toml`?
-warning orphaned-file _bmad/custom/demo.toml.txt:null: demo.toml.txt belongs to no installed skill; did you mean `demo.toml`?
+warning orphaned-file _bmad/custom/bmad-demo.toml:null: bmad-demo.toml belongs to no installed skill; if it is meant for the same skill, move its values into demo.toml
+warning orphaned-file _bmad/custom/demo:null: demo belongs to no installed skill; if it is meant for the same skill, move its values into demo.toml
+warning orphaned-file _bmad/custom/demo.toml.txt:null: demo.toml.txt belongs to no installed skill; if it is meant for the same skill, move its values into demo.toml
 warning orphaned-file _bmad/custom/demo.usr.toml:null: demo.usr.toml belongs to no installed skill; did you mean `demo.user.toml`?
 warning orphaned-file _bmad/custom/retired.toml:null: retired.toml belongs to no installed skill; rename it after its skill, or remove it
 
@@ -260,7 +269,7 @@ fn a_value_that_only_an_ignored_personal_file_supplies() {
     pinned!(
         twins(&project, ".gitignore", &[("*.user.toml", "*.log")]),
         str![[r#"
-warning personal-config _bmad/config.user.toml:1: only this git-ignored file supplies `config.core.user_name`, so a fresh clone will halt; give it a team value in _bmad/custom/config.toml
+warning personal-config _bmad/config.user.toml:1: only this git-ignored file supplies `config.core.user_name`, so a fresh clone will halt; set it under [core] in _bmad/custom/config.toml, where it outranks each person's answer to the installer; or allow this warning if everyone runs the installer
 
 "#]]
     );
@@ -429,16 +438,4 @@ fn an_alias_is_followed_into_an_included_file() {
     let project = Project::new("{% set r = workflow.route %}{% include 'part.md' %}x");
     project.source("part.md", "{% if r is defined and r == 'quick' %}{{ nope }}{% endif %}");
     assert!(project.run("check").exits(1).contains("`nope` is undefined (on route=quick)"));
-}
-
-#[test]
-fn having_nothing_to_check_is_said() {
-    let project = Project::empty("project");
-    assert!(
-        project
-            .write("_bmad/config.toml", "")
-            .run("check")
-            .ok()
-            .starts_with("No skill is in the project")
-    );
 }

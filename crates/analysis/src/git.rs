@@ -57,6 +57,23 @@ pub fn is_ignored(folder: &Utf8Path, file: &str) -> bool {
         .is_ok_and(|output| output.status.success())
 }
 
+/// The files that git tracks in `path`, named from `folder`. Outside a repository there are none.
+pub fn tracked_in(folder: &Utf8Path, path: &str) -> Vec<String> {
+    paths_in(answer(folder, &["ls-files", "-z", "--", path]))
+}
+
+/// As [`tracked_in`], but the files that git ignores.
+pub fn ignored_in(folder: &Utf8Path, path: &str) -> Vec<String> {
+    paths_in(answer(
+        folder,
+        &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", path],
+    ))
+}
+
+fn paths_in(listing: Result<String>) -> Vec<String> {
+    listing.unwrap_or_default().split_terminator('\0').map(str::to_owned).collect()
+}
+
 impl Git {
     pub fn around(folder: &Utf8Path) -> Result<Self> {
         let root =

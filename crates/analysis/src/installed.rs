@@ -8,8 +8,10 @@ use camino::Utf8PathBuf;
 use indexmap::IndexMap;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::dialect;
-use render_skill_core::files::layout::{CUSTOMIZE, ENTRY, SKILL_FILE};
+use render_skill_core::files::layout::{self, CUSTOM, CUSTOMIZE, ENTRY, SKILL_FILE};
 use render_skill_core::files::{self, Syntax, join_slash};
+use render_skill_core::layers::Reach;
+use render_skill_core::patch::{PatchFile, Patches};
 use render_skill_core::project::search::{self, Found, Search};
 use render_skill_core::project::{home, lookup};
 use render_skill_core::source::Document;
@@ -169,15 +171,29 @@ pub fn find(search: &Search, roots: &[PathBuf]) -> Result<Found> {
     Ok(found)
 }
 
-/// Those of `outside`, skills of the home folder and its plugins, that the project overrides.
-pub fn overridden(project: &Project, outside: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
-    let is_overridden = |path: &&Utf8PathBuf| {
-        SkillFolder::open(path).is_ok_and(|skill| {
-            let [_, (_, team), (_, user)] = project.customization_files(&skill);
-            team.symlink_metadata().is_ok() || (project.includes_user() && user.exists())
-        })
+/// The skills of the home folder and its plugins that the project's overrides or patches reach.
+pub fn overridden_outside(project: &Project) -> Vec<Utf8PathBuf> {
+    let patches = project.patches().into_iter().flat_map(Patches::files);
+    let patches: Vec<&PatchFile> = patches.filter(|patch| patch.scope().is_shared()).collect();
+    let custom = files::entries(&join_slash(project.root(), CUSTOM));
+    let is_override = |name: &str| layout::overridden_skill(&format!("{CUSTOM}/{name}")).is_some();
+    if patches.is_empty() && !custom.iter().any(|(name, _)| is_override(name)) {
+        return Vec::new();
+    }
+    let is_overridden = |skill: SkillFolder| {
+        let [(_, defaults), (_, team), (_, user)] = project.customization_files(&skill);
+        // A glob is not taken to mean a skill that never asks us for anything.
+        let takes_globs = || defaults.exists() || skill.root().join(ENTRY).exists();
+        let reaches = |patch: &&PatchFile| {
+            patch.reach(&skill).is_some_and(|it| it == Reach::Named || takes_globs())
+        };
+        team.symlink_metadata().is_ok()
+            || (project.includes_user() && user.exists())
+            || patches.iter().any(reaches)
     };
-    outside.iter().filter(is_overridden).cloned().collect()
+    let mut skills = home::skills();
+    skills.retain(|path| SkillFolder::open(path).is_ok_and(is_overridden));
+    skills
 }
 
 /// As [`select`], and also the skills of the home folder and its plugins that the project overrides.
@@ -190,7 +206,7 @@ pub fn select_with_overridden(
         return select(project, named, roots);
     }
     let mut paths = find(&Search::of(project.root())?, roots)?.skills;
-    paths.extend(overridden(project, &home::skills()));
+    paths.extend(overridden_outside(project));
     of_paths(&paths)
 }
 
@@ -224,11 +240,4 @@ fn tool(folder: &SkillFolder) -> &str {
     let mut above = folder.root().ancestors().filter_map(|folder| folder.file_name());
     let host = above.find(|name| matches!(*name, "skills" | "skill")).and_then(|_| above.next());
     folder.link_name().or(host.and_then(|host| host.strip_prefix('.'))).unwrap_or("copy")
-}
-
-/// Every skill that a name could reach, the home folder's included.
-pub fn reachable(project: &Project, roots: &[PathBuf]) -> Vec<SkillFolder> {
-    let search = Search::of(project.root()).unwrap_or(Search::without_settings(project.root()));
-    let paths = find(&search, roots).unwrap_or_default().skills.into_iter().chain(home::skills());
-    paths.filter_map(|path| SkillFolder::open(path).ok()).collect()
 }

@@ -2,6 +2,7 @@
 //!
 //! Whatever starts the program does not matter: `uv run`, `uvx render-skill@1.0`, `npx`, or a path.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use render_skill_core::files::layout::SKILL_ROOT;
@@ -66,6 +67,9 @@ pub fn calls(text: &str) -> Vec<Call> {
             Call { program: Program::Script, action, span: start..end, arguments }
         }));
     }
+    let ends: HashSet<usize> = calls.iter().map(|call| call.span.end).collect();
+    let wrapped = starts(" resolve").into_iter().filter_map(|at| wrapped_resolver(text, at));
+    calls.extend(wrapped.filter(|call| !ends.contains(&call.span.end)));
     calls.sort_by_key(|call| call.span.start);
     calls
 }
@@ -148,6 +152,21 @@ fn our_call(text: &str, start: usize) -> Option<Call> {
     let mut before_skill = call.arguments.iter().take_while(|word| !word.starts_with("--skill"));
     let is_package = before_skill.any(|word| word == OURS) && call.skill() != Some(OURS);
     (action != Action::Render || (call.skill().is_some() && !is_package)).then_some(call)
+}
+
+/// One of our resolvers behind a command of another name, known by its subcommand and options.
+fn wrapped_resolver(text: &str, space: usize) -> Option<Call> {
+    let (mut arguments, end) = words_after(text, space);
+    let (action, option) = match arguments.first()?.as_str() {
+        "resolve" => (Action::Resolve, "--skill"),
+        "resolve-config" => (Action::ResolveConfig, "--project-root"),
+        _ => return None,
+    };
+    arguments.remove(0);
+    let starts_with_an_option = arguments.first()?.starts_with("--");
+    let call = Call { program: Program::Ours, action, span: space + 1..end, arguments };
+    let has_option = call.values_of(&[option]).next().is_some();
+    (starts_with_an_option && has_option).then_some(call)
 }
 
 /// The words of a shell command after the word that `position` is in, and where they end.
@@ -235,6 +254,13 @@ mod tests {
         ] {
             assert!(!calls_renderer(text), "{text}");
         }
+    }
+
+    #[test]
+    fn a_resolver_is_known_behind_a_wrapper() {
+        let text = "`bin/rs resolve --skill x`, `render-skill resolve-config --project-root .`, resolve it";
+        let actions: Vec<Action> = calls(text).iter().map(|call| call.action).collect();
+        assert_eq!(actions, [Action::Resolve, Action::ResolveConfig]);
     }
 
     #[test]

@@ -5,6 +5,7 @@
 #![allow(missing_docs)]
 
 pub mod assignments;
+pub mod catalog;
 pub mod explorer;
 pub mod git;
 pub mod installed;

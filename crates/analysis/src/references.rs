@@ -44,6 +44,17 @@ pub enum Base {
     Elsewhere,
 }
 
+impl Base {
+    /// The whole path for one that starts here.
+    pub fn join(self, path: &str, project_root: &Utf8Path, skill_root: &Utf8Path) -> Utf8PathBuf {
+        match self {
+            Self::Project => join_slash(project_root, path),
+            Self::Skill => join_slash(skill_root, path),
+            Self::Elsewhere => path.into(),
+        }
+    }
+}
+
 /// A path or a glob, with forward slashes.
 pub struct PathPattern {
     pub base: Base,
@@ -217,11 +228,7 @@ impl PathPattern {
 
     /// The file or folder that a path names, or the files that a glob matches, in name order.
     pub fn on_disk(&self, project_root: &Utf8Path, skill_root: &Utf8Path) -> Vec<Utf8PathBuf> {
-        let whole = |path: &str| match self.base {
-            Base::Project => join_slash(project_root, path),
-            Base::Skill => join_slash(skill_root, path),
-            Base::Elsewhere => path.into(),
-        };
+        let whole = |path: &str| self.base.join(path, project_root, skill_root);
         if whole(&self.pattern).exists() {
             return vec![whole(&self.pattern)];
         }

@@ -2,6 +2,7 @@
 
 use clap::ValueEnum;
 use render_skill_core::Result;
+use render_skill_report::Finding;
 use render_skill_review::check::check;
 
 use crate::args::{ManySkills, NoUser};
@@ -34,7 +35,12 @@ enum Format {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let ManySkills { skills, lookup } = &self.which;
-        let report = check(&self.no_user.open(lookup)?, skills, &lookup.roots)?;
+        let project = self.no_user.open(lookup)?;
+        let in_installed_files = || {
+            let findings = render_skill_install::findings(&project, skills, &lookup.roots);
+            findings.unwrap_or_else(|fault| vec![Finding::error(fault)])
+        };
+        let report = check(&project, skills, &lookup.roots, in_installed_files)?;
         match self.format {
             Format::Text => output::print_styled(&report.to_text())?,
             Format::Json => output::print_json(&report.to_json())?,

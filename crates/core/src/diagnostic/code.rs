@@ -87,7 +87,9 @@ codes! {
     IgnoredTeamFile = "ignored-team-file",
     TrackedPersonalFile = "tracked-personal-file",
     GeminiIgnore = "gemini-ignore",
-    BadLauncher = "bad-launcher",
+    ReachesNothing = "reaches-nothing",
+    HiddenChange = "hidden-change",
+    OverruledByLock = "overruled-by-lock",
 
     // `lint`, whose findings also name their rule
     Lint = "lint",

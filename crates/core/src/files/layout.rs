@@ -28,6 +28,16 @@ pub const ADOPT_RECORD: &str = "_bmad/render-skill-adopt.json";
 pub const APPLY_RECORD: &str = "_bmad/render-skill-apply.toml";
 /// The installer's list of shipped files and their hashes.
 pub const FILES_MANIFEST: &str = "_bmad/_config/files-manifest.csv";
+/// The installer's list of skills.
+pub const SKILL_MANIFEST: &str = "_bmad/_config/skill-manifest.csv";
+/// The installer's list of modules and agent hosts.
+pub const INSTALL_MANIFEST: &str = "_bmad/_config/manifest.yaml";
+/// In a module's folder: the config that its older skills read in place of the central one.
+pub const MODULE_CONFIG: &str = "config.yaml";
+/// In a module's folder: personal values, which some of those skills lay on top.
+pub const MODULE_USER_CONFIG: &str = "config.user.yaml";
+/// In a module's folder: the table of retired skills and their successors.
+pub const SHIMS_README: &str = "v6-shims/README.md";
 /// The Python scripts that BMAD's skills share.
 pub const SCRIPTS: &str = "_bmad/scripts";
 /// A script that only installs newer than 6.12 have.
@@ -51,4 +61,11 @@ pub const SKILL_ROOT: &str = "{skill-root}";
 /// The team's and the user's override file for a skill.
 pub fn override_files(skill: &str) -> [String; 2] {
     [format!("{CUSTOM}/{skill}.toml"), format!("{CUSTOM}/{skill}{PERSONAL_ENDING}")]
+}
+
+/// The skill that an override file is named after.
+pub fn overridden_skill(file: &str) -> Option<&str> {
+    let name = file.strip_prefix(CUSTOM)?.strip_prefix('/').filter(|name| !name.contains('/'))?;
+    let skill = name.strip_suffix(PERSONAL_ENDING).or_else(|| name.strip_suffix(".toml"));
+    skill.filter(|_| file != CUSTOM_CONFIG && file != CUSTOM_USER_CONFIG)
 }

@@ -121,6 +121,10 @@ impl Config {
         };
         let table = match path.split_last() {
             Some((_, parent)) if !parent.is_empty() => format!("under [{}] in", parent.join(".")),
+            // Under another table than a teammate has it, the name would be ambiguous for them.
+            _ if by_name && self.merged().contains_key("modules") => {
+                "under the table that the installer gives it, such as a module's, in".to_owned()
+            }
             _ if by_name => "under [core] in".to_owned(),
             _ => "at the top of".to_owned(),
         };

@@ -35,6 +35,9 @@ pub const PLUGIN_COLLECTION: &str = "plugins";
 pub const OFTEN_LINKED: [&str; 7] =
     [".agents", ".claude", ".codex", ".cursor", ".gemini", ".github", ".opencode"];
 
+/// Claude Code's commands in a project, each a Markdown file that can be run as a skill.
+pub const COMMANDS: &str = ".claude/commands";
+
 /// The folder of Gemini CLI's settings, in a project.
 pub const GEMINI: &str = ".gemini";
 /// The project's instructions for Gemini CLI.

@@ -91,7 +91,8 @@ fn searches(
     roots: &[PathBuf],
 ) -> impl Iterator<Item = Result<Vec<Utf8PathBuf>>> {
     let given = roots.iter().filter_map(|root| files::resolve(root).ok());
-    let in_project = project.into_iter().map(|p| Ok(Search::of(p.root())?.on_disk().skills));
+    let in_project =
+        project.into_iter().map(|p| Ok(Search::of(p.root())?.excluding_nothing().on_disk().skills));
     let in_home = std::iter::once_with(|| Ok(home::skills()));
     given.map(|root| Ok(search::in_folder(&root).skills)).chain(in_project).chain(in_home)
 }

@@ -83,6 +83,11 @@ impl Search {
         Self { root: root.into(), more_roots: Vec::new(), exclude: GlobSet::empty() }
     }
 
+    /// The same search without the settings' `exclude`.
+    pub fn excluding_nothing(self) -> Self {
+        Self { exclude: GlobSet::empty(), ..self }
+    }
+
     /// The project's skills. Those directly in its own `.*/skills` come first.
     pub fn on_disk(&self) -> Found {
         self.run(&Disk)

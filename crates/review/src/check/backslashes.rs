@@ -8,6 +8,14 @@ use render_skill_core::{Diagnostic, Place};
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
+use super::survey::LoadedSkill;
+
+/// A patch is looked at once for the project, whichever skills it reaches.
+pub fn in_overrides(skill: LoadedSkill) -> Vec<Diagnostic> {
+    let files = skill.overrides().filter(|layer| layer.reach().is_none());
+    files.flat_map(|layer| find(layer.document())).collect()
+}
+
 pub fn find(document: &Arc<Document>) -> Vec<Diagnostic> {
     let text = &*document.text;
     let mut found = Vec::new();

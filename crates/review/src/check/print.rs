@@ -7,7 +7,7 @@ use render_skill_core::source::text::counted;
 use render_skill_report::{Annotations, Finding, Severity, table};
 use serde::Serialize;
 
-use super::{Report, SkillReport};
+use super::report::{Report, SkillReport};
 
 impl Report {
     /// The findings with their source lines, then the coverage, in ANSI styles.
@@ -26,9 +26,6 @@ impl Report {
         }));
         if !rows.is_empty() {
             let _ = writeln!(text, "{}", table(&["SKILL", "ROUTES", "CASES"], rows.into_iter()));
-        }
-        if self.skills.is_empty() {
-            text.push_str("No skill is in the project's .*/skills. Name one with --skill, or their folder with --root.\n");
         }
         text + &self.summary() + "\n"
     }
@@ -61,8 +58,12 @@ impl Report {
                 format!("{}, {}", counted(errors, "error"), counted(warnings, "warning"))
             }
         };
+        let allowed = match self.allowed {
+            0 => String::new(),
+            count => format!(" ({} allowed)", counted(count, "warning")),
+        };
         format!(
-            "Checked {} and {}: {verdict}.",
+            "Checked {} and {}: {verdict}{allowed}.",
             counted(self.skills.len(), "skill"),
             counted(routes, "route")
         )

@@ -1,0 +1,89 @@
+//! Turns what the checks found into what the report says: each thing once, less what is allowed.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::IndexMap;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files;
+use render_skill_core::files::layout::{BMAD, overridden_skill};
+use render_skill_report::{Finding, Severity};
+
+use super::survey::{Subject, Survey, listed};
+
+/// The findings in the order of their severity, and the number of warnings that were allowed.
+pub fn for_the_report(survey: &Survey, findings: Vec<Finding>) -> (Vec<Finding>, usize) {
+    let subjects: HashMap<&str, &Subject> =
+        survey.subjects.iter().map(|subject| (subject.installed.label.as_str(), subject)).collect();
+    let mut copies: HashMap<&str, usize> = HashMap::new();
+    for subject in &survey.subjects {
+        *copies.entry(subject.installed.folder.name()).or_default() += 1;
+    }
+    let patches: HashSet<&str> = survey.patches().map(|file| &*file.document().name).collect();
+    let is_in_patch = |finding: &Finding| finding.file().is_some_and(|file| patches.contains(file));
+
+    // The copies of a skill share its override files, and all skills share the patches.
+    let mut groups: IndexMap<_, (Finding, Vec<&Subject>)> = IndexMap::new();
+    let mut allowed = HashSet::new();
+    for mut finding in findings {
+        finding.fault = finding.fault.named_from(survey.project.root());
+        let subject = finding.skill.as_deref().and_then(|label| subjects.get(label).copied());
+        let skill = subject.map(|it| it.installed.folder.name()).or(finding.skill.as_deref());
+        let skill = skill.filter(|_| !is_in_patch(&finding)).map(str::to_owned);
+        let identity = (finding.fault.to_string(), finding.severity.name(), skill);
+        if is_allowed(survey, &finding, subject) {
+            allowed.insert(identity);
+        } else {
+            groups.entry(identity).or_insert((finding, Vec::new())).1.extend(subject);
+        }
+    }
+
+    let worded = |(mut finding, mut about): (Finding, Vec<&Subject>)| {
+        about.dedup_by_key(|subject| &subject.installed.label);
+        let remark = match about.first() {
+            Some(_) if is_in_patch(&finding) => {
+                let labels: Vec<&str> = about.iter().map(|it| &*it.installed.label).collect();
+                finding.skill.take_if(|_| labels.len() > 1);
+                format!(" (for {})", listed(&labels, 3))
+            }
+            Some(first) if about.len() < copies[first.installed.folder.name()] => {
+                // Changing the override would take it from the copies in which it works.
+                if finding.file().and_then(overridden_skill).is_some() {
+                    finding.fault = finding.fault.with_help(
+                        "the skill's copies differ: make them the same, as by installing it again",
+                    );
+                }
+                which_copies(survey, &finding, &about)
+            }
+            _ => String::new(),
+        };
+        let left_out = match finding.fault.kind() {
+            Code::MissingConfig if !survey.project.includes_user() => {
+                " outside the personal files, which --no-user leaves out"
+            }
+            _ => "",
+        };
+        let message = format!("{}{left_out}{remark}", finding.fault.message());
+        Finding { fault: finding.fault.reworded(message), ..finding }
+    };
+    let mut findings: Vec<Finding> = groups.into_values().map(worded).collect();
+    findings.sort_by_key(|finding| finding.severity);
+    (findings, allowed.len())
+}
+
+fn is_allowed(survey: &Survey, finding: &Finding, subject: Option<&Subject>) -> bool {
+    let mut names: Vec<&str> = subject.iter().flat_map(|it| it.installed.names()).collect();
+    names.extend(finding.skill.as_deref());
+    // An override file is about the skill that it is named after, installed or not.
+    names.extend(finding.file().and_then(overridden_skill));
+    !finding.severity.reaches(Severity::Error)
+        && survey.settings.allow.iter().any(|allow| allow.covers(&finding.fault, &names))
+}
+
+/// Names the copies that a fault is about, unless its place does.
+fn which_copies(survey: &Survey, finding: &Finding, about: &[&Subject]) -> String {
+    if finding.file().is_some_and(|file| !file.starts_with(BMAD)) {
+        return String::new();
+    }
+    let folders = about.iter().map(|copy| files::relative(copy.root(), survey.project.root()));
+    format!(" (in {})", listed(&folders.collect::<Vec<_>>(), 3))
+}
