@@ -221,6 +221,29 @@ fn a_copy_of_a_patched_skill_is_not_patched_twice() {
 }
 
 #[test]
+fn a_copy_of_an_adopted_skill_stays_adopted_until_it_is_undone() {
+    let shipped = format!("{SHIPPED}\n{CALL}\n");
+    let (project, copy) = (with_notes(&shipped), ".cursor/skills/notes/SKILL.md");
+    project.run("adopt").ok();
+    project.write(copy, project.read(FILE)).run("adopt --undo").ok();
+    assert_eq!(project.read(copy), shipped);
+    project.run("adopt --skill .claude/skills/notes").ok();
+    project.write(copy, project.read(FILE)).with_edits(ADD).run("apply").ok();
+    assert_eq!(project.read(copy), project.read(FILE));
+}
+
+#[test]
+fn an_update_that_makes_one_of_the_same_changes_is_known_by_the_manifest() {
+    let project = with_notes(SHIPPED);
+    project.with_edits(&[REWORD, ADD].concat()).run("apply").ok();
+    let updated = SHIPPED.replace("date", "urgency");
+    project.install(&updated).list_as_shipped(&[("core/notes/SKILL.md", &updated)]);
+    project.with_edits("").run("apply").ok();
+    assert_eq!(project.read(FILE), updated);
+    assert!(!project.path(RECORD).exists());
+}
+
+#[test]
 fn of_a_rendered_skill_only_skill_md_is_changed() {
     let project = Project::new("Work.\n");
     let edits =

@@ -6,7 +6,6 @@
 pub mod adopt;
 pub mod apply;
 mod findings;
-mod manifest;
 mod selection;
 mod write;
 

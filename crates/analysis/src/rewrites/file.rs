@@ -64,47 +64,56 @@ impl Records {
     /// `apply` removed.
     pub fn files_of(&self, root: &Utf8Path) -> Result<BTreeMap<String, InstalledFile>> {
         let present = walk::files(root, |name| name.ends_with(".md"))?;
-        let mut names: BTreeSet<String> = present.into_iter().map(|file| file.name).collect();
+        let walked: BTreeSet<String> = present.into_iter().map(|file| file.name).collect();
+        let mut names = walked.clone();
         let prefix = format!("{}/", self.name_of(root));
         let prefix = if root == self.root() { "" } else { &prefix };
         let recorded = self.apply.files.keys().filter_map(|name| name.strip_prefix(prefix));
         let is_plain = |name: &&str| name.ends_with(".md") && files::stays_inside(name);
         names.extend(recorded.filter(is_plain).map(str::to_owned));
-        // A link that leads nowhere, or a pipe, holds nothing that we could have written.
-        names.retain(|name| {
-            root.join(name).is_file() || root.join(name).symlink_metadata().is_err()
-        });
         let context = self.context(root)?;
-        let file = |name: String| Ok((name.clone(), self.read(root, &name, context)?));
-        names.into_iter().map(file).collect()
+        let mut found = BTreeMap::new();
+        for name in names {
+            let path = join_slash(root, &name);
+            // Resolving is slow, and the walk enters no linked folder but `assets`.
+            let has_no_linked_folder = walked.contains(&name) && !name.starts_with("assets/");
+            let path = match path.symlink_metadata() {
+                Ok(metadata) if metadata.is_file() && has_no_linked_folder => path,
+                // A link that leads nowhere, or a pipe, holds nothing that we could have written.
+                Ok(_) if !path.is_file() => continue,
+                _ => files::resolve_future(path.as_std_path())?,
+            };
+            found.insert(name.clone(), self.read(root, &name, path, context)?);
+        }
+        Ok(found)
     }
 
     /// One file of the skill at `root`, whether or not it exists.
     pub fn file(&self, root: &Utf8Path, name: &str) -> Result<InstalledFile> {
-        self.read(root, name, self.context(root)?)
+        let path = files::resolve_future(join_slash(root, name).as_std_path())?;
+        self.read(root, name, path, self.context(root)?)
     }
 
-    /// The skill's usual line end, and the command that `adopt` wrote into it.
-    fn context(&self, root: &Utf8Path) -> Result<(LineEnd, Option<&str>)> {
+    /// The skill's usual line end, and whether `adopt` ran on it.
+    fn context(&self, root: &Utf8Path) -> Result<(LineEnd, bool)> {
         let path = join_slash(root, SKILL_FILE);
         let bytes = files::read_optional(&path, self.name_of(&path))?.unwrap_or_default();
         let first_line = bytes.split_inclusive(|byte| *byte == b'\n').next().unwrap_or_default();
-        Ok((LineEnd::of(first_line).unwrap_or_default(), self.adopted_command(root)))
+        Ok((LineEnd::of(first_line).unwrap_or_default(), self.adopted_command(root).is_some()))
     }
 
     fn read(
         &self,
         root: &Utf8Path,
         name_in_skill: &str,
-        (usual_line_end, command): (LineEnd, Option<&str>),
+        path: Utf8PathBuf,
+        (usual_line_end, is_skill_adopted): (LineEnd, bool),
     ) -> Result<InstalledFile> {
-        let path = join_slash(root, name_in_skill);
-        let path = files::resolve(path.as_std_path())
-            .or_else(|_| files::resolve_future(path.as_std_path()))?;
-        let name = self.name_of(&path).to_owned();
+        let (skill, name) = (root.file_name().unwrap_or_default(), self.name_of(&path).to_owned());
         let current = files::read_optional(&path, &name)?;
-        let in_any_copy = format!("/{}/{name_in_skill}", root.file_name().unwrap_or_default());
+        let in_any_copy = format!("/{skill}/{name_in_skill}");
         let entry = |record, content: &_| entry(record, &name, &in_any_copy, content);
+
         let adopted = entry(&self.adopt, &current);
         let reversal = adopted.map(|adopted| adopted.reverse(current.as_deref(), usual_line_end));
         let was_partial = adopted.is_some_and(|adopted| adopted.is_partial);
@@ -114,9 +123,14 @@ impl Records {
             Some(Reversal::Gone) | None => (current.clone(), false),
         };
         // An update puts the Python calls back, and then it is for `adopt` to switch them again.
-        let is_switched = |_: &&str| !current.as_deref().is_some_and(calls::has_any_to_switch);
-        let command = command.filter(is_switched).map(str::to_owned);
-        let applied = entry(&self.apply, &before_adopt);
+        let is_switched = before_adopt != current
+            || is_skill_adopted && !current.as_deref().is_some_and(calls::has_any_to_switch);
+        let command = is_switched.then(|| self.command_for(root).to_owned());
+
+        // An update may happen to make some of the same changes as a patch.
+        let is_updated = |bytes| self.manifest.is_shipped(skill, name_in_skill, bytes);
+        let applied = entry(&self.apply, &before_adopt)
+            .filter(|_| !before_adopt.as_deref().is_some_and(is_updated));
         let shipped = match applied.map(|a| a.reverse(before_adopt.as_deref(), usual_line_end)) {
             Some(Reversal::Whole(shipped)) => Ok(shipped),
             Some(Reversal::Partial(_)) => Err(partly_patched(&name)),

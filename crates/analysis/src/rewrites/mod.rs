@@ -9,6 +9,7 @@ mod file;
 mod format_1;
 mod hunks;
 mod line_ends;
+mod manifest;
 mod record;
 mod rewrite;
 #[cfg(test)]
@@ -19,5 +20,6 @@ pub use file::InstalledFile;
 pub use format_1::Format1Entry;
 pub use hunks::with_text;
 pub use line_ends::{LineEnd, with_hash};
+pub use manifest::Manifest;
 pub use record::{Record, Records};
 pub use rewrite::{Reversal, Rewrite};

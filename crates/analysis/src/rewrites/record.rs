@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calls::DEFAULT_COMMAND;
 use super::format_1::Format1Entry;
+use super::manifest::Manifest;
 use super::rewrite::Rewrite;
 
 const APPLY_HEADING: &str = "\
@@ -41,6 +42,8 @@ pub struct Records {
     pub adopt: Record,
     /// What `apply` changed.
     pub apply: Record,
+    /// It settles whether a file that `apply` changed has been replaced by an update since.
+    pub(super) manifest: Manifest,
     root: Utf8PathBuf,
     /// Each record as it was loaded, with the bytes of its file.
     loaded: [(Record, Option<Vec<u8>>); 2],
@@ -81,7 +84,15 @@ impl Records {
         let root = project.root();
         let loaded = [Kind::Adopt.load(root)?, Kind::Apply.load(root)?];
         let (adopt, apply) = (loaded[0].0.clone(), loaded[1].0.clone());
-        Ok(Self { adopt, apply, root: root.to_owned(), loaded })
+        // Without one, the files' content has to tell.
+        let manifest = if apply.files.is_empty() { None } else { Manifest::load(project).ok() };
+        Ok(Self {
+            adopt,
+            apply,
+            manifest: manifest.unwrap_or_default(),
+            root: root.to_owned(),
+            loaded,
+        })
     }
 
     /// The project's root.
@@ -101,6 +112,12 @@ impl Records {
         let has_entry = || self.adopt.names().any(|name| self.root.join(name).starts_with(root));
         let command = self.adopt.skills.get(self.name_of(root)).map(String::as_str);
         command.or_else(|| has_entry().then_some(DEFAULT_COMMAND))
+    }
+
+    /// The command that `adopt` wrote into the skill at `root`, or else would write.
+    pub fn command_for(&self, root: &Utf8Path) -> &str {
+        let elsewhere = || self.adopt.skills.values().next().map(String::as_str);
+        self.adopted_command(root).or_else(elsewhere).unwrap_or(DEFAULT_COMMAND)
     }
 
     /// Plans to write each record that has changed, or to remove it if it is empty.

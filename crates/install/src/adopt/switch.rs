@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::str::FromStr;
 
 use render_skill_analysis::launcher::Action;
-use render_skill_analysis::rewrites::calls::{self, DEFAULT_COMMAND};
-use render_skill_analysis::rewrites::{InstalledFile, Records};
+use render_skill_analysis::rewrites::calls;
+use render_skill_analysis::rewrites::{InstalledFile, Manifest, Records};
 use render_skill_core::files::{Plan, layout};
 use render_skill_core::{Project, Result};
 
 use super::left_alone::{self, LeftAlone};
-use crate::manifest::Manifest;
 use crate::selection::Selection;
 
 /// The module that all three scripts import.
@@ -69,10 +68,7 @@ pub fn switch(
     let mut record = records.adopt.clone();
     let mut changes = BTreeMap::new();
     for skill in &selection.skills {
-        let elsewhere = || records.adopt.skills.values().next().map(String::as_str);
-        let given = launcher.map(|launcher| launcher.0.as_str());
-        let command = given.or_else(|| records.adopted_command(skill.root())).or_else(elsewhere);
-        let command = command.unwrap_or(DEFAULT_COMMAND);
+        let command = launcher.map_or(records.command_for(skill.root()), |launcher| &launcher.0);
         record.skills.insert(records.name_of(skill.root()).to_owned(), command.to_owned());
         for file in records.files_of(skill.root())?.into_values() {
             let (Some(current), Some(before)) = (&file.current, &file.before_adopt) else {

@@ -1,14 +1,13 @@
 //! Plans `adopt --undo`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use render_skill_analysis::rewrites::calls::{self, DEFAULT_COMMAND};
-use render_skill_analysis::rewrites::{LineEnd, Records, Reversal};
+use render_skill_analysis::rewrites::{InstalledFile, LineEnd, Manifest, Records, Reversal};
 use render_skill_core::files::{self, Plan};
 use render_skill_core::{Project, Result};
 
-use crate::manifest::Manifest;
 use crate::selection::Selection;
 
 /// What becomes of a file that `adopt` had changed.
@@ -68,6 +67,10 @@ pub fn undo(
         }
         outcomes.push((name.clone(), outcome));
     }
+    for file in unrecorded_copies(&records, selection).into_values() {
+        outcomes.push((file.name, Undone::Restored));
+        plan.change(&file.path, file.current, file.before_adopt);
+    }
     for skill in records.adopt.skills.keys() {
         let is_inside = |name: &String| Utf8Path::new(name).starts_with(skill);
         if selection.covers(&resolve(skill)?) && !record.names().any(is_inside) {
@@ -78,6 +81,17 @@ pub fn undo(
     records.adopt = record;
     records.save(plan)?;
     Ok(outcomes)
+}
+
+/// Files that were copied from switched ones. Left switched, they would make equal skills differ.
+fn unrecorded_copies(records: &Records, selection: &Selection) -> BTreeMap<String, InstalledFile> {
+    let readable = selection.skills.iter().filter_map(|skill| records.files_of(skill.root()).ok());
+    let copies = readable.flat_map(BTreeMap::into_values).filter(|file| {
+        file.before_adopt != file.current
+            && !records.adopt.files.contains_key(&file.name)
+            && selection.may_write(&file.path)
+    });
+    copies.map(|file| (file.name.clone(), file)).collect()
 }
 
 fn commands(records: &Records) -> impl Iterator<Item = &str> {

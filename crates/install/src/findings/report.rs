@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use render_skill_analysis::parallel;
-use render_skill_analysis::rewrites::Records;
+use render_skill_analysis::rewrites::{Manifest, Records};
 use render_skill_core::{Project, Result, SkillFolder};
 use render_skill_report::Finding;
 
 use super::{config, hand_edits, own_scripts, patches, scripts};
 use crate::apply::{PatchedKeys, Survey};
-use crate::manifest::Manifest;
 use crate::selection::Selection;
 use crate::write;
 

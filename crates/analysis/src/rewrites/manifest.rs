@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use render_skill_analysis::rewrites::{LineEnd, with_hash};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::limits::FILE_BYTES;
 use render_skill_core::files::{self, layout};
 use render_skill_core::{Diagnostic, Project, Result};
 use serde::Deserialize;
+
+use super::line_ends::{LineEnd, with_hash};
 
 /// Hashes by path. A path leads from `_bmad/`, where the installer gathers a skill before it copies
 /// it to each host's folder.
@@ -36,12 +37,21 @@ impl Manifest {
     }
 
     /// The files of a skill, by their names in it, each with its hash.
-    pub fn files_of<'a>(&'a self, skill: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    pub fn files_of<'a>(
+        &'a self,
+        skill: &str,
+    ) -> impl Iterator<Item = (&'a str, &'a str)> + use<'a> {
         let folder = format!("/{skill}/");
         let below = move |(path, hash): (&'a String, &'a String)| {
             Some((path.split_once(&folder)?.1, hash.as_str()))
         };
         self.0.iter().filter_map(below).filter(|(name, _)| files::stays_inside(name))
+    }
+
+    /// Whether these are the shipped bytes of this file of this skill, line ends aside.
+    pub fn is_shipped(&self, skill: &str, name: &str, bytes: &[u8]) -> bool {
+        self.files_of(skill)
+            .any(|(listed, hash)| listed == name && with_hash(bytes, hash).is_some())
     }
 
     /// The shared scripts that differ from what was shipped, by their paths from the project.
@@ -59,7 +69,10 @@ impl Manifest {
 
     /// Whether these are the bytes of some shipped file, line ends aside.
     pub fn has_content(&self, bytes: &[u8]) -> bool {
-        let hashes = [LineEnd::Lf, LineEnd::CrLf].map(|end| files::sha256(&end.convert(bytes)));
-        self.0.values().any(|hash| hashes.contains(hash))
+        let is_listed = |end: LineEnd| {
+            let hash = files::sha256(&end.convert(bytes));
+            self.0.values().any(|shipped| *shipped == hash)
+        };
+        !self.0.is_empty() && [LineEnd::Lf, LineEnd::CrLf].into_iter().any(is_listed)
     }
 }
