@@ -8,6 +8,7 @@ pub mod assignments;
 pub mod catalog;
 pub mod explorer;
 pub mod git;
+pub mod hidden;
 pub mod installed;
 pub mod launcher;
 pub mod parallel;

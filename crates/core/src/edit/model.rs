@@ -206,6 +206,15 @@ impl fmt::Display for Target {
     }
 }
 
+impl fmt::Display for Part {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Find { text, .. } => f.write_str(&quoted(text)),
+            Self::Block(text) => write!(f, "the block with {}", quoted(text)),
+        }
+    }
+}
+
 /// As a reader would say it: `replace "No push." in step-03.md`.
 impl fmt::Display for Edit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -215,11 +224,7 @@ impl fmt::Display for Edit {
             Action::Move(..) => "move",
             action => action.name(),
         })?;
-        match &self.part {
-            Some(Part::Find { text, .. }) => write!(f, " {} in", quoted(text))?,
-            Some(Part::Block(text)) => write!(f, " the block with {} in", quoted(text))?,
-            None => {}
-        }
+        self.part.iter().try_for_each(|part| write!(f, " {part} in"))?;
         write!(f, " {}", self.target)
     }
 }

@@ -33,6 +33,16 @@ pub fn spliced(text: &str, splices: &[Splice]) -> String {
     result + &text[copied..]
 }
 
+/// The part of a text that an edit is aimed at, with `{skill-root}` as typed. Where that is there
+/// several times, as in the branches of a template, it is the whole text.
+pub fn target_text<'a>(edit: &Edit, text: &'a str) -> Option<&'a str> {
+    match (TextEdit { edit, root: SKILL_ROOT }).locate(text, &mut Budget::default()) {
+        Ok(places) => places.first().map(|place| text[place.clone()].trim_end()),
+        Err(Failure::Ambiguous(_)) => Some(text),
+        Err(Failure::Miss(_) | Failure::Fault(_)) => None,
+    }
+}
+
 /// An edit, ready to be made in texts.
 pub struct TextEdit<'a> {
     pub edit: &'a Edit,

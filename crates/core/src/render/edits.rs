@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::context::RenderContext;
 use super::locked_text::LockedText;
-use super::other_routes;
 use super::record::Link;
 use super::rendered::Content;
+use super::source_view::{OtherTags, SourceView};
 use crate::diagnostic::{Code, Result};
+use crate::dialect::Dialect;
 use crate::edit::Edit;
 use crate::files::layout::{ENTRY, SKILL_ROOT};
 use crate::patch::{EditOutcome, FileEditor, Texts, is_rendered_file, links};
@@ -30,7 +31,7 @@ pub fn make(context: &RenderContext, files: &mut BTreeMap<String, Content>) -> R
     let names: Vec<&str> = context.skill.sources().keys().map(String::as_str).collect();
     let unedited: Texts =
         files.iter().map(|(name, content)| (name.clone(), content.shared_text())).collect();
-    let source_of = |name: &str| other_routes::possible_text(context, name);
+    let source_of = |name: &str| on_other_routes(context, name);
     let mut editor = FileEditor::new(unedited.clone(), root, &names, &source_of);
     let locked = LockedText::of(context);
     for (layer, edit) in file_edits {
@@ -64,6 +65,21 @@ pub fn make(context: &RenderContext, files: &mut BTreeMap<String, Content>) -> R
         }
     }
     Ok(())
+}
+
+/// An activation cannot afford to try the other routes, so an edit whose target it does not see
+/// settles for seeing it in the source. `check` tries them. The token dialect has only one.
+fn on_other_routes(context: &RenderContext, name: &str) -> Option<String> {
+    let view = SourceView {
+        skill: &context.skill,
+        values: &context.customization,
+        config: Some(&context.config),
+        project_root: &context.project_root,
+        skill_root: &context.skill_root,
+        snapshot_root: &context.snapshot_root,
+        other_tags: OtherTags::Appended,
+    };
+    (context.skill.dialect() == Dialect::Jinja).then(|| view.text(name))?
 }
 
 /// Forgets the links that edits took out, and records those that they put in.

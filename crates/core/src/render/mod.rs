@@ -7,10 +7,10 @@ mod context;
 mod edits;
 mod host;
 mod locked_text;
-mod other_routes;
 mod record;
 mod rendered;
 mod renderer;
+mod source_view;
 mod tokens;
 
 pub use context::Tolerance;
@@ -18,3 +18,4 @@ pub use record::{Link, Record};
 pub(crate) use rendered::Content;
 pub use rendered::Rendered;
 pub use renderer::{Renderer, SNAPSHOT_PLACEHOLDER, Trace};
+pub use source_view::SourceView;

@@ -1,0 +1,84 @@
+//! Each thing that the shared layers ask of a skill.
+
+use std::sync::Arc;
+
+use render_skill_core::edit::{Action, Edit, Part, item_name};
+use render_skill_core::layers::{Layer, Reach, Stack};
+use render_skill_core::value::{self, Node, Origin, key_field};
+
+use super::address::Address;
+
+/// One value, entry or edit of a shared override or patch.
+pub struct SharedChange {
+    pub address: Address,
+    /// Where it is written.
+    pub origin: Origin,
+    /// The team's text or value; `None` for a removal or a move.
+    pub content: Option<Node>,
+    /// The edit, if it is one.
+    pub edit: Option<Arc<Edit>>,
+    /// How its patch file reaches the skill; `None` in an override file.
+    pub reach: Option<Reach>,
+    /// It takes the place of whatever is shipped at its address. Where a later change does the
+    /// same, only that one counts.
+    pub hides: bool,
+}
+
+impl SharedChange {
+    /// Whether it is an entry of a list, which adds to the list unless one of its name is shipped.
+    pub fn is_entry(&self) -> bool {
+        self.edit.is_none() && self.content.as_ref().is_some_and(|node| node.as_table().is_some())
+    }
+
+    /// Whether a skill that lacks its target is passed over, rather than halted.
+    pub fn may_pass_over(&self) -> bool {
+        let may_miss = |edit: &Arc<Edit>| {
+            !matches!(edit.action, Action::Create(_))
+                && (edit.optional || self.reach == Some(Reach::Glob))
+        };
+        self.edit.as_ref().is_some_and(may_miss)
+    }
+}
+
+/// The changes of a stack's shared layers, the lowest first.
+pub fn shared_changes(stack: &Stack) -> Vec<SharedChange> {
+    let shared = stack.layers().iter().filter(|layer| layer.scope().is_shared());
+    let mut changes: Vec<SharedChange> =
+        shared.flat_map(|layer| of_values(layer).chain(of_edits(layer))).collect();
+    let mut hidden = std::collections::BTreeSet::new();
+    for change in changes.iter_mut().rev().filter(|change| change.hides) {
+        change.hides = hidden.insert(change.address.clone());
+    }
+    changes
+}
+
+fn of_values(layer: &Layer) -> impl Iterator<Item = SharedChange> {
+    value::leaves(layer.table()).into_iter().flat_map(|(key, node)| {
+        let change = |item: Option<&str>, node: &Node, hides| SharedChange {
+            address: Address::of_value(&key, item),
+            origin: node.origin.clone(),
+            content: Some(node.clone()),
+            edit: None,
+            reach: layer.reach(),
+            hides,
+        };
+        match node.as_list() {
+            Some(entries) if key_field(entries.iter()).is_some() => {
+                entries.iter().map(|entry| change(item_name(entry), entry, true)).collect()
+            }
+            items => vec![change(None, node, items.is_none())],
+        }
+    })
+}
+
+fn of_edits(layer: &Layer) -> impl Iterator<Item = SharedChange> {
+    layer.edits().iter().map(|edit| SharedChange {
+        address: Address::of_edit(edit),
+        origin: edit.origin.clone(),
+        content: edit.action.content().cloned(),
+        edit: Some(edit.clone()),
+        reach: layer.reach(),
+        // What `find` replaces is spelled out in the edit, which halts if that text changes.
+        hides: edit.action.hides() && !matches!(edit.part, Some(Part::Find { .. })),
+    })
+}

@@ -1,0 +1,114 @@
+//! A skill as its author shipped it.
+
+use std::cell::OnceCell;
+
+use render_skill_core::edit::{self, Edit, Target, find::same_words, item_name};
+use render_skill_core::files::{self, Syntax, join_slash, layout};
+use render_skill_core::patch::is_rendered_file;
+use render_skill_core::render::SourceView;
+use render_skill_core::value::{self, Node, Scope, json};
+use render_skill_core::{Customization, Dialect, Layer, Project, Result, Skill};
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+use super::changes::SharedChange;
+use crate::installed::InstalledSkill;
+use crate::rewrites::Records;
+
+/// A shipped string, entry, list, section or file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct ShippedText(pub Json);
+
+impl ShippedText {
+    /// A value as it would be hidden.
+    pub fn of(node: &Node) -> Self {
+        Self(json::to_json(&node.value))
+    }
+
+    /// As lines for a diff: text as it is, and an entry or a list as TOML.
+    pub fn to_lines(&self) -> String {
+        let text = match &self.0 {
+            Json::String(text) => text.clone(),
+            Json::Object(_) => toml::to_string(&self.0).unwrap_or_default(),
+            Json::Array(items) => items.iter().map(|item| Self(item.clone()).to_lines()).collect(),
+            other => other.to_string(),
+        };
+        if text.is_empty() || text.ends_with('\n') { text } else { text + "\n" }
+    }
+}
+
+/// One version of a skill without the project's changes, those of `apply` and `adopt` included.
+pub struct Shipped<'a> {
+    project: &'a Project,
+    skill: &'a InstalledSkill,
+    defaults: Customization,
+    sources: OnceCell<Result<Skill>>,
+    records: OnceCell<Result<Records>>,
+}
+
+impl<'a> Shipped<'a> {
+    /// `project` is the version of the project that `skill` lies in.
+    pub fn load(project: &'a Project, skill: &'a InstalledSkill) -> Result<Self> {
+        let customize = join_slash(skill.folder.root(), layout::CUSTOMIZE);
+        let layer: Option<Layer> = project.layer(Scope::Shipped, &customize)?;
+        let defaults = Customization::new(layer)?;
+        Ok(Self { project, skill, defaults, sources: OnceCell::new(), records: OnceCell::new() })
+    }
+
+    /// What is shipped where a change is aimed, if anything is.
+    ///
+    /// For a rendered file it is the source, so that it holds every route and no project's config.
+    pub fn text_at(&self, change: &SharedChange) -> Result<Option<ShippedText>> {
+        let within = |text: &str, edit: &Edit| {
+            edit::target_text(edit, text).map(|part| ShippedText(part.into()))
+        };
+        Ok(match (change.address.target(), change.edit.as_deref()) {
+            (Target::File { name, .. }, edit) => {
+                self.file(&name)?.and_then(|text| within(&text, edit?))
+            }
+            (Target::Value { key, item, field }, edit) => {
+                let node = value::get(self.defaults.merged(), &key);
+                let node = item.iter().try_fold(node, |list, name| {
+                    let is_named =
+                        |item: &&Node| item_name(item).is_some_and(|own| same_words(own, name));
+                    Some(list?.as_list()?.iter().find(is_named))
+                });
+                let node = field.iter().fold(node.flatten(), |entry, field| entry?.field(field));
+                match edit.filter(|edit| edit.part.is_some()) {
+                    Some(edit) => node.and_then(|node| within(node.as_str()?, edit)),
+                    None => node.map(ShippedText::of),
+                }
+            }
+        })
+    }
+
+    /// The dialect in which the text at a change's address is written, if it is a template.
+    pub fn dialect_at(&self, change: &SharedChange) -> Option<Dialect> {
+        self.sources_for(change.address.file.as_deref()?)?.ok().map(Skill::dialect)
+    }
+
+    fn sources_for(&self, name: &str) -> Option<Result<&Skill>> {
+        let load = || {
+            self.sources
+                .get_or_init(|| Skill::load(&self.skill.folder))
+                .as_ref()
+                .map_err(Clone::clone)
+        };
+        (self.skill.is_rendered && is_rendered_file(name)).then(load)
+    }
+
+    fn file(&self, name: &str) -> Result<Option<String>> {
+        if let Some(skill) = self.sources_for(name) {
+            return Ok(SourceView::portable(skill?, &self.defaults).text(name));
+        }
+        let records = self
+            .records
+            .get_or_init(|| Records::load(self.project))
+            .as_ref()
+            .map_err(Clone::clone)?;
+        let file = records.file(self.skill.folder.root(), name)?;
+        let decode = |bytes| files::decode(&file.name, None, bytes, Syntax::Markdown);
+        Ok(file.shipped()?.map(decode).transpose()?.map(|document| document.text.to_string()))
+    }
+}
