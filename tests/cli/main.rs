@@ -2,6 +2,8 @@
 
 mod adopt;
 mod apply;
+mod blame;
+mod blame_properties;
 mod branches;
 mod check;
 mod check_overrides;

@@ -2,6 +2,7 @@
 
 mod adopt;
 mod apply;
+mod blame;
 mod check;
 mod completions;
 mod diff;
@@ -44,6 +45,8 @@ pub struct Cli {
 pub enum Command {
     /// Show which layer set each value, what it shadowed and who reads it
     Explain(explain::Args),
+    /// Show who wrote each line that the agent is told
+    Blame(blame::Args),
     /// Show what overrides change in what the agent is told
     Preview(preview::Args),
     /// Check that every skill renders on every route, and that overrides apply
@@ -80,6 +83,7 @@ impl Cli {
         let is_resolver = matches!(command, Command::Resolve(_) | Command::ResolveConfig(_));
         let result = match command {
             Command::Explain(args) => args.run(),
+            Command::Blame(args) => args.run(),
             Command::Preview(args) => args.run(),
             Command::Check(args) => args.run(),
             Command::Export(args) => args.run(),

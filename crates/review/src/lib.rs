@@ -4,6 +4,7 @@
 
 #![allow(missing_docs)]
 
+pub mod blame;
 pub mod check;
 pub mod compare;
 pub mod explain;

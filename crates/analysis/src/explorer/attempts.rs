@@ -56,6 +56,12 @@ impl Explorer {
         Self { marked: Some(marked), ..self }
     }
 
+    /// The same, with the origins of all text in each attempt's `record.traces`. They count the
+    /// bytes of files that are not portable.
+    pub fn with_origins(self) -> Self {
+        Self { renderer: self.renderer.tracing(Detail::Origins), ..self }
+    }
+
     pub fn skill(&self) -> &Skill {
         self.renderer.skill()
     }

@@ -16,7 +16,8 @@ pub type Sources = IndexMap<String, Arc<Document>>;
 pub const NAMES: [&str; 6] =
     ["workflow", "agent", "config", "initiative_folder", "rendered", "halt"];
 
-pub(crate) fn place_in(sources: &Sources, source: &str, line: usize) -> Place {
+/// A line of one of these sources.
+pub fn place_in(sources: &Sources, source: &str, line: usize) -> Place {
     match sources.get(source) {
         Some(source) => Place::on_line(source, line),
         None => Place::on_line(&Document::named(source, None), line),

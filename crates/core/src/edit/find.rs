@@ -8,6 +8,11 @@ use super::budget::Budget;
 use crate::diagnostic::Result;
 
 /// Every place where `wanted` stands in `text`, in order. Places may overlap.
+pub fn places(text: &str, wanted: &str) -> Result<Vec<Range<usize>>> {
+    matches(text, wanted, &mut Budget::default())
+}
+
+/// As [`places`], as a part of the work of several edits.
 pub(crate) fn matches(text: &str, wanted: &str, budget: &mut Budget) -> Result<Vec<Range<usize>>> {
     let words: Vec<&str> = wanted.split_whitespace().collect();
     let Some((first, others)) = words.split_first() else { return Ok(Vec::new()) };

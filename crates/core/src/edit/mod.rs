@@ -17,6 +17,6 @@ pub(crate) use miss::{Failure, Miss, Missing};
 pub use model::{Action, Edit, Part, Side, Target};
 pub(crate) use parse::parse_edit;
 pub(crate) use text::TextEdit;
-pub use text::{Splice, spliced, target_text};
+pub use text::{Splice, spliced, splices_in_value, target_text};
 pub use values::item_name;
 pub(crate) use values::{Effect, edit_values};

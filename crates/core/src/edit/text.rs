@@ -43,6 +43,11 @@ pub fn target_text<'a>(edit: &Edit, text: &'a str) -> Option<&'a str> {
     }
 }
 
+/// What an edit changes in a string value, if its target is there.
+pub fn splices_in_value(edit: &Edit, text: &str) -> Option<Vec<Splice>> {
+    TextEdit { edit, root: SKILL_ROOT }.splices(text, &mut Budget::default()).ok()
+}
+
 /// An edit, ready to be made in texts.
 pub struct TextEdit<'a> {
     pub edit: &'a Edit,

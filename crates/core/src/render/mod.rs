@@ -7,6 +7,7 @@ mod context;
 mod edits;
 mod host;
 mod locked_text;
+mod origins;
 mod record;
 mod rendered;
 mod renderer;

@@ -40,7 +40,8 @@ pub struct Record {
     pub edits: Vec<EditRecord>,
     /// The units of work that the templates took, which are the same on any machine.
     pub work: usize,
-    /// For each Jinja source, what its render did, if the renderer was asked to trace.
+    /// For each source, what its render did, if the renderer was asked to trace. The token
+    /// dialect has only origins to report.
     pub traces: BTreeMap<String, render_skill_jinja::Trace>,
 }
 

@@ -8,6 +8,7 @@ use render_skill_jinja::{Detail, Literal, Run, Stretch, Templates};
 use super::blame;
 use super::context::{self, RenderContext, Tolerance};
 use super::edits;
+use super::origins::TokenOrigins;
 use super::record::Record;
 use super::rendered::{Content, Rendered};
 use super::tokens;
@@ -140,7 +141,15 @@ impl Renderer {
         room: usize,
     ) -> Result<String> {
         let text = match &self.templates {
-            None => tokens::render(source, context, room)?,
+            None if self.detail == Some(Detail::Origins) => {
+                let mut origins = TokenOrigins::new(&source.name, &context.config);
+                let text = tokens::render(source, context, room, |text, token| {
+                    origins.wrote(text, token)
+                })?;
+                context.state().record.traces.insert(source.name.clone(), origins.finish());
+                text
+            }
+            None => tokens::render(source, context, room, |_, _| {})?,
             Some(templates) => {
                 let text = match self.detail {
                     None => templates.render(&source.name, run),

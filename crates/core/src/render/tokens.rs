@@ -8,11 +8,13 @@ use crate::dialect::tokens::{Token, scan};
 use crate::source::{Document, Place};
 use crate::value::KeyPath;
 
-/// Renders a source, stopping once the output is longer than `room`.
+/// Renders a source, stopping once the output is longer than `room`. `wrote` is told of each piece
+/// of the output, and of the token that it stands for.
 pub(super) fn render(
     source: &Arc<Document>,
     context: &RenderContext,
     room: usize,
+    mut wrote: impl FnMut(&str, Option<&Token<'_>>),
 ) -> Result<String> {
     let text = &*source.text;
     // With room for the values, since growing would double it.
@@ -22,15 +24,18 @@ pub(super) fn render(
         let prose = &text[copied..span.start];
         line += memchr::memchr_iter(b'\n', prose.as_bytes()).count();
         output.push_str(prose);
+        wrote(prose, None);
         let replacement = replacement(&token, context, &source.name, line)
             .map_err(|fault| fault.at(Place::spanning(source, span.clone())))?;
         output.push_str(&replacement);
+        wrote(&replacement, Some(&token));
         copied = span.end;
         if output.len() > room {
             break;
         }
     }
     output.push_str(&text[copied..]);
+    wrote(&text[copied..], None);
     Ok(output)
 }
 

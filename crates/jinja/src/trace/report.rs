@@ -74,7 +74,7 @@ pub struct ValueOrigin {
 }
 
 /// One step into a list or a record.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Step {
     /// An item, from 0.
     Item(usize),

@@ -1,0 +1,103 @@
+//! `blame`: who wrote each line that an agent is told.
+
+use std::path::PathBuf;
+
+use render_skill_analysis::installed::{self, InstalledSkill};
+use render_skill_analysis::parallel;
+use render_skill_analysis::rewrites::Records;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::source::text::{counted, is_blank, one_line};
+use render_skill_core::{Diagnostic, Result, files};
+use render_skill_review::blame::{self, Query, SkillBlame};
+
+use crate::args::{Lookup, NoUser, OneRun, TextOrJson};
+use crate::output::{self, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// One file, by its path from the skill's folder [default: all that the agent is told]
+    #[arg(requires = "skill")]
+    file: Option<String>,
+
+    /// The skill: its folder, or its name [default with --find: all of the project's]
+    #[arg(short, long, required_unless_present = "find")]
+    skill: Option<PathBuf>,
+
+    /// Only the lines that hold this text, on any route. White space matches any white space
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = some_text)]
+    find: Option<String>,
+
+    #[command(flatten)]
+    one_run: OneRun,
+
+    #[command(flatten)]
+    no_user: NoUser,
+
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: TextOrJson,
+
+    #[command(flatten)]
+    lookup: Lookup,
+}
+
+fn some_text(text: &str) -> std::result::Result<String, &'static str> {
+    if is_blank(text) { Err("give some words to look for") } else { Ok(text.to_owned()) }
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        if self.skill.is_none() && self.one_run.set.len() + self.one_run.overrides.len() > 0 {
+            return Err(Diagnostic::new(Code::Usage, "--set and --overrides are for one skill")
+                .with_help("name it with --skill"));
+        }
+        let project = self.no_user.open(&self.lookup)?;
+        let skills =
+            installed::select_with_overridden(&project, self.skill.as_slice(), &self.lookup.roots)?;
+        project.patches()?;
+        let (records, config) = (Records::load(&project)?, project.config());
+        let results = parallel::map(&skills, |skill| {
+            let values = self.one_run.apply(&project, project.customization(&skill.folder)?)?;
+            let file = self.file.as_deref().map(|file| name_in(skill, file));
+            let query = Query { file: file.as_deref(), find: self.find.as_deref() };
+            blame::blame(&project, &records, skill, (&values, &config), query)
+        });
+
+        let (mut blamed, mut is_complete) = (Vec::new(), true);
+        for (skill, result) in skills.iter().zip(results) {
+            match result {
+                Ok(lines) => blamed.push(lines),
+                Err(fault) if self.skill.is_some() => return Err(fault),
+                Err(fault) => {
+                    is_complete = false;
+                    let label = one_line(&skill.label);
+                    output::tell(&format!("error: could not search {label}: {fault}"));
+                }
+            }
+        }
+        match self.format {
+            TextOrJson::Text => {
+                output::print_styled(&blame::to_text(&blamed, self.find.is_some()))?
+            }
+            TextOrJson::Json => output::print_json(&blame::to_json(&blamed, project.root()))?,
+        }
+        let mut notes: Vec<&String> = blamed.iter().flat_map(|skill| &skill.notes).collect();
+        notes.dedup();
+        notes.into_iter().for_each(|note| output::tell(&format!("note: {}", one_line(note))));
+        let found_nothing = blamed.iter().all(SkillBlame::is_empty);
+        if found_nothing {
+            let what = if self.find.is_some() { "No line holds that text" } else { "No lines" };
+            output::tell(&format!("{what} in {}.", counted(blamed.len(), "skill")));
+        }
+        Ok(if is_complete { Status::findings_if(found_nothing) } else { Status::CouldNotRun })
+    }
+}
+
+/// A file's name in the skill. A path from the working directory, as a shell completes it, will do.
+fn name_in(skill: &InstalledSkill, file: &str) -> String {
+    let root = skill.folder.root();
+    match files::resolve(file.as_ref()) {
+        Ok(path) if path.starts_with(root) => files::relative(&path, root).to_owned(),
+        _ => file.replace('\\', "/").trim_start_matches("./").to_owned(),
+    }
+}

@@ -1,0 +1,156 @@
+//! Who wrote the files that an agent reads where they are installed.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use render_skill_analysis::installed::InstalledSkill;
+use render_skill_analysis::rewrites::{InstalledFile, Records};
+use render_skill_core::edit::Edit;
+use render_skill_core::files::layout::{SKILL_FILE, SKILL_ROOT};
+use render_skill_core::files::{self, Syntax};
+use render_skill_core::layers::{Layer, Stack};
+use render_skill_core::patch::{self, EditRecord, Texts};
+use render_skill_core::source::Document;
+use render_skill_core::{Place, Result};
+use similar::{Algorithm, DiffTag};
+
+use super::author::{Author, Kind};
+use super::authorship::Authorship;
+use super::page::Page;
+use super::rendered::edited;
+use super::values::ValueAuthors;
+
+/// The Markdown of a skill that is not rendered, or the `SKILL.md` of one that is.
+pub struct InstalledFiles<'a> {
+    files: BTreeMap<String, InstalledFile>,
+    stack: &'a Stack,
+    /// The files as `apply` would write them today, and what each edit would do.
+    patched: Texts,
+    edits: Vec<EditRecord>,
+    /// Why the files do not say what the patches ask for, if they do not.
+    pub notes: Vec<String>,
+}
+
+impl<'a> InstalledFiles<'a> {
+    pub fn read(records: &Records, skill: &InstalledSkill, stack: &'a Stack) -> Result<Self> {
+        let is_read_in_place = |name: &str| !(skill.is_rendered && patch::is_rendered_file(name));
+        let is_applied = |layer: &Layer, edit: &Edit| {
+            layer.scope().is_shared() && edit.file().is_some_and(is_read_in_place)
+        };
+        let files = records.files_of(skill.folder.root())?;
+        let mut this = Self { files, stack, patched: Texts::new(), edits: vec![], notes: vec![] };
+        let has_edits = stack.edits().any(|(layer, edit)| is_applied(layer, edit));
+        if has_edits || this.files.values().any(was_patched) {
+            let made = this.shipped_texts().and_then(|mut texts| {
+                let edits = patch::edit_installed_files(&mut texts, stack, is_applied)?;
+                Ok((texts, edits))
+            });
+            match made {
+                Ok((texts, edits)) => {
+                    (this.patched, this.edits) = (texts, edits);
+                    this.notes.extend(this.lag(&skill.label));
+                }
+                Err(fault) => this.notes.push(format!(
+                    "what `apply` wrote into {} is blamed on the installed files, since {fault}",
+                    skill.label
+                )),
+            }
+        }
+        this.files.retain(|name, file| is_read_in_place(name) && file.current.is_some());
+        Ok(this)
+    }
+
+    /// The names of the files, `SKILL.md` first.
+    pub fn names(&self) -> Vec<&str> {
+        let mut names: Vec<&str> = self.files.keys().map(String::as_str).collect();
+        names.sort_by_key(|name| *name != SKILL_FILE);
+        names
+    }
+
+    /// One of [`Self::names`], as it is now.
+    pub fn document(&self, name: &str) -> Result<Arc<Document>> {
+        let file = &self.files[name];
+        decode(file, file.current.as_deref().unwrap_or_default())
+    }
+
+    /// A line that an edit wrote is blamed on that edit, and any other on the file itself.
+    pub fn page(&self, name: &str, document: &Arc<Document>) -> Page {
+        let itself = Author::markdown(Kind::File, Place::whole(document));
+        let own = Authorship::of_lines(document, &itself);
+        let authorship = self.with_edits(name, document, &own).unwrap_or(own);
+        Page { text: document.text.to_string(), authorship }
+    }
+
+    fn with_edits(&self, name: &str, now: &Arc<Document>, own: &Authorship) -> Option<Authorship> {
+        let file = self.files.get(name).filter(|file| was_patched(file))?;
+        let patched = self.patched.get(name)?;
+        let shipped = decode(file, file.shipped().ok()?.unwrap_or_default()).ok()?;
+        let unedited = Authorship::of(shipped.text.len(), own.at(0)?.clone());
+        let authors = ValueAuthors::new(self.stack, Kind::Value);
+        let by_edits = edited(unedited, name, &self.edits, &authors, SKILL_ROOT);
+
+        // The file may have been changed since: by `adopt`, by hand, or by an older patch.
+        let adopted = |line: &str| file.as_adopted(line.as_bytes());
+        let [expected, actual]: [Vec<&str>; 2] =
+            [patched, &now.text].map(|text| text.split_inclusive('\n').collect());
+        let [old, new]: [Vec<Vec<u8>>; 2] =
+            [&expected, &actual].map(|lines| lines.iter().map(|line| adopted(line)).collect());
+        let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
+        let equal = operations.iter().filter(|operation| operation.tag() == DiffTag::Equal);
+        let pairs = equal.flat_map(|operation| operation.old_range().zip(operation.new_range()));
+        let start_in = |text: &str, line: &str| line.as_ptr().addr() - text.as_ptr().addr();
+        Some(own.spliced(pairs.filter_map(|(old, new)| {
+            let (old, new) = (expected[old], actual[new]);
+            let (from, to) = (start_in(patched, old), start_in(&now.text, new));
+            let mut line = Authorship::default();
+            for (part, author) in by_edits.within(from..from + old.len()) {
+                let is_edit = author.kind == Kind::Edit;
+                if old == new {
+                    line.push(part.len(), if is_edit { author } else { own.at(to)? }.clone());
+                } else if is_edit && !patched[part].trim().is_empty() {
+                    // Switching a call has moved the parts of this line.
+                    return Some((to..to + new.len(), Authorship::of(new.len(), author.clone())));
+                }
+            }
+            (old == new).then_some((to..to + new.len(), line))
+        })))
+    }
+
+    fn shipped_texts(&self) -> Result<Texts> {
+        let mut texts = Texts::new();
+        for (name, file) in &self.files {
+            // A file that is not text is reported when its turn comes.
+            let text = |bytes| decode(file, bytes).map(|it| it.text.clone()).unwrap_or_default();
+            texts.extend(file.shipped()?.map(|bytes| (name.clone(), text(bytes))));
+        }
+        Ok(texts)
+    }
+
+    /// Names the files that `apply` would change.
+    fn lag(&self, skill: &str) -> Option<String> {
+        let is_behind = |name: &&String| {
+            let applied = self.files.get(*name).and_then(|file| {
+                Some(decode(file, file.before_adopt.as_deref()?).map(|it| it.text.clone()))
+            });
+            applied.map(Result::unwrap_or_default).as_ref() != self.patched.get(*name)
+        };
+        let created = self.patched.keys().filter(|name| !self.files.contains_key(*name));
+        let names = self.files.keys().chain(created).filter(is_behind);
+        let names: Vec<&str> = names.map(String::as_str).collect();
+        (!names.is_empty()).then(|| {
+            format!(
+                "the installed text of {skill} ({}) is behind the patches, and is shown as it is; \
+                 run `render-skill apply`",
+                names.join(", ")
+            )
+        })
+    }
+}
+
+fn was_patched(file: &InstalledFile) -> bool {
+    !file.shipped().is_ok_and(|shipped| shipped == file.before_adopt.as_deref())
+}
+
+fn decode(file: &InstalledFile, bytes: &[u8]) -> Result<Arc<Document>> {
+    files::decode(&file.name, Some(file.path.clone()), bytes, Syntax::Markdown)
+}
