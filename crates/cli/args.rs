@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use camino::Utf8PathBuf;
 use clap::{Args, ValueEnum};
+use render_skill_analysis::installed::InstalledSkill;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
 use render_skill_core::value::Scope;
@@ -27,6 +28,16 @@ impl ProjectArg {
             None => Project::find("."),
         }
     }
+
+    /// As [`Self::open`], but where none is given or found, a folder stands in for the project.
+    pub fn open_or_stand_in(&self) -> Result<Project> {
+        match self.open() {
+            Err(fault) if self.project_root.is_none() && fault.kind() == Code::NoProject => {
+                Project::without_bmad(".")
+            }
+            opened => opened,
+        }
+    }
 }
 
 #[derive(Args)]
@@ -40,8 +51,19 @@ pub struct Lookup {
 }
 
 impl Lookup {
-    pub fn skill(&self, skill: &Path, project: &Project) -> Result<SkillFolder> {
-        SkillFolder::find(skill, Some(project), &self.roots)
+    /// A skill, and the project to render it for: the working directory's, or else the one that
+    /// the skill lies in, or else a stand-in.
+    pub fn skill(&self, skill: &Path) -> Result<(Project, SkillFolder)> {
+        let here = self.project.open_or_stand_in()?;
+        let folder = SkillFolder::find(skill, Some(&here), &self.roots)?;
+        if here.has_bmad() {
+            return Ok((here, folder));
+        }
+        match Project::find(folder.root()) {
+            Ok(around_skill) => Ok((around_skill, folder)),
+            Err(fault) if fault.kind() == Code::NoProject => Ok((here, folder)),
+            Err(fault) => Err(fault),
+        }
     }
 }
 
@@ -72,12 +94,23 @@ impl OneRun {
 
 #[derive(Args)]
 pub struct StoreArg {
-    /// Where snapshots are kept [default: $RENDER_SKILL_DIR, or the project's _bmad/render]
+    /// Where snapshots are kept [default: $RENDER_SKILL_DIR, the project's _bmad/render, or your cache folder]
     #[arg(long, value_name = "DIR")]
     render_dir: Option<PathBuf>,
 }
 
 impl StoreArg {
+    /// The store that was asked for, or else the project's, or without one the user's cache.
+    pub fn open(&self, project: impl FnOnce() -> Result<Project>) -> Result<Store> {
+        match self.chosen()? {
+            Some(store) => Ok(store),
+            None => match project()? {
+                project if project.has_bmad() => Ok(Store::of(&project)),
+                _ => Store::in_cache(),
+            },
+        }
+    }
+
     /// The store that was asked for, if any. An empty variable asks for none.
     pub fn chosen(&self) -> Result<Option<Store>> {
         let variable = || std::env::var_os("RENDER_SKILL_DIR").filter(|dir| !dir.is_empty());
@@ -111,10 +144,17 @@ pub struct NoUser {
 
 impl NoUser {
     pub fn open(&self, lookup: &Lookup) -> Result<Project> {
-        lookup
-            .project
-            .open()
-            .map(|project| if self.no_user { project.without_user() } else { project })
+        lookup.project.open().map(|project| self.applied_to(project))
+    }
+
+    /// The project that an activation of this skill would use, and the skill.
+    pub fn open_for(&self, skill: &Path, lookup: &Lookup) -> Result<(Project, InstalledSkill)> {
+        let (project, folder) = lookup.skill(skill)?;
+        Ok((self.applied_to(project), InstalledSkill::in_folder(folder)?))
+    }
+
+    fn applied_to(&self, project: Project) -> Project {
+        if self.no_user { project.without_user() } else { project }
     }
 }
 

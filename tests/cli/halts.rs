@@ -226,12 +226,13 @@ fn what_is_missing_is_named() {
     std::fs::remove_file(project.path("_bmad/config.toml")).unwrap();
     let no_config = project.halt("");
     std::fs::remove_dir(project.path("_bmad")).unwrap();
+    project.source("workflow.md", "{{ config.user_name }}");
     pinned!(
         plain + &no_config + &project.halt(""),
         str![[r#"
 HALT: `plain` has no workflow.md, so it is not a rendered skill; read its SKILL.md and follow that
 HALT: _bmad/config.toml does not exist; run the installer again, or create the file
-HALT: no _bmad/ folder in or above <PROJECT>; run this inside the project, or pass --project-root
+HALT: workflow.md:1: `config.user_name` needs a project, and there is no _bmad/ folder in or above <PROJECT>; run this inside the project, or pass --project-root
 
 "#]]
     );

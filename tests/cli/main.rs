@@ -27,6 +27,8 @@ mod lint_rendered;
 mod lint_rules;
 mod lint_support;
 mod new;
+mod no_project;
+mod partials;
 mod patch_edits;
 mod patch_files;
 mod patch_locks;

@@ -42,9 +42,9 @@ Verified 1 snapshot: 2 damaged files. The next render that needs one mends it.
 fn a_command_that_cannot_run_exits_2() {
     let project = Project::empty("project");
     pinned!(
-        project.run("snapshots list").error(2),
+        project.run("snapshots list -p .").error(2),
         str![[r#"
-error: no _bmad/ folder in or above <PROJECT>; run this inside the project, or pass --project-root
+error: <PROJECT> has no _bmad/ folder; pass the folder that holds _bmad/ as --project-root
 
 "#]]
     );

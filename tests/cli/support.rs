@@ -170,6 +170,7 @@ impl Project {
         ] {
             command.env_remove(name);
         }
+        command.env("XDG_CACHE_HOME", home.join(".cache"));
         command.env("GIT_CONFIG_NOSYSTEM", "1").env("GIT_CEILING_DIRECTORIES", &self.outside);
         command
     }

@@ -60,7 +60,11 @@ impl InstalledSkill {
 
     /// A skill that was asked for. Its Jinja counts even before its `SKILL.md` calls the renderer.
     pub fn named(skill: &Path, project: &Project, roots: &[PathBuf]) -> Result<Self> {
-        let folder = SkillFolder::find(skill, Some(project), roots)?;
+        Self::in_folder(SkillFolder::find(skill, Some(project), roots)?)
+    }
+
+    /// As [`Self::named`], once the name has been looked up.
+    pub fn in_folder(folder: SkillFolder) -> Result<Self> {
         if !lookup::has_skill_files(folder.root().as_std_path()) {
             return Err(Diagnostic::new(Code::Usage, format!("{} is not a skill", folder.root()))
                 .with_help("pass a folder that has a SKILL.md, or a folder of skills as --root"));

@@ -9,7 +9,7 @@ use render_skill_jinja::{PieceKind, pieces};
 
 /// One fault for each source whose prose has tokens. Those in a raw block are meant as text.
 pub fn stray_tokens(skill: &Skill) -> Vec<Diagnostic> {
-    let sources = || skill.sources().values().filter(|_| skill.dialect() == Dialect::Jinja);
+    let sources = || skill.templates().values().filter(|_| skill.dialect() == Dialect::Jinja);
     let mut faults = Vec::new();
     for source in sources() {
         let prose = pieces(&source.text).into_iter().filter(|it| it.kind == PieceKind::Text);

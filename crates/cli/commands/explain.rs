@@ -37,7 +37,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        let project = self.no_user.open(&self.lookup)?;
+        let project = match &self.skill {
+            Some(skill) => self.no_user.open_for(skill, &self.lookup)?.0,
+            None => self.no_user.open(&self.lookup)?,
+        };
         let key = self.key.as_deref().map(KeyPath::dotted).unwrap_or_default();
         let report = match (key.within("config"), &self.skill) {
             (Some(key), _) => self.config(&project, &key)?,

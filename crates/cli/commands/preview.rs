@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use render_skill_analysis::installed::InstalledSkill;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
 use render_skill_core::{Diagnostic, Layer, LayerKind, Result};
@@ -56,8 +55,7 @@ impl Args {
             )
             .with_help("pass a file for one of them"));
         }
-        let project = self.no_user.open(&self.lookup)?;
-        let subject = InstalledSkill::named(&self.skill, &project, &self.lookup.roots)?;
+        let (project, subject) = self.no_user.open_for(&self.skill, &self.lookup)?;
         let given = [(LayerKind::Team, &self.team), (LayerKind::User, &self.user)].into_iter();
         let stand_ins = given.filter_map(|(kind, file)| Some(load(kind, file.as_ref()?)));
         let stand_ins = stand_ins.collect::<Result<Vec<_>>>()?;

@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser, ValueEnum};
 use render_skill_analysis::launcher;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::source::suggest::{closest, did_you_mean};
-use render_skill_core::{Diagnostic, Dialect, Published, Renderer, Result, Skill, Store};
+use render_skill_core::{Diagnostic, Dialect, Published, Renderer, Result, Skill};
 use serde_json::json;
 
 use super::Cli;
@@ -80,12 +80,11 @@ pub fn activate(arguments: &[OsString]) -> Status {
 impl Args {
     fn run(self) -> Result<String> {
         self.require_version.as_deref().map(require_version).transpose()?;
-        let project = self.lookup.project.open()?;
-        let folder = self.lookup.skill(&self.skill, &project)?;
+        let (project, folder) = self.lookup.skill(&self.skill)?;
         let skill = Skill::load(&folder)?;
         let renderer = Renderer::new(&skill, &project.config()?, project.root());
         let values = self.one_run.apply(&project, project.customization(&folder)?)?;
-        let store = self.store.chosen()?.unwrap_or_else(|| Store::of(&project));
+        let store = self.store.open(|| Ok(project.clone()))?;
         let published = store.publish(&renderer, &values)?;
         if published.repaired && output::is_watched() {
             let kept = published.kept.as_ref().map(|kept| format!("; what it held is in {kept}"));

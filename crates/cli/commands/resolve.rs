@@ -7,9 +7,7 @@ use render_skill_core::diagnostic::Code;
 use render_skill_core::patch::PatchFile;
 use render_skill_core::value::json::python_object;
 use render_skill_core::value::{self, KeyPath, Table};
-use render_skill_core::{
-    Customization, Diagnostic, Layer, LayerKind, Project, Result, SkillFolder,
-};
+use render_skill_core::{Diagnostic, Project, Result, SkillFolder};
 
 use crate::args::Lookup;
 use crate::output::{self, Status};
@@ -37,27 +35,20 @@ pub struct ConfigArgs {
 impl SkillArgs {
     pub fn run(self) -> Result<Status> {
         let lookup = &self.common.lookup;
-        let is_given = lookup.project.project_root.is_some();
-        let project = match lookup.project.open() {
-            Err(fault) if !is_given && fault.kind() != Code::OtherCheckout => None,
-            opened => Some(opened?),
-        };
-        let skill = SkillFolder::find(&self.skill, project.as_ref(), &lookup.roots)?;
+        let (project, skill) = lookup.skill(&self.skill)?;
         let shipped = skill.root().join("customize.toml");
         if shipped.symlink_metadata().is_err() {
             return Err(Diagnostic::new(Code::Io, format!("{shipped} does not exist"))
                 .with_help("only a skill with a customize.toml has values to resolve"));
         }
-        let around_skill = (!is_given).then(|| Project::find(skill.root()).ok()).flatten();
-        if let (Some(chosen), Some(other)) = (&project, &around_skill) {
-            note_masked_overrides(chosen, other, &skill);
+        if lookup.project.project_root.is_none()
+            && let Ok(around_skill) = Project::find(skill.root())
+        {
+            note_masked_overrides(&project, &around_skill, &skill);
         }
-        let values = match project.or(around_skill) {
-            Some(project) => project.customization(&skill).map_err(|fault| {
-                forbid_fallback(fault, &project, |patch| patch.reach(&skill).is_some())
-            })?,
-            None => Customization::new([Layer::load(LayerKind::Default, shipped)?])?,
-        };
+        let values = project.customization(&skill).map_err(|fault| {
+            forbid_fallback(fault, &project, |patch| patch.reach(&skill).is_some())
+        })?;
         self.common.print(values.merged())
     }
 }

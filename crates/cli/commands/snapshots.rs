@@ -32,6 +32,10 @@ pub struct Common {
     #[command(flatten)]
     store: StoreArg,
 
+    /// Use the snapshots of renders outside any project [default when this is run outside one]
+    #[arg(long, conflicts_with_all = ["project_root", "render_dir"])]
+    cache: bool,
+
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: TextOrJson,
@@ -67,7 +71,10 @@ impl Command {
 
 impl Common {
     fn store(&self) -> Result<Store> {
-        self.store.chosen()?.map_or_else(|| Ok(Store::of(&self.project.open()?)), Ok)
+        if self.cache {
+            return Store::in_cache();
+        }
+        self.store.open(|| self.project.open_or_stand_in())
     }
 
     fn print(&self, text: &str, json: &Value) -> Result<()> {

@@ -123,6 +123,12 @@ impl Templates {
         self.plain.render(name, run)
     }
 
+    /// Whether a pass has rendered, included, imported or extended this template so far.
+    pub fn is_loaded(&self, name: &str, run: &Run) -> bool {
+        let (paid, _) = &*lock(&run.budget.0);
+        self.plain.library.find(name).is_some_and(|index| paid.contains_key(&index))
+    }
+
     /// Does what [`Self::render`] does, and reports on it.
     ///
     /// It always runs on the engine, where a simple template counts as a little more work.

@@ -93,11 +93,13 @@ impl<'a> ParsedSkill<'a> {
             .filter(|inner| inner.ends_with('/') && !inner.split('/').any(holds_samples))
             .collect();
         for name in files.iter().filter(|name| *name != SKILL_FILE) {
-            let source = templates.as_ref().and_then(|templates| templates.sources().get(name));
+            let source = templates.as_ref().and_then(|templates| templates.templates().get(name));
+            let is_copied = templates.as_ref().is_some_and(|t| t.assets().contains_key(name));
             let is_nested = name.match_indices('/').any(|(end, _)| nested.contains(&name[..=end]));
             match (source, Utf8Path::new(name).extension()) {
                 (Some(source), _) => self.add_page(name, Ok(source.clone()), source_kind),
                 _ if is_nested || name.ends_with("/SKILL.md") => {}
+                (_, Some("md")) if is_copied => self.add_page(name, self.decode(name), Kind::Plain),
                 (_, Some("md")) => self.add_page(name, self.decode(name), source_kind),
                 (_, Some("yaml" | "yml")) => self.add_page(name, self.decode(name), Kind::Yaml),
                 _ => {}

@@ -29,7 +29,8 @@ impl Coverage {
         let skill = renderer.skill();
         let mut missed = Lines::new();
         // The token dialect has no branches.
-        for (name, source) in skill.sources().iter().filter(|_| skill.dialect() == Dialect::Jinja) {
+        for (name, source) in skill.templates().iter().filter(|_| skill.dialect() == Dialect::Jinja)
+        {
             let has_run =
                 |position: &usize| self.0.get(name).is_some_and(|ran| ran.contains(position));
             let lines: BTreeSet<usize> = match renderer.stretches(name) {

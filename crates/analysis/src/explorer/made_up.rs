@@ -26,7 +26,7 @@ pub struct Hints(Vec<Hint>);
 
 impl Hints {
     pub fn of(skill: &Skill) -> Self {
-        let sources = skill.sources().iter().filter(|_| skill.dialect() == Dialect::Jinja);
+        let sources = skill.templates().iter().filter(|_| skill.dialect() == Dialect::Jinja);
         Self(hints(sources.map(|(name, source)| (name.as_str(), &*source.text))))
     }
 

@@ -45,7 +45,7 @@ struct Site {
 impl Site {
     fn of(halt: &Diagnostic, skill: &Skill) -> Self {
         Self {
-            source: halt.place().and_then(|place| skill.sources().get_index_of(place.file())),
+            source: halt.place().and_then(|place| skill.templates().get_index_of(place.file())),
             line: halt.place().and_then(|place| place.line()),
             is_guard: halt.kind() == Code::Guard,
         }

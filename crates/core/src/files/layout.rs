@@ -52,6 +52,8 @@ pub const SKILL_FILE: &str = "SKILL.md";
 pub const ENTRY: &str = "workflow.md";
 /// A skill's keys and their defaults.
 pub const CUSTOMIZE: &str = "customize.toml";
+/// Lists the files of a rendered skill that are copied as they are, one on each line.
+pub const NOT_RENDERED: &str = "not-rendered.txt";
 
 /// Stands for the project in config values and patches.
 pub const PROJECT_ROOT: &str = "{project-root}";

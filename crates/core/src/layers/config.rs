@@ -17,6 +17,8 @@ pub struct Config {
     stack: Stack,
     /// For each name, the way to every scalar that has it, as positions in the tables.
     scalars: Arc<HashMap<String, Vec<Vec<usize>>>>,
+    /// Where a project was looked for in vain, which is then why values are missing.
+    no_project_at: Option<Arc<str>>,
 }
 
 /// How a template names a config value.
@@ -43,7 +45,12 @@ impl Config {
     pub fn of_stack(stack: Stack) -> Self {
         let mut scalars = HashMap::new();
         index_scalars(stack.merged(), &mut Vec::new(), &mut scalars);
-        Self { stack, scalars: Arc::new(scalars) }
+        Self { stack, scalars: Arc::new(scalars), no_project_at: None }
+    }
+
+    /// The same, for a render in `folder`, which is in no project.
+    pub fn outside_a_project(self, folder: &str) -> Self {
+        Self { no_project_at: Some(folder.into()), ..self }
     }
 
     /// Its layers.
@@ -136,6 +143,13 @@ impl Config {
             None => add,
         };
         let key = shorten(&path.join("."), 120);
+        if let Some(folder) = &self.no_project_at {
+            let message = format!(
+                "`config.{key}` needs a project, and there is no _bmad/ folder in or above {folder}"
+            );
+            return Diagnostic::new(Code::MissingConfig, message)
+                .with_help("run this inside the project, or pass --project-root");
+        }
         Diagnostic::new(Code::MissingConfig, format!("`config.{key}` is not set")).with_help(help)
     }
 }

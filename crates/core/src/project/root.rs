@@ -25,6 +25,8 @@ pub const CONFIG_FILES: [(Scope, &str); 4] = [
 pub struct Project {
     root: Utf8PathBuf,
     personal: bool,
+    /// `false` for a folder that only stands in for a project.
+    has_bmad: bool,
     patches: Arc<OnceLock<Result<Patches>>>,
 }
 
@@ -68,6 +70,10 @@ impl Project {
 
     /// Loads and merges the central config, with its patches.
     pub fn config(&self) -> Result<Config> {
+        if !self.has_bmad {
+            let config = Config::new(self.patches()?.config_layers(&[])?)?;
+            return Ok(config.outside_a_project(self.root.as_str()));
+        }
         let load =
             |(scope, name): &(Scope, &str)| self.layer(*scope, &join_slash(&self.root, name));
         let [shipped, installed, team, user] = CONFIG_FILES.each_ref().map(load);
@@ -90,7 +96,7 @@ impl Project {
     }
 
     fn at(root: Utf8PathBuf) -> Self {
-        Self { root, personal: true, patches: Arc::default() }
+        Self { root, personal: true, has_bmad: true, patches: Arc::default() }
     }
 
     /// Whether `_bmad/` is there for patches alone, so that no installer ever wrote a config.
@@ -115,6 +121,21 @@ impl Project {
 
 /// Not stable: for the other crates of this workspace.
 impl Project {
+    /// What stands in for a project where `start` is in none: its repository, or else itself.
+    /// Skills have their defaults and the home's patches there.
+    pub fn without_bmad(start: impl AsRef<Path>) -> Result<Self> {
+        let (start, home) = (files::resolve(start.as_ref())?, super::search::home());
+        // A home folder under git is not the repository of all that lies below it.
+        let mut below_home = start.ancestors().take_while(|up| Some(*up) != home.as_deref());
+        let root = below_home.find(|folder| folder.join(".git").exists()).unwrap_or(&start);
+        Ok(Self { has_bmad: false, ..Self::at(root.into()) })
+    }
+
+    /// Whether it is a project, rather than a folder that stands in for one.
+    pub fn has_bmad(&self) -> bool {
+        self.has_bmad
+    }
+
     /// The patch files that count here.
     pub fn patches(&self) -> Result<&Patches> {
         let sources = PatchSources { personal: self.personal, ..PatchSources::ON_DISK };

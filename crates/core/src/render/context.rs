@@ -12,10 +12,10 @@ use serde_json::Value as Json;
 use super::record::{Link, Record};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::dialect::Dialect;
-use crate::files::layout::{PROJECT_ROOT, SKILL_ROOT};
+use crate::files::layout::{NOT_RENDERED, PROJECT_ROOT, SKILL_ROOT};
 use crate::files::limits::{self, MIB, OUTPUT_BYTES};
 use crate::layers::{Config, Customization, Naming, must_be_one_value};
-use crate::skill::Skill;
+use crate::skill::{Skill, may_be_partial};
 use crate::source::suggest::{closest, did_you_mean};
 use crate::source::text::{is_blank, shorten};
 use crate::value::json::to_json;
@@ -240,6 +240,16 @@ impl RenderContext {
     pub fn link(&self, target: &str, from: &str, line: usize) -> Result<String> {
         let sources = self.skill.sources();
         let Some(position) = sources.get_index_of(target) else {
+            if self.skill.assets().contains_key(target) && target.ends_with(".md") {
+                let message = format!("`{target}` is listed in {NOT_RENDERED}");
+                return Err(Diagnostic::new(Code::DeadLink, message)
+                    .with_help(format!("take it off that list, or write {SKILL_ROOT}/{target}")));
+            }
+            if may_be_partial(target) {
+                let message = format!("`{target}` is a partial, which has no file to link to");
+                return Err(Diagnostic::new(Code::DeadLink, message)
+                    .with_help("include it, or link to a .md file that does"));
+            }
             let mut names = sources.keys().map(String::as_str);
             let file_name = |path: &str| path.rsplit('/').next().map(str::to_owned);
             let likely = closest(target, names.clone())

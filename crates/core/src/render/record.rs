@@ -28,6 +28,8 @@ pub struct Record {
     pub values: BTreeMap<String, Json>,
     /// The first link from each rendered source to each other, in order.
     pub links: Vec<Link>,
+    /// The partials that were included or imported.
+    pub partials: Vec<String>,
     /// Faults that the tolerance let pass, by the key as the source wrote it.
     pub tolerated: BTreeMap<KeyPath, Diagnostic>,
     /// Whether the snapshot's path was handed out.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use render_skill_jinja::{Detail, Literal, Run, Stretch, Templates};
+use render_skill_jinja::{self as jinja, Detail, Literal, Run, Stretch, Templates};
 
 use super::blame;
 use super::context::{self, RenderContext, Tolerance};
@@ -84,7 +84,7 @@ impl Renderer {
         if let Some(link) = state.record.links.iter().find(|l| stays(&l.output) && !stays(&l.to)) {
             let message = format!("the link to `{}` is dead: it renders to nothing here", link.to);
             return Err(Diagnostic::new(Code::DeadLink, message)
-                .at(place_in(self.skill.sources(), &link.from, link.line))
+                .at(place_in(self.skill.templates(), &link.from, link.line))
                 .with_help("put the link under the same condition as that file"));
         }
         refuse_unread(&context.customization, &state.record)?;
@@ -162,10 +162,10 @@ impl Renderer {
                 match (text, context.state().fault.take()) {
                     (Ok(text), None) => text,
                     (Ok(_), Some(fault)) => return Err(fault.at(Place::whole(source))),
-                    (Err(error), None) => return Err(template_fault(self.skill.sources(), &error)),
+                    (Err(error), None) => return Err(self.template_fault(&source.name, &error)),
                     (Err(error), Some(fault)) => {
                         return Err(fault.at(place_in(
-                            self.skill.sources(),
+                            self.skill.templates(),
                             &error.template,
                             error.line,
                         )));
@@ -178,6 +178,24 @@ impl Renderer {
         } else {
             Ok(text)
         }
+    }
+
+    /// A source that was written to be included lacks the includer's names when rendered alone.
+    fn template_fault(&self, source: &str, error: &jinja::Error) -> Diagnostic {
+        let fault = template_fault(self.skill.templates(), error);
+        let is_included = || {
+            let outlines = self.skill.outline().templates.values().flatten();
+            outlines.flat_map(|outline| &outline.includes).any(|(name, _)| name == source)
+        };
+        if fault.kind() != Code::Undefined || source == ENTRY || !is_included() {
+            return fault;
+        }
+        let renamed = format!("{}.jinja", source.trim_end_matches(".md"));
+        let advice = format!(
+            "every .md file is also rendered alone, so if the name comes from the file that includes {source}, rename it to {renamed}"
+        );
+        let help = fault.help().map_or(advice.clone(), |other| format!("{advice}; else {other}"));
+        fault.with_help(help)
     }
 }
 
@@ -197,7 +215,7 @@ impl Renderer {
     ) -> Self {
         let templates = (skill.dialect() == Dialect::Jinja).then(|| {
             let sources =
-                skill.sources().iter().map(|(name, file)| (name.clone(), file.text.clone()));
+                skill.templates().iter().map(|(name, file)| (name.clone(), file.text.clone()));
             Templates::new(
                 sources,
                 Some(Literal { marker: SKILL_ROOT.into(), text: skill_root.into() }),
@@ -270,7 +288,13 @@ impl Renderer {
             state: Default::default(),
         });
         let run = Run::new(context.clone()).watching(snapshot_root);
-        let outcome = self.run(&context, &run);
+        let mut outcome = self.run(&context, &run);
+        for Document { name, .. } in self.skill.partials().map(Arc::as_ref) {
+            if self.templates.as_ref().is_some_and(|templates| templates.is_loaded(name, &run)) {
+                context.state().record.partials.push(name.clone());
+                outcome = self.skill.fault_of_partial(name).cloned().map_or(outcome, Err);
+            }
+        }
         let record = Record {
             work: run.work_spent(),
             snapshot_copies: run.watched_copies().filter(|_| self.templates.is_some()),

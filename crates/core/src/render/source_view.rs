@@ -120,7 +120,8 @@ impl<'a> SourceView<'a> {
 
     fn add_tag(&self, tag: &str, kind: PieceKind, depth: usize, output: &mut Output<'a>) {
         let keyword = keyword(tag).filter(|_| kind == PieceKind::Statement);
-        let named = literals(tag).filter_map(|literal| self.skill.sources().get_key_value(literal));
+        let named =
+            literals(tag).filter_map(|literal| self.skill.templates().get_key_value(literal));
         for (name, source) in named.filter(|_| depth < DEEPEST_INCLUDE) {
             match keyword {
                 Some("include") if output.seen.insert(name) => {

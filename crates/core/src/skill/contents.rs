@@ -1,5 +1,6 @@
 //! A skill's templates and assets, in memory.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -7,13 +8,15 @@ use indexmap::IndexMap;
 
 use super::folder::SkillFolder;
 use super::outline::SkillOutline;
+use super::partials::{self, may_be_partial};
 use super::walk;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::dialect::jinja::Sources;
 use crate::dialect::{self, Dialect};
-use crate::files::layout::{ENTRY, SKILL_FILE};
+use crate::files::layout::{ENTRY, NOT_RENDERED, SKILL_FILE};
 use crate::files::limits::{self, INPUT_BYTES, MIB};
 use crate::files::{self, Syntax};
+use crate::source::Document;
 
 /// A rendered skill's files, read once. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -25,39 +28,38 @@ struct Contents {
     root: Utf8PathBuf,
     dialect: Dialect,
     sources: Sources,
+    /// The sources and then the partials, if it may have any.
+    with_partials: Option<Sources>,
+    unreadable_partials: BTreeMap<String, Diagnostic>,
     assets: IndexMap<String, Arc<[u8]>>,
     outline: OnceLock<SkillOutline>,
 }
 
 impl Skill {
-    /// Reads every `*.md` but `SKILL.md` as a source, and the other files under `assets/`.
+    /// Reads every `*.md` but `SKILL.md` as a source, the `*.jinja` files that those can include,
+    /// and the other files under `assets/`.
     pub fn load(folder: &SkillFolder) -> Result<Self> {
         let root = folder.root();
         // Asked first, so that a wrong path is not walked to its end.
         if root.join(ENTRY).symlink_metadata().is_err() {
             return Err(no_entry(folder.name()));
         }
-        let files = walk::files(root, |name| is_source(name) || is_asset(name))?;
+        let files = walk::files(root, |name| {
+            can_be_listed(name) || is_asset(name) || name == NOT_RENDERED
+        })?;
+        let files: IndexMap<&str, _> = files.iter().map(|file| (&*file.name, file)).collect();
         let mut total = 0;
-        let mut read = |file: &walk::SkillFile| {
-            let bytes = file.read(root)?;
+        let read = |name: &str| {
+            let bytes = files[name].read(root)?;
             total += bytes.len() as u64;
             if total > INPUT_BYTES {
                 let limit = format!("{} MiB of input", INPUT_BYTES / MIB);
                 return Err(limits::exceeded("the skill", limit)
                     .with_help("move large files out of its sources and assets"));
             }
-            Ok(bytes)
+            Ok((Some(files[name].path.clone()), bytes))
         };
-        let mut sources = IndexMap::new();
-        for file in files.iter().filter(|file| is_source(&file.name)) {
-            let path = Some(file.path.clone());
-            let source = files::decode(&file.name, path, &read(file)?, Syntax::Markdown)?;
-            sources.insert(file.name.clone(), source);
-        }
-        let assets = files.iter().filter(|file| is_asset(&file.name));
-        let assets = assets.map(|file| Ok((file.name.clone(), read(file)?.into())));
-        Self::assemble(folder.name(), root, sources, assets)
+        Self::assemble(root, files.keys().copied().collect(), read)
     }
 
     /// A skill from memory. `root` is what `{skill-root}` stands for, and its last component is
@@ -66,45 +68,63 @@ impl Skill {
         root: impl AsRef<Utf8Path>,
         files: impl IntoIterator<Item = (&'a str, impl AsRef<[u8]>)>,
     ) -> Result<Self> {
-        let mut files: Vec<_> = files.into_iter().collect();
-        files.sort_by(|a, b| a.0.split('/').cmp(b.0.split('/')));
-        let mut sources = IndexMap::new();
-        for (name, bytes) in &files {
-            if !files::stays_inside(name) {
-                return Err(Diagnostic::new(
-                    Code::Usage,
-                    format!("`{name}` is not inside the skill"),
-                )
+        let mut files: IndexMap<&str, _> = files.into_iter().collect();
+        files.sort_by(|a, _, b, _| a.split('/').cmp(b.split('/')));
+        if let Some(name) = files.keys().find(|name| !files::stays_inside(name)) {
+            return Err(Diagnostic::new(Code::Usage, format!("`{name}` is not inside the skill"))
                 .with_help("name files from the skill's folder, without `..`"));
-            }
-            if is_source(name) {
-                let source = files::decode(*name, None, bytes.as_ref(), Syntax::Markdown)?;
-                sources.insert((*name).to_owned(), source);
-            }
         }
-        let assets = files.iter().filter(|(name, _)| is_asset(name));
-        let assets = assets.map(|(name, bytes)| Ok(((*name).to_owned(), bytes.as_ref().into())));
-        let root = root.as_ref();
-        Self::assemble(root.file_name().unwrap_or("skill"), root, sources, assets)
+        let read = |name: &str| Ok((None, files[name].as_ref().to_vec()));
+        Self::assemble(root.as_ref(), files.keys().copied().collect(), read)
     }
 
-    /// `assets` is lazy because the token dialect does not use them.
+    /// `read` gives a file's path, if it has one, and its bytes. Only what is needed is read.
     fn assemble(
-        name: &str,
         root: &Utf8Path,
-        sources: Sources,
-        assets: impl Iterator<Item = Result<(String, Arc<[u8]>)>>,
+        names: Vec<&str>,
+        mut read: impl FnMut(&str) -> Result<(Option<Utf8PathBuf>, Vec<u8>)>,
     ) -> Result<Self> {
-        if !sources.contains_key(ENTRY) {
-            return Err(no_entry(name));
-        }
-        let dialect = dialect::detect(sources.values().map(|source| &*source.text));
-        let assets = match dialect {
-            Dialect::Jinja => assets.collect::<Result<_>>()?,
-            Dialect::Tokens => IndexMap::new(),
+        let mut read_text = |name: &str| {
+            let (path, bytes) = read(name)?;
+            files::decode(name, path, &bytes, Syntax::Markdown)
         };
-        let (name, root, outline) = (name.to_owned(), root.to_owned(), OnceLock::new());
-        Ok(Self(Arc::new(Contents { name, root, dialect, sources, assets, outline })))
+        let mut not_rendered = BTreeSet::new();
+        if names.contains(&NOT_RENDERED) {
+            let list = read_text(NOT_RENDERED)?;
+            not_rendered.extend(list.text.lines().map(|line| line.trim().to_owned()));
+            not_rendered.remove(ENTRY);
+        }
+        let (copied, others): (Vec<&str>, Vec<&str>) =
+            names.into_iter().partition(|name| is_asset(name) || not_rendered.contains(*name));
+        let sources = others.iter().filter(|name| is_markdown(name));
+        let sources: Sources = sources
+            .map(|name| Ok(((*name).to_owned(), read_text(name)?)))
+            .collect::<Result<_>>()?;
+        let name = root.file_name().unwrap_or("skill").to_owned();
+        if !sources.contains_key(ENTRY) {
+            return Err(no_entry(&name));
+        }
+        let mut skill = Contents {
+            name,
+            root: root.to_owned(),
+            dialect: dialect::detect(sources.values().map(|source| &*source.text)),
+            sources,
+            with_partials: None,
+            unreadable_partials: BTreeMap::new(),
+            assets: IndexMap::new(),
+            outline: OnceLock::new(),
+        };
+        if skill.dialect == Dialect::Jinja {
+            let candidates: Vec<&str> = others.into_iter().filter(|n| may_be_partial(n)).collect();
+            if !candidates.is_empty() {
+                let all = skill.with_partials.insert(skill.sources.clone());
+                skill.unreadable_partials = partials::add_reachable(all, candidates, read_text);
+            }
+            for name in copied.into_iter().filter(|name| is_asset(name) || can_be_listed(name)) {
+                skill.assets.insert(name.to_owned(), read(name)?.1.into());
+            }
+        }
+        Ok(Self(Arc::new(skill)))
     }
 
     /// The name of its folder.
@@ -125,9 +145,24 @@ impl Skill {
         &self.0.root
     }
 
-    /// Its templates, in sorted order.
+    /// The templates that are rendered into a file each, in sorted order.
     pub fn sources(&self) -> &Sources {
         &self.0.sources
+    }
+
+    /// Its sources, and then the partials that those can include or import.
+    pub fn templates(&self) -> &Sources {
+        self.0.with_partials.as_ref().unwrap_or(&self.0.sources)
+    }
+
+    /// The partials alone.
+    pub fn partials(&self) -> impl Iterator<Item = &Arc<Document>> {
+        self.templates().values().skip(self.sources().len())
+    }
+
+    /// Why a partial could not be read. It is empty among the templates.
+    pub fn fault_of_partial(&self, name: &str) -> Option<&Diagnostic> {
+        self.0.unreadable_partials.get(name)
     }
 
     /// The files that are copied into a snapshot unchanged.
@@ -137,12 +172,17 @@ impl Skill {
 
     /// What the sources say in every branch. Worked out once, and only when asked for.
     pub fn outline(&self) -> &SkillOutline {
-        self.0.outline.get_or_init(|| SkillOutline::of(self.sources(), self.dialect()))
+        self.0.outline.get_or_init(|| SkillOutline::of(self.templates(), self.dialect()))
     }
 }
 
-fn is_source(name: &str) -> bool {
+fn is_markdown(name: &str) -> bool {
     name.ends_with(".md") && name.rsplit('/').next() != Some(SKILL_FILE)
+}
+
+/// Whether a file would be read as a template if the list of those not rendered lacked it.
+fn can_be_listed(name: &str) -> bool {
+    is_markdown(name) || may_be_partial(name)
 }
 
 fn is_asset(name: &str) -> bool {

@@ -5,8 +5,10 @@
 mod contents;
 mod folder;
 mod outline;
+mod partials;
 pub mod walk;
 
 pub use contents::Skill;
 pub use folder::SkillFolder;
 pub use outline::{Mention, SkillOutline};
+pub use partials::may_be_partial;

@@ -6,7 +6,7 @@ use std::path::Path;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::snapshot::Snapshot;
-use super::{verify, write};
+use super::{cache, verify, write};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::files::{self, layout};
 use crate::layers::Customization;
@@ -96,5 +96,13 @@ impl Store {
             _ => elsewhere.to_owned(),
         };
         Diagnostic::io("write the snapshot in", &self.root, error).with_help(help)
+    }
+}
+
+/// Not stable: for the other crates of this workspace.
+impl Store {
+    /// The store in the user's cache folder, for renders outside any project.
+    pub fn in_cache() -> Result<Self> {
+        Self::at(cache::folder()?)
     }
 }

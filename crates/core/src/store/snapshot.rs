@@ -59,7 +59,10 @@ impl Snapshot {
         let draft_folder = join_slash(&parent, &zeros);
         let draft = renderer.trace(values, draft_folder.as_str());
         let mut rendered = draft.outcome?;
-        let sources = skill.sources().iter().map(|(name, file)| (name, file.text.as_bytes()));
+        // Only the partials that were loaded, so that a script's own `.jinja` files never count.
+        let partials = draft.record.partials.iter().map(|name| (name, &skill.templates()[name]));
+        let sources =
+            skill.sources().iter().chain(partials).map(|(name, file)| (name, file.text.as_bytes()));
         let assets = skill.assets().iter().map(|(name, bytes)| (name, &**bytes));
         let source_sha256: Hashes =
             sources.chain(assets).map(|(name, bytes)| (name.clone(), sha256(bytes))).collect();

@@ -136,7 +136,7 @@ fn may_be_undefined(skill: &ParsedSkill, templates: &Skill, source: &str, name: 
     };
     let is_handed_down = templates.outline().templates.iter().any(|(includer, outline)| {
         outline.iter().flat_map(|outline| &outline.includes).any(|(target, _)| target == source)
-            && assigns(&templates.sources()[includer].text, name)
+            && assigns(&templates.templates()[includer].text, name)
     });
     is_handed_down || skill.page(source).is_some_and(is_tested)
 }

@@ -53,7 +53,7 @@ fn rejected_literals(
 ) {
     let allowed: Vec<String> = allowed.iter().map(ToString::to_string).collect();
     for (name, outline) in &templates.outline().templates {
-        let (Ok(outline), source) = (outline, &templates.sources()[name]) else { continue };
+        let (Ok(outline), source) = (outline, &templates.templates()[name]) else { continue };
         let is_about_it = |comparison: &&Comparison| match comparison.path.as_slice() {
             [alias] => is_only_alias(outline, &source.text, alias, selector),
             path => *path == *selector.path,

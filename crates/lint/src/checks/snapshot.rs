@@ -32,7 +32,7 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
 fn rendered_links(skill: &ParsedSkill, templates: &Skill, findings: &mut Findings) {
     let fault = |target: &str| {
         let names = templates.sources().keys().map(String::as_str).take(500);
-        (!templates.sources().contains_key(target) || !target.ends_with(".md")).then(|| {
+        (!templates.sources().contains_key(target)).then(|| {
             let help = "name a .md file other than SKILL.md, by its path from the skill's folder";
             let fix = closest(target, names).map_or(help.to_owned(), did_you_mean);
             (format!("the link to `{target}` names no source of this skill"), fix)

@@ -55,7 +55,7 @@ impl<'a> Render<'a> {
         let mut authorship = Authorship::default();
         let mut known = HashMap::new();
         for origin in origins {
-            let sources = self.explorer.skill().sources();
+            let sources = self.explorer.skill().templates();
             let tag = place_in(sources, &origin.template, origin.line);
             let printed = origin.value.as_ref().and_then(|value| {
                 let authors = known.entry((&value.path, &value.steps));

@@ -185,7 +185,7 @@ impl<'a> RenderedSkill<'a> {
 
     /// Points at text that a template has although no route prints it.
     fn unprinted(&self, selection: &Selection<'_>) -> Result<Option<String>> {
-        for (name, source) in self.searcher.skill().sources() {
+        for (name, source) in self.searcher.skill().templates() {
             if let Some(place) = selection.within(name, &source.text)?.first() {
                 return Ok(Some(format!(
                     "{}/{name}:{} is in the source, but on no route: a condition or an edit leaves it out",

@@ -77,7 +77,7 @@ impl<'a> Readers<'a> {
         let text = skill.subject.text();
         let resolves = !text.resolved_keys(Action::Resolve).is_empty();
         let is_template =
-            |name: &str| skill.templates.is_some_and(|it| it.sources().contains_key(name));
+            |name: &str| skill.templates.is_some_and(|it| it.templates().contains_key(name));
         let prose = text.instructions().filter(|file| resolves || !is_template(&file.name));
         let mut in_text: HashSet<&str> = prose.flat_map(|file| key_names(&file.text)).collect();
         let declared = value::leaves(skill.values.defaults());

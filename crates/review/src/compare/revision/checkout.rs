@@ -138,7 +138,10 @@ impl Checkout {
     /// Copies the git-ignored sources and assets of a tracked skill, and returns their paths.
     pub fn borrow_ignored(&self, skill: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
         let is_read = |name: &str| {
-            name.ends_with(".md") || name.starts_with("assets/") || name == "customize.toml"
+            name.ends_with(".md")
+                || name.ends_with(".jinja")
+                || name.starts_with("assets/")
+                || name == "customize.toml"
         };
         let mut borrowed = Vec::new();
         for file in walk::files(skill, is_read).unwrap_or_default() {
