@@ -280,7 +280,7 @@ fn edits_that_it_does_not_make_are_named() {
     pinned!(
         project.run("apply").ok(),
         str![[r#"
-warning: _bmad/custom/patches/me.user.toml:2: a personal patch cannot edit SKILL.md of `notes`: the file is not rendered, so it is shared; move the edit to one of the team's patches, or set a value instead
+warning: _bmad/custom/patches/me.user.toml:2: a personal patch cannot edit SKILL.md: the file is not rendered, so it is shared; move the edit to one of the team's patches, or set a value instead
 warning: <OUTSIDE>/home/.claude/skills/far is outside the project, and is left alone; name it with --skill
 warning: _bmad/custom/patches/team.toml:2: this edit has no target in any installed skill; check the patch's `skills` and the edit's target
 Nothing to change.

@@ -6,6 +6,7 @@ mod blame;
 mod blame_properties;
 mod branches;
 mod check;
+mod check_install;
 mod check_overrides;
 mod check_patches;
 mod check_project;

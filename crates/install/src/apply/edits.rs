@@ -63,11 +63,11 @@ impl SkillFiles {
     }
 
     /// A fault for each personal edit that is meant for a file which is read in place.
-    pub fn personal_edits(&self, skill: &str, stack: &Stack) -> Vec<Diagnostic> {
+    pub fn personal_edits(&self, stack: &Stack) -> Vec<Diagnostic> {
         let personal = stack.edits().filter(|(layer, _)| layer.scope() == Scope::Personal);
         let fault = |edit: &Edit, name: &str| {
             let message = format!(
-                "a personal patch cannot edit {name} of `{skill}`: the file is not rendered, so it is shared"
+                "a personal patch cannot edit {name}: the file is not rendered, so it is shared"
             );
             Diagnostic::new(Code::PersonalEdit, message)
                 .at(edit.origin.place())

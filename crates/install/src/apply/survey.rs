@@ -90,7 +90,7 @@ impl Survey {
         let is_rendered = InstalledSkill::found(skill.clone()).is_rendered;
         let mut markdown = SkillFiles { files: records.files_of(skill.root())?, is_rendered };
         if let Ok(values) = everyones.customization(skill) {
-            let faults = markdown.personal_edits(skill.name(), values.stack());
+            let faults = markdown.personal_edits(values.stack());
             self.personal.extend(faults.into_iter().map(|fault| (skill.clone(), fault)));
         }
         let mut edited = markdown.edit(values.stack())?;
