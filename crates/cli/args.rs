@@ -79,6 +79,10 @@ pub struct OneRun {
 }
 
 impl OneRun {
+    pub fn is_empty(&self) -> bool {
+        self.overrides.is_empty() && self.set.is_empty()
+    }
+
     pub fn apply(&self, project: &Project, mut values: Customization) -> Result<Customization> {
         for file in &self.overrides {
             let path = files::resolve_future(file.as_std_path())?;

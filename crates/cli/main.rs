@@ -10,14 +10,14 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{Cli, Command, render};
+use crate::commands::{Cli, Command, help, render};
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let first = arguments.get(1).and_then(|first| first.to_str()).unwrap_or_default();
     // An activation does not pay for building the other commands' parsers.
     let status = if first == "help" || Command::has_subcommand(first) {
-        Cli::parse_from(arguments).run()
+        Cli::try_parse_from(&arguments).unwrap_or_else(|error| help::exit(&arguments, error)).run()
     } else {
         render::activate(&arguments)
     };

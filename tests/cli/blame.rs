@@ -154,6 +154,23 @@ customize.toml:9, workflow.md:4  5| KEEP IT SMALL. 3
 }
 
 #[test]
+fn a_partial_is_blamed_as_any_template_is() {
+    let project = Project::new("{% include \"part.jinja\" %}\n");
+    project.source("part.jinja", "{# Shared. #}\nFrom a partial.\n");
+    let lines = find(&project, "--format json", "a partial").json(0);
+    assert_eq!(lines[0]["origin"]["file"], ".claude/skills/demo/part.jinja");
+    assert_eq!(lines[0]["origin"]["line"], 2);
+}
+
+#[test]
+fn a_file_that_is_copied_is_its_own_author() {
+    let project = Project::new("Go.\n");
+    project.source("not-rendered.txt", "form.md\n").source("form.md", "# Form\r\n{{ name }}\r\n");
+    let blamed = project.run("blame --skill demo form.md").ok();
+    assert_eq!(blamed, "demo/form.md\nform.md:1  1| # Form\nform.md:2  2| {{ name }}\n");
+}
+
+#[test]
 fn it_takes_the_layers_of_an_activation() {
     let project = Project::new("{{ workflow.note }}\n");
     project.write(TEAM, "workflow.note = \"Team\"\n").write(USER, "\nworkflow.note = \"Mine\"\n");

@@ -47,11 +47,14 @@ fn some_text(text: &str) -> std::result::Result<String, &'static str> {
 
 impl Args {
     pub fn run(self) -> Result<Status> {
-        if self.skill.is_none() && self.one_run.set.len() + self.one_run.overrides.len() > 0 {
+        if self.skill.is_none() && !self.one_run.is_empty() {
             return Err(Diagnostic::new(Code::Usage, "--set and --overrides are for one skill")
                 .with_help("name it with --skill"));
         }
-        let project = self.no_user.open(&self.lookup)?;
+        let project = match &self.skill {
+            Some(skill) => self.no_user.open_for(skill, &self.lookup)?.0,
+            None => self.no_user.open(&self.lookup)?,
+        };
         let skills =
             installed::select_with_overridden(&project, self.skill.as_slice(), &self.lookup.roots)?;
         project.patches()?;

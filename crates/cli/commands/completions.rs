@@ -3,9 +3,10 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
+use clap_mangen::roff::{Roff, roman};
 use render_skill_core::{Diagnostic, Result};
 
-use super::Cli;
+use super::{Cli, help};
 use crate::output::{self, Status};
 
 #[derive(clap::Args)]
@@ -39,6 +40,7 @@ pub fn man_page() -> Result<Status> {
     sections
         .iter()
         .try_for_each(|section| section(&man, &mut page))
+        .and_then(|()| describe_examples(&command, &mut page))
         .and_then(|()| describe_commands(&command, &mut page))
         .map_err(|error| Diagnostic::io("write", "the manual page", &error))?;
     output::print(page)?;
@@ -55,9 +57,20 @@ fn describe_commands(parent: &clap::Command, page: &mut Vec<u8>) -> std::io::Res
         man.render_synopsis_section(&mut sections)?;
         man.render_description_section(&mut sections)?;
         man.render_options_section(&mut sections)?;
+        describe_examples(command, &mut sections)?;
         let title = command.get_bin_name().unwrap_or(command.get_name()).to_uppercase();
         let subsections = String::from_utf8_lossy(&sections).replace("\n.SH ", "\n.SS ");
         page.extend(format!(".SH \"{title}\"\n{subsections}").bytes());
     }
     Ok(())
+}
+
+fn describe_examples(command: &clap::Command, page: &mut Vec<u8>) -> std::io::Result<()> {
+    let words: Vec<&str> = command.get_bin_name().unwrap_or_default().split(' ').skip(1).collect();
+    let mut roff = Roff::new();
+    roff.control("SH", ["EXAMPLES"]).control("nf", []);
+    for example in help::examples(&words) {
+        roff.text([roman(example)]);
+    }
+    roff.control("fi", []).to_writer(page)
 }

@@ -9,7 +9,7 @@ use render_skill_core::value::KeyPath;
 use render_skill_core::{Diagnostic, Project, Result};
 use render_skill_review::explain::{self, Report};
 
-use crate::args::{Lookup, NoUser, OneRun, TextOrJson};
+use crate::args::{Lookup, NoUser, OneRun};
 use crate::output::{self, Status};
 
 #[derive(clap::Args)]
@@ -29,10 +29,19 @@ pub struct Args {
 
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    format: TextOrJson,
+    format: Format,
 
     #[command(flatten)]
     lookup: Lookup,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    /// An override file to start from, with every value commented out
+    Toml,
 }
 
 impl Args {
@@ -42,6 +51,9 @@ impl Args {
             None => self.no_user.open(&self.lookup)?,
         };
         let key = self.key.as_deref().map(KeyPath::dotted).unwrap_or_default();
+        if self.format == Format::Toml {
+            return self.starting_file(&project, &key);
+        }
         let report = match (key.within("config"), &self.skill) {
             (Some(key), _) => self.config(&project, &key)?,
             (None, Some(skill)) => self.skill(&project, skill, &key)?,
@@ -52,11 +64,23 @@ impl Args {
             }
         };
         match self.format {
-            TextOrJson::Text => {
+            Format::Text | Format::Toml => {
                 output::print_styled(&explain::to_text(&report, self.key.is_some()))?
             }
-            TextOrJson::Json => output::print_json(&explain::to_json(&report))?,
+            Format::Json => output::print_json(&explain::to_json(&report))?,
         }
+        Ok(Status::Fine)
+    }
+
+    fn starting_file(&self, project: &Project, key: &KeyPath) -> Result<Status> {
+        let is_plain = self.one_run.is_empty() && key.within("config").is_none();
+        let Some(skill) = self.skill.as_ref().filter(|_| is_plain) else {
+            return Err(Diagnostic::new(Code::Usage, "--format toml prints one skill's defaults")
+                .with_help("pass --skill, and no --set, --overrides or config key"));
+        };
+        let installed = InstalledSkill::named(skill, project, &self.lookup.roots)?;
+        let (_, keys) = explain::defaults(project, &installed, key)?;
+        output::print(explain::to_toml(&installed, &keys))?;
         Ok(Status::Fine)
     }
 
@@ -73,7 +97,7 @@ impl Args {
     fn config(&self, project: &Project, key: &KeyPath) -> Result<Report> {
         const OUT_OF_REACH: &str =
             "--set and --overrides change a skill's own values, and never the central config";
-        if !self.one_run.set.is_empty() || !self.one_run.overrides.is_empty() {
+        if !self.one_run.is_empty() {
             let Some(skill) = &self.skill else {
                 return Err(Diagnostic::new(Code::Usage, OUT_OF_REACH)
                     .with_help(format!("leave them out, and set config in {CUSTOM_CONFIG}")));

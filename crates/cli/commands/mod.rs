@@ -8,11 +8,14 @@ mod completions;
 mod diff;
 mod explain;
 mod export;
+pub mod help;
 mod lint;
+mod list;
 mod new;
 mod preview;
 pub mod render;
 mod resolve;
+mod schema;
 mod snapshots;
 
 use clap::{Parser, Subcommand};
@@ -41,8 +44,11 @@ pub struct Cli {
     command: Option<Command>,
 }
 
+// Each has its group and its examples in `help.rs`.
 #[derive(Subcommand)]
 pub enum Command {
+    /// List the skills, with what changes each, its routes and its size
+    List(list::Args),
     /// Show which layer set each value, what it shadowed and who reads it
     Explain(explain::Args),
     /// Show who wrote each line that the agent is told
@@ -70,6 +76,8 @@ pub enum Command {
     Adopt(adopt::Args),
     /// Write the patches' edits into the skill files that are not rendered
     Apply(apply::Args),
+    /// Print a JSON Schema, with which an editor helps with overrides, patches or settings
+    Schema(schema::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     /// Print the manual page, in roff
@@ -82,6 +90,7 @@ impl Cli {
         // The resolvers keep the exit code of the scripts that they replace.
         let is_resolver = matches!(command, Command::Resolve(_) | Command::ResolveConfig(_));
         let result = match command {
+            Command::List(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::Blame(args) => args.run(),
             Command::Preview(args) => args.run(),
@@ -95,6 +104,7 @@ impl Cli {
             Command::ResolveConfig(args) => args.run(),
             Command::Adopt(args) => args.run(),
             Command::Apply(args) => args.run(),
+            Command::Schema(args) => args.run(),
             Command::Completions(args) => args.run(),
             Command::Man => completions::man_page(),
         };

@@ -11,7 +11,7 @@ use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::{Diagnostic, Dialect, Published, Renderer, Result, Skill};
 use serde_json::json;
 
-use super::Cli;
+use super::{Cli, help};
 use crate::args::{Lookup, OneRun, StoreArg};
 use crate::output::{self, Status};
 
@@ -56,9 +56,7 @@ pub fn activate(arguments: &[OsString]) -> Status {
     let text = match Args::try_parse_from(arguments) {
         Ok(args) => args.run(),
         // Parsed again by the whole parser, whose help also lists the commands.
-        Err(error) if !error.use_stderr() => {
-            Cli::try_parse_from(arguments).err().unwrap_or(error).exit()
-        }
+        Err(error) if !error.use_stderr() => help::exit(arguments, error),
         Err(error) => Err(usage_fault(&error)),
     };
     let printed = match &text {

@@ -8,3 +8,5 @@ pub mod blame;
 pub mod check;
 pub mod compare;
 pub mod explain;
+pub mod list;
+pub mod schema;

@@ -37,6 +37,13 @@ impl Route {
         self.0.iter().any(|(key, chosen)| key == path && chosen == choice)
     }
 
+    /// Its choices that differ from the values in force.
+    pub fn changes(&self, values: &Customization) -> impl Iterator<Item = &(KeyPath, Choice)> {
+        self.0.iter().filter(|(path, choice)| {
+            value::get(values.merged(), path).and_then(Choice::of).as_ref() != Some(choice)
+        })
+    }
+
     /// The same route with another value for one key.
     pub fn with(&self, path: &KeyPath, choice: Choice) -> Self {
         let others = self.0.iter().filter(|(key, _)| key != path).cloned();

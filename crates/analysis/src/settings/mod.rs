@@ -3,6 +3,8 @@
 mod allow;
 mod case;
 mod form;
+mod schema;
+mod shapes;
 
 use std::collections::HashSet;
 
@@ -15,6 +17,7 @@ use render_skill_core::{Diagnostic, Project, Result};
 pub use self::allow::Allow;
 pub use self::case::Case;
 use self::form::SettingsForm;
+pub use self::schema::schema;
 use crate::variant::DEFAULT;
 
 /// The settings, less `roots` and `exclude`, which the search for skills reads by itself.

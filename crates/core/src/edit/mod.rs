@@ -15,6 +15,7 @@ pub(crate) use budget::Budget;
 pub use markdown::body_start;
 pub(crate) use miss::{Failure, Miss, Missing};
 pub use model::{Action, Edit, Part, Side, Target};
+pub use parse::fields;
 pub(crate) use parse::parse_edit;
 pub(crate) use text::TextEdit;
 pub use text::{Splice, spliced, splices_in_value, target_text};

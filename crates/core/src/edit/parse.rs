@@ -15,6 +15,11 @@ const ACTIONS: [&str; 7] =
     ["replace", "before", "after", "remove", "move_before", "move_after", "create"];
 const OPTIONS: [&str; 2] = ["all", "optional"];
 
+/// The fields that an edit may have.
+pub fn fields() -> impl Iterator<Item = &'static str> + Clone {
+    TARGETS.into_iter().chain(ACTIONS).chain(OPTIONS)
+}
+
 /// `read_text` loads the file that a `{ from = "…" }` names.
 pub fn parse_edit(
     entry: &Node,
@@ -49,16 +54,15 @@ struct Fields<'a> {
 
 impl Fields<'_> {
     fn refuse_unknown(&self) -> Result<()> {
-        let known = || TARGETS.into_iter().chain(ACTIONS).chain(OPTIONS);
-        let unknown = self.table.iter().find(|(name, _)| !known().any(|field| field == *name));
+        let unknown = self.table.iter().find(|(name, _)| !fields().any(|field| field == *name));
         let Some((name, node)) = unknown else { return Ok(()) };
-        let help = match closest(name, known()) {
+        let help = match closest(name, fields()) {
             _ if matches!(name.as_str(), "skills" | "locked" | "extends") => {
                 "it is for the whole file: move it above the first table".to_owned()
             }
             Some(likely) => did_you_mean(likely),
             None => {
-                format!("use {}, or upgrade render-skill", known().collect::<Vec<_>>().join(", "))
+                format!("use {}, or upgrade render-skill", fields().collect::<Vec<_>>().join(", "))
             }
         };
         Err(fault(node, format!("an edit has no field `{}`", shorten(name, 80))).with_help(help))

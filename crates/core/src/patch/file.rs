@@ -16,7 +16,8 @@ use crate::source::suggest::{closest, did_you_mean};
 use crate::source::text::{is_blank, shorten};
 use crate::value::{Node, Scope, Table, Value};
 
-const KEYS: [&str; 7] = ["skills", "edit", "workflow", "agent", "config", "extends", "locked"];
+/// The keys that the top of a patch file may have.
+pub const KEYS: [&str; 7] = ["skills", "edit", "workflow", "agent", "config", "extends", "locked"];
 
 /// A parsed patch file. Its edits are read when they are first needed, so that a mistake in one
 /// halts only the skills that it is for.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use render_skill_core::Place;
 use render_skill_core::source::Document;
 
-use super::author::Author;
+use super::author::{Author, Kind};
 
 /// Stretches that cover a text from its start, each with its end and its author.
 #[derive(Clone, Default)]
@@ -25,6 +25,11 @@ impl Authorship {
             authorship.push(line.len(), author.at(Place::on_line(document, index + 1)));
         }
         authorship
+    }
+
+    /// The text of a file that is its own author.
+    pub fn of_file(document: &Arc<Document>) -> Self {
+        Self::of_lines(document, &Author::markdown(Kind::File, Place::whole(document)))
     }
 
     fn end(&self) -> usize {

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use render_skill_analysis::installed::InstalledSkill;
 use render_skill_analysis::rewrites::{InstalledFile, Records};
+use render_skill_core::Result;
 use render_skill_core::edit::Edit;
 use render_skill_core::files::layout::{SKILL_FILE, SKILL_ROOT};
 use render_skill_core::files::{self, Syntax};
 use render_skill_core::layers::{Layer, Stack};
 use render_skill_core::patch::{self, EditRecord, Texts};
 use render_skill_core::source::Document;
-use render_skill_core::{Place, Result};
 use similar::{Algorithm, DiffTag};
 
-use super::author::{Author, Kind};
+use super::author::Kind;
 use super::authorship::Authorship;
 use super::page::Page;
 use super::rendered::edited;
@@ -75,8 +75,7 @@ impl<'a> InstalledFiles<'a> {
 
     /// A line that an edit wrote is blamed on that edit, and any other on the file itself.
     pub fn page(&self, name: &str, document: &Arc<Document>) -> Page {
-        let itself = Author::markdown(Kind::File, Place::whole(document));
-        let own = Authorship::of_lines(document, &itself);
+        let own = Authorship::of_file(document);
         let authorship = self.with_edits(name, document, &own).unwrap_or(own);
         Page { text: document.text.to_string(), authorship }
     }

@@ -25,7 +25,7 @@ impl Page {
     /// The lines that `selected`, which is in order and does not overlap, reaches into.
     pub fn lines(&self, selected: &[Range<usize>]) -> Vec<Line> {
         let line = |(number, range, selected): (usize, Range<usize>, &[Range<usize>])| {
-            let text = self.text[range.clone()].trim_end_matches('\n');
+            let text = without_end(&self.text[range.clone()]);
             // An empty line is by whoever ended it.
             let range = if text.is_empty() { range } else { range.start..range.start + text.len() };
             let parts = self.parts(range, selected);
@@ -38,7 +38,7 @@ impl Page {
     fn parts(&self, line: Range<usize>, selected: &[Range<usize>]) -> Vec<Part> {
         let mut parts: Vec<Part> = Vec::new();
         for (range, author) in self.authorship.within(line) {
-            let text = self.text.get(range.clone()).unwrap_or_default().trim_end_matches('\n');
+            let text = without_end(self.text.get(range.clone()).unwrap_or_default());
             let is_selected = overlapping(selected, &range).iter().any(|found| {
                 let shared = found.start.max(range.start)..found.end.min(range.end);
                 !is_blank(self.text.get(shared).unwrap_or_default())
@@ -70,6 +70,11 @@ pub fn selected_lines<'a>(
         let selected = overlapping(selected, &range);
         (!selected.is_empty()).then_some((index + 1, range, selected))
     })
+}
+
+/// A file that is copied into a snapshot keeps its own line ends.
+pub fn without_end(line: &str) -> &str {
+    line.strip_suffix('\n').map_or(line, |line| line.strip_suffix('\r').unwrap_or(line))
 }
 
 fn overlapping<'a>(ranges: &'a [Range<usize>], range: &Range<usize>) -> &'a [Range<usize>] {

@@ -1,16 +1,19 @@
 //! Who wrote the files of a render.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use camino::Utf8Path;
 use render_skill_analysis::explorer::{Explorer, SNAPSHOT_PLACEHOLDER};
 use render_skill_core::Customization;
 use render_skill_core::dialect::jinja::place_in;
 use render_skill_core::edit::Action;
+use render_skill_core::files::join_slash;
 use render_skill_core::files::layout::{PROJECT_ROOT, SKILL_ROOT};
 use render_skill_core::layers::Naming;
 use render_skill_core::patch::{EditOutcome, EditRecord};
 use render_skill_core::render::Record;
+use render_skill_core::source::Document;
 use render_skill_core::value::{self, KeyPath, Node, Value, markdown, shape};
 use render_skill_jinja::{Origin, Step, ValueOrigin};
 
@@ -45,8 +48,17 @@ impl<'a> Render<'a> {
     /// placeholder for it.
     pub fn page(&self, name: &str, text: &str) -> Page {
         let snapshot = self.explorer.roots().snapshot();
-        let origins = self.record.traces.get(name).map_or(&[][..], |trace| &trace.origins);
-        let unedited = self.of_origins(origins);
+        let skill = self.explorer.skill();
+        let unedited = match (self.record.traces.get(name), skill.assets().get(name)) {
+            (Some(trace), _) => self.of_origins(&trace.origins),
+            (None, Some(copied)) => {
+                let path = Some(join_slash(skill.root(), name));
+                let text = String::from_utf8_lossy(copied).into();
+                let document = Arc::new(Document { name: name.to_owned(), path, text });
+                Authorship::of_file(&document)
+            }
+            (None, None) => Authorship::default(),
+        };
         let authorship = edited(unedited, name, &self.record.edits, &self.value_authors, snapshot);
         Page { text: text.to_owned(), authorship }.with_placeholder(snapshot, SNAPSHOT_PLACEHOLDER)
     }

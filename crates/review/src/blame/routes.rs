@@ -9,10 +9,9 @@ use render_skill_core::edit::Action;
 use render_skill_core::files::layout::ENTRY;
 use render_skill_core::render::Tolerance;
 use render_skill_core::source::text::counted;
-use render_skill_core::value;
 use render_skill_core::{Config, Customization, Project, Rendered, Result, Skill};
 
-use super::page::selected_lines;
+use super::page::{selected_lines, without_end};
 use super::query::Selection;
 use super::rendered::Render;
 use super::report::{BlamedPage, Elsewhere, Line};
@@ -48,7 +47,9 @@ impl<'a> RenderedSkill<'a> {
         let edits = self.values.stack().edits().map(|(_, edit)| edit);
         let created = edits.filter(|edit| matches!(edit.action, Action::Create(_)));
         let created = created.filter_map(|edit| edit.file().map(str::to_owned));
-        self.searcher.skill().sources().keys().cloned().chain(created)
+        let skill = self.searcher.skill();
+        let copied = skill.assets().keys().filter(|name| name.ends_with(".md"));
+        skill.sources().keys().chain(copied).cloned().chain(created)
     }
 
     /// Other routes are tried in a search, and for a file that the route in force leaves out.
@@ -132,7 +133,7 @@ impl<'a> RenderedSkill<'a> {
         for (name, text) in markdown(rendered) {
             let text = self.as_shown(text);
             for (_, line, _) in selected_lines(&text, &selection.within(name, &text)?) {
-                hits.insert((name.to_owned(), text[line].trim_end_matches('\n').to_owned()));
+                hits.insert((name.to_owned(), without_end(&text[line]).to_owned()));
             }
         }
         Ok(hits)
@@ -177,10 +178,7 @@ impl<'a> RenderedSkill<'a> {
 
     /// What must be set to go from the route in force to this one.
     fn assignments(&self, route: &Route) -> Vec<String> {
-        let differing = route.0.iter().filter(|(key, choice)| {
-            value::get(self.values.merged(), key).is_none_or(|node| node.value != choice.value())
-        });
-        differing.map(|(key, choice)| format!("{key}={choice}")).collect()
+        route.changes(self.values).map(|(key, choice)| format!("{key}={choice}")).collect()
     }
 
     /// Points at text that a template has although no route prints it.
