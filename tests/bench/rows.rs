@@ -21,6 +21,10 @@ pub struct Inputs {
     /// The Python linter to compare `lint` with
     validator: Option<String>,
 
+    /// The agnix linter, which is run on PACKAGE too
+    #[arg(long, value_name = "PROGRAM", requires = "package")]
+    agnix: Option<String>,
+
     /// A real skill in the Jinja dialect, which is rendered for INSTALL
     #[arg(long, value_name = "DIR")]
     skill: Option<String>,
@@ -118,10 +122,16 @@ fn linting(inputs: &Inputs, python: &str) -> Vec<Row> {
     let (Some(package), Some(validator)) = (&inputs.package, &inputs.validator) else {
         return Vec::new();
     };
-    vec![
+    let mut rows = vec![
         Row::new("lint", &[BINARY, "lint", "--json"], &[package]).with_findings().against("true"),
         Row::new("Python, lint", &[python, validator], &["--json"]).against("lint"),
-    ]
+    ];
+    rows.extend(inputs.agnix.iter().map(|agnix| {
+        Row::new("agnix, lint", &[agnix, "--format", "json"], &[package])
+            .with_findings()
+            .against("lint")
+    }));
+    rows
 }
 
 fn activation(project: &str, skill: &str) -> [String; 4] {

@@ -57,6 +57,13 @@ fn an_agent_is_described_in_the_third_person() {
 }
 
 #[test]
+fn the_sections_of_a_persona_are_looked_for_only_in_english() {
+    let english = "Keep the notes of the meeting and send them to the team. ".repeat(3);
+    let italian = "Prendi gli appunti della riunione e mandali alla squadra. ".repeat(3);
+    tells_apart("AGENT-04", "SKILL.md", &[AGENT], &[&english], &[&italian]);
+}
+
+#[test]
 fn each_missing_memory_template_is_named() {
     let files = [
         ("customize.toml", "agent.agent_type = 'memory'"),

@@ -65,6 +65,8 @@ fn the_fields_of_hosts_have_their_values() {
             "shell: fish",
             "hooks: none",
             "model: [a]",
+            "model: sonet",
+            "agent: Explore",
         ],
         &[
             "context: fork",
@@ -73,6 +75,8 @@ fn the_fields_of_hosts_have_their_values() {
             "effort: 4",
             "context:",
             "model: any-model",
+            "model: sonnet4",
+            "agent: Explore\ncontext: fork",
         ],
     );
     let severity = |value| {
@@ -87,6 +91,7 @@ fn the_fields_of_hosts_have_their_values() {
             "allowed-tools: Read; Write",
             "allowed-tools: Bash(git:*))x",
             "allowed-tools: Read)",
+            "allowed-tools: Gerp",
             "allowed-tools: Bash()",
             "allowed-tools: [Read, 3]",
             "allowed-tools:\n  Read: true",
@@ -96,6 +101,7 @@ fn the_fields_of_hosts_have_their_values() {
             "allowed-tools: Read, Bash(git commit -m *) mcp__docs__*",
             "allowed-tools: [Read, 'Bash(echo $(date))']",
             "allowed-tools: '*'",
+            "allowed-tools: bash Tasks Deploy",
             "allowed-tools: Bash(${CLAUDE_SKILL_DIR}/é.sh *)",
         ],
     );
@@ -117,6 +123,8 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
         &[
             "The details are in `references/gone.md`.",
             "Use `assets/logo.svg`.",
+            "## Scripts\n\n- `scripts/gone.py`: sorts them",
+            "Sort them with `scripts/gone.py`.",
             "Run `python scripts/gone.py --all`.",
             "```bash\nuv run scripts/gone.py\n```",
             "```\nnode ./scripts/gone.mjs\n```",
@@ -137,11 +145,29 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
             "Put long text in a file, such as `references/finance.md`.",
             "Edit `src/main.rs`, `./config.json` and `docs/guide.md`.",
             "See `README.md`.",
+            "Use reviewer's `references/a.md` and `references/b.md`.",
+            "- `scripts/site.js` stays as it is.",
+            "The image must contain `scripts/train.py`.",
+            "Run `scripts/tools/fetch.sh`.",
+            "See the build skill's `references/schema.md`.",
+            "![alt](path/to/image.png)",
             "Read `references/[topic].md`.",
         ],
     );
     let commands = "```sh\npython scripts/gone.py a\npython scripts/gone.py b\n```";
     assert_eq!(findings("REF-02", &[("SKILL.md", commands), ("scripts/a.py", "x")]).len(), 1);
+}
+
+#[test]
+fn a_skill_about_skills_names_files_that_it_need_not_have() {
+    let maker = ("SKILL.md", "---\ndescription: Builds, edits and checks agent skills.\n---\nx");
+    tells_apart(
+        "REF-02",
+        "references/a.md",
+        &[maker],
+        &["See `references/gone.md`."],
+        &["It should load `references/setup.md`."],
+    );
 }
 
 #[test]
@@ -220,6 +246,7 @@ fn a_home_belongs_to_somebody() {
             "Read /Users/you/a.md, /home/<name>/a or /home/runner/work.",
             "Wrong: `/Users/ann/a`",
             "GET /home/feed/new",
+            "Over ssh, go to /home/devkit/work.",
             "See https://example.com/home/ann/a",
         ],
     );

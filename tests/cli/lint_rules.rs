@@ -192,6 +192,7 @@ fn orders_are_told_from_conditions_and_bans() {
             "## A\n\n[C] Continue\n\n## Take the answer\n\nWait for it.",
             "Always halt at a menu.\n\n## A\n\n[C] Continue",
             "### If [C] Continue\n\nSave.",
+            "Always pause for the user.\n\n## A\n\n[C] Continue",
             "- [X] Done\n- [ ] Open",
             "See [A](a.md) and x[I] in it.",
         ],
@@ -229,6 +230,7 @@ fn orders_are_told_from_conditions_and_bans() {
             "Run `bmad-notes` again.",
             "Read the `bmad-help` output.",
             "Do not load `bmad-help`.",
+            "## Next steps\n\n- Run `bmad-help`",
         ],
     );
     tells_apart(
@@ -239,6 +241,7 @@ fn orders_are_told_from_conditions_and_bans() {
         &[
             "a: beta eta",
             "a: take 5 minor items",
+            "a: Tell the customer about the courier's ETA",
             "a: Every PR runs the suite (~10 min)",
             "a: Walking to the shop and back can take 40 minutes",
             "a: Never say it takes 5 minutes",
@@ -527,7 +530,12 @@ fn what_only_looks_like_a_path_or_a_skill_is_left_alone() {
         "SKILL.md",
         &[],
         &["Get /home/feed", "[x](file:///Users/a/x.md)", "Read file:///home/a/x.txt"],
-        &["GET /home/feed", "Call `POST /private/keys`.", "Refuse file:/// URLs."],
+        &[
+            "GET /home/feed",
+            "| a | b |\n| - | - |\n| /Users/{id} | GET |",
+            "Call `POST /private/keys`.",
+            "Refuse file:/// URLs.",
+        ],
     );
     tells_apart("REF-02", "SKILL.md", &[], &["Read `./form.json`."], &["Read `./package.json`."]);
     tells_apart(

@@ -151,6 +151,7 @@ pub fn is_pattern(path: &str) -> bool {
     let path = below_root(path).unwrap_or(path);
     path.contains(['{', '}', '<', '>', '*', '$', '…'])
         || path.contains("...")
+        || path.contains("path/to/")
         || path.contains("NN")
         || path.contains("XX")
 }

@@ -123,6 +123,7 @@ rules! {
     PathVariable "PATH-04" Warning Bmad Consistency "Variable for an own file",
     ForeignPath "PATH-05" Error Bmad Consistency "Path into another skill",
     HomePath "PATH-06" Warning Spec Consistency "Path in somebody's home",
+    BackslashPath "PATH-07" Warning Spec Consistency "Own file by a path with backslashes",
     MenuWithoutHalt "STEP-04" Error Bmad Activation "Menu that does not wait",
     EarlyLoad "STEP-05" Error Bmad Activation "Later step loaded early",
     SkipInstruction "SEQ-01" Error Bmad Activation "Leave to skip steps",

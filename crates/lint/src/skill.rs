@@ -19,6 +19,7 @@ use render_skill_core::{Diagnostic, Dialect, Layer, Place, Result, Skill, SkillF
 use crate::page::frontmatter::{Field, Fields};
 use crate::page::{Kind, Page};
 use crate::selection::Selection;
+use crate::text::regex;
 
 /// Real skills have about 100 KB of text, and parsed Markdown takes many times its size.
 const MOST_TEXT_BYTES: usize = 8 << 20;
@@ -196,6 +197,23 @@ impl<'a> ParsedSkill<'a> {
             Utf8Path::new(name).extension().is_some_and(|end| extensions.contains(&end))
         };
         self.files.iter().filter(is_wanted).take(100).filter_map(|name| self.decode(name).ok())
+    }
+
+    /// Whether it makes other skills or teaches how, and so names files and keys that those have.
+    pub fn is_about_skills(&self) -> bool {
+        let subject = regex!(concat!(
+            r"(?i)\b(creat|writ|author|build|edit|design|develop|validat|review|add)\w*,?\s+([\w-]+,?\s+){0,5}",
+            r"(skills?|plugins?|slash commands?|bmad modules?)\b",
+        ));
+        // "Use this skill" is about itself.
+        self.text_field("description")
+            .and_then(|(description, _)| subject.find(description))
+            .is_some_and(|found| !found.as_str().to_lowercase().ends_with("this skill"))
+    }
+
+    /// Whether a page is part of such a skill's teaching, and not of its own instructions.
+    pub fn is_lesson(&self, page: &Page) -> bool {
+        !matches!(page.name(), SKILL_FILE | ENTRY) && !page.is_step() && self.is_about_skills()
     }
 
     /// Whether this is the skill's own name.

@@ -64,6 +64,14 @@ pub fn occurrences<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usi
     })
 }
 
+/// Whether a lower-case text is not clearly in another language. Short ones pass.
+pub fn may_be_english(text: &str) -> bool {
+    let text = after(text, 0, 4000);
+    let common = regex!(r"\b(the|and|of|to|for|with|is|you|when)\b").find_iter(text).count();
+    let words = text.split_whitespace().count();
+    words < 20 || common * 25 >= words
+}
+
 /// The words of a text, from the last to the first.
 pub fn backwards(text: &str) -> impl Iterator<Item = &str> {
     text.rsplit(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())

@@ -7,7 +7,7 @@ use crate::findings::Findings;
 use crate::page::frontmatter::Yaml;
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
-use crate::text::{phrases, regex};
+use crate::text::{self, phrases, regex};
 
 const MOST_CHARACTERS: usize = 1024;
 
@@ -92,5 +92,5 @@ fn may_have_trigger(description: &str) -> bool {
         r"(use|used|useful|run|apply|load|best|ideal) (this |it )?(skill )?(for|to|on|in|at|with|as)",
     );
     let foreign = description.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count();
-    foreign > 2 || cues.is_match(description)
+    foreign > 2 || !text::may_be_english(description) || cues.is_match(description)
 }

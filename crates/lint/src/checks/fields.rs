@@ -9,13 +9,18 @@ use crate::findings::Findings;
 use crate::page::frontmatter::{Field, Yaml};
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
-use crate::text::regex;
+use crate::text::{self, regex};
 
 /// Those of the Agent Skills specification, then those that agent hosts add.
 const KNOWN_FIELDS: &str = "name description license compatibility metadata allowed-tools \
     agent alwaysApply argument-hint arguments background color context disable-model-invocation \
     disallowed-tools effort globs hooks icon mode model paths shell triggers user-invocable \
     version when_to_use when-to-use <<";
+
+/// Hosts have other tools and models too, so these only show up a slip of one or two letters.
+const COMMON_TOOLS: &str = "Agent AskUserQuestion Bash Edit Glob Grep MultiEdit NotebookEdit Read \
+    Skill Task TodoRead TodoWrite WebFetch WebSearch Write";
+const MODEL_ALIASES: &str = "haiku inherit opus sonnet";
 
 const MOST_COMPATIBILITY_CHARACTERS: usize = 500;
 
@@ -40,6 +45,8 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
             "model" | "agent" if value.as_str().is_none() => {
                 field.wrong_type(Rule::WrongHostValue, "a string", "write one name");
             }
+            "model" => field.misspelt_model(),
+            "agent" if skill.field("context").is_none() => field.agent_without_fork(),
             "hooks" if !matches!(value, Yaml::Map(_)) => {
                 field.wrong_type(
                     Rule::WrongHostValue,
@@ -136,6 +143,23 @@ impl FieldCheck<'_, '_> {
         }
     }
 
+    fn misspelt_model(&mut self) {
+        if let Some(meant) = self.value.as_str().and_then(|model| slip_for(model, MODEL_ALIASES)) {
+            let problem = format!("is {}, which is no model", self.shown());
+            self.report(Rule::WrongHostValue, &problem, &did_you_mean(meant));
+        }
+    }
+
+    fn agent_without_fork(&mut self) {
+        let detail = "`agent` has no effect without `context: fork`";
+        let fix = "add that, or remove `agent`";
+        if let Some(finding) =
+            self.findings.at(Rule::WrongHostValue, self.place.clone(), detail, fix)
+        {
+            finding.severity = Severity::Note;
+        }
+    }
+
     fn tools(&mut self) {
         let fix = "separate tools with spaces or commas, as in `Read Bash(git add *)`";
         for item in self.value.items() {
@@ -148,6 +172,13 @@ impl FieldCheck<'_, '_> {
             }
         }
     }
+}
+
+/// The name that `given` is a slip for. Another case, or an addition, may be another host's name.
+fn slip_for(given: &str, names: &'static str) -> Option<&'static str> {
+    let lower = given.to_lowercase();
+    let is_variant = names.split(' ').any(|name| lower.starts_with(&name.to_lowercase()));
+    closest(given, names.split(' ')).filter(|_| !is_variant)
 }
 
 /// Tools are set apart by spaces or commas, and each is a name with an optional `(pattern)`.
@@ -171,7 +202,10 @@ fn tool_list_problem(tools: &str) -> Option<String> {
         } else if !well_formed.is_match(tool) {
             "which is neither `Name` nor `Name(pattern)`"
         } else {
-            return None;
+            let name = text::leading(tool, |c| c != '(');
+            let meant =
+                slip_for(name, COMMON_TOOLS).filter(|_| name.starts_with(char::is_uppercase))?;
+            return Some(format!("has `{name}`, where `{meant}` is likely meant"));
         };
         Some(format!("has `{}`, {problem}", shorten(tool, 60)))
     })

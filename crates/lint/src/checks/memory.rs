@@ -78,7 +78,9 @@ fn waking(skill: &ParsedSkill, findings: &mut Findings) {
                     && page.section(heading).split_whitespace().count() >= FEWEST_WORDS
             })
     };
-    if !skill.markdown_pages().any(instructs) {
+    let is_explained =
+        page.prose[page.paragraph(range.start)].split_whitespace().count() >= 2 * FEWEST_WORDS;
+    if !is_explained && !skill.markdown_pages().any(instructs) {
         let detail = "the agent has a headless mode, and nothing says what to do on waking in it";
         let fix = "add an \"On Wake\" section or a PULSE template: what to load, do and save";
         findings.on(Rule::NoWaking, page, range, detail, fix);

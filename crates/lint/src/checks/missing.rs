@@ -73,6 +73,7 @@ impl<'a> MissingFiles<'a> {
             // A command starts from the working directory, wherever it is written.
             Form::Program | Form::Argument => true,
             _ if !self.skill.is_bmad || is_inlined(page, path) => true,
+            _ if self.skill.is_lesson(page) && !is_order(page.word_before(at)) => true,
             _ if !path.contains('/') => {
                 !matches!(page.word_before(at), "read" | "follow" | "load" | "open")
             }
@@ -140,13 +141,21 @@ impl<'a> MissingFiles<'a> {
             {
                 *is_ordered && could_be_own(skill, path)
             }
+            // Most repositories have scripts, so the skill's own are told by how they are named.
+            Form::Code if path.starts_with("scripts/") => {
+                could_be_own(skill, path) && (*is_ordered || is_offered(page, at))
+            }
             Form::Code | Form::Program => could_be_own(skill, path),
         };
-        let is_lesson = || is_about_skills(skill) || page.is_among_examples(at);
-        is_own
-            && (*is_ordered
-                || (reference.form == Form::Program && !is_about_skills(skill))
-                || !is_lesson())
+        if !is_own {
+            false
+        } else if skill.is_lesson(page) {
+            page.word_before(at) == "see"
+        } else if skill.is_about_skills() {
+            *is_ordered
+        } else {
+            *is_ordered || reference.form == Form::Program || !page.is_among_examples(at)
+        }
     }
 
     /// Whether a name without a folder, which the agent is told to read, is one of the skill's.
@@ -190,8 +199,26 @@ impl<'a> MissingFiles<'a> {
         match below_root(path) {
             // No host defines this one, and some authors mean their plugin by it.
             Some(_) => path.starts_with("{baseDir}") && self.is_above(file),
-            None => self.is_anothers(page, reference) || changes_directory(page, at),
+            None => {
+                self.is_anothers(page, reference)
+                    || self.is_in_a_checkout(page, reference)
+                    || self.skill.files.iter().any(|held| held.ends_with(&format!("/{file}")))
+            }
         }
+    }
+
+    /// Whether a script may be one of a repository that the skill has the agent clone or enter.
+    fn is_in_a_checkout(&self, page: &Page, reference: &Reference) -> bool {
+        let path = reference.path.trim_start_matches("./");
+        let Some((folder, _)) = path
+            .rsplit_once('/')
+            .filter(|_| reference.form == Form::Program || path.starts_with("scripts/"))
+        else {
+            return false;
+        };
+        let enters = regex!(r"\bgit clone\b|\bdocker (run|exec)\b|(?m)^\s*cd\s+[\w/~]");
+        let mut pages = self.skill.skill_page().into_iter().chain([page]);
+        !self.skill.holds(folder) || pages.any(|page| enters.is_match(page.text()))
     }
 
     /// Whether the path starts in the plugin or the repository that holds the skill.
@@ -205,14 +232,17 @@ impl<'a> MissingFiles<'a> {
         let said = &page.prose[page.paragraph(reference.range.start)];
         let elsewhere = phrases!(
             r"repo|repository|upstream|codebase|(project|plugin)('s| root)|(your|the user's) project",
-            r"(each|other|another|that|its|their) (\w+ )?skills?",
+            r"(each|other|another|that|its|their) (\w+ )?skills?|the \w+ skill's|checkout|container",
         );
         let names = regex!(r"\b[a-z0-9]+(-[a-z0-9]+)+\b|`[a-z]+`");
         let is_sibling = |name: &str| {
             !self.skill.is_called(name)
                 && (name.starts_with("bmad-") || root.with_file_name(name).join(path).exists())
         };
-        elsewhere.is_match(said)
+        let owner = regex!(r"\b(\w+)(?:'|’)s\s+(`(?u:[^`])*`(,|\s+and)\s+)*`?$")
+            .captures(page.lead(reference.range.start));
+        owner.is_some_and(|owner| &owner[1] != "skill")
+            || elsewhere.is_match(said)
             || names
                 .find_iter(said)
                 .take(20)
@@ -238,13 +268,14 @@ fn is_order(verb: &str) -> bool {
     ["read", "see", "load", "follow", "run", "open", "consult", "execute", "apply"].contains(&verb)
 }
 
-/// A skill that teaches how to write skills names the files that those might have.
-fn is_about_skills(skill: &ParsedSkill) -> bool {
-    let subject = regex!(concat!(
-        r"(?i)\b(creat|writ|author|build|edit|design|develop|validat|review|add)\w*\s+([\w-]+\s+){0,3}",
-        r"(skills?|plugins?|slash commands?|hooks?)\b",
-    ));
-    skill.text_field("description").is_some_and(|(description, _)| subject.is_match(description))
+/// Whether what stands at a byte is an entry of a list, or something to use.
+fn is_offered(page: &Page, at: usize) -> bool {
+    let before = &page.prose[page.paragraph(at).start..at];
+    let is_listed = (page.is_in_row(at) || !before.contains(char::is_alphabetic))
+        && page.heading_has(at, phrases!("scripts?|resources|files|tools|helpers|utilities"));
+    is_listed
+        || phrases!("use|using|uses|with|via|run|runs|call|invoke|script|helper|bundled")
+            .is_match(page.lead(at))
 }
 
 /// A prompt may carry a file's text with it, as in `<reference path="a/b.md">`.
@@ -265,14 +296,6 @@ fn makes(page: &Page, file: &str) -> bool {
         let clause = line.rsplit(". ").next().unwrap_or(line);
         maker.is_match(clause) && !is_order(page.word_before(at))
     })
-}
-
-/// Whether commands above this byte go into some other folder.
-fn changes_directory(page: &Page, at: usize) -> bool {
-    let mut fences = page.markdown.fences.iter().take_while(|fence| fence.start < at);
-    page.in_fence(at)
-        && fences
-            .any(|fence| regex!(r"\bgit clone\b|(?m)^\s*cd\s+[\w/~]").is_match(page.written(fence)))
 }
 
 /// These mean the project's, even with `./` before them.

@@ -43,8 +43,8 @@ fn is_for_another_skill(skill: &ParsedSkill, page: &Page) -> bool {
         regex!("(?i)skill|workflow|agent|step|customize").is_match(page.name())
             || page.text().starts_with("---\nname:")
     };
-    (page.is_sample() || page.name().starts_with("assets/"))
-        && (skill.table().is_none() || is_part_of_a_skill())
+    let is_pattern = page.is_sample() || page.name().starts_with("assets/");
+    is_pattern && (skill.table().is_none() || is_part_of_a_skill())
 }
 
 fn is_undeclared(declared: &Table, path: &[String]) -> bool {
@@ -193,6 +193,8 @@ fn unparsed_tags(
         match missing {
             // That is a token there, and so among the mentions.
             Some(_) if page.kind == Kind::Tokens && written.starts_with("{workflow.") => {}
+            Some(_)
+                if page.kind == Kind::Plain && page.is_example(at) && skill.is_about_skills() => {}
             Some((declared, path)) => {
                 report_undeclared(
                     declared,

@@ -34,6 +34,7 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
             .flatten()
             .filter(is_wanted)
             .or_else(|| in_a_home(page, &reference))
+            .or_else(|| with_backslashes(skill, page, &reference))
             .or_else(|| missing.fault(page, &reference));
         let is_only_shown = || {
             let ban = phrases!("never|don't|do not|avoid|instead of");
@@ -59,7 +60,10 @@ fn against_conventions(skill: &ParsedSkill, page: &Page, reference: &Reference) 
         let fix = format!("invoke the `{other}` skill, or move what both need into the project");
         return Some((Rule::ForeignPath, format!("`{path}` leads into the skill `{other}`"), fix));
     }
-    let is_elided = path.contains('…') || path.contains("...") || path.contains("//");
+    let is_elided = path.contains('…')
+        || path.contains("...")
+        || path.contains("//")
+        || path.contains("path/to/");
     (!is_elided && is_unanchored(page, reference) && !page.is_among_examples(reference.range.start))
         .then(|| {
             let detail =
@@ -93,7 +97,9 @@ fn is_unanchored(page: &Page, reference: &Reference) -> bool {
     if !is_absolute(path) {
         let climbs =
             path.starts_with("../") || path.starts_with("./../") || below_root(path).is_some();
-        let is_named = has_extension(path) || path.ends_with('/') || reference.form == Form::Link;
+        let is_named = has_extension(path)
+            || (reference.form == Form::Code && path.ends_with('/'))
+            || reference.form == Form::Link;
         return climbs
             && is_named
             && path.contains(char::is_alphanumeric)
@@ -118,7 +124,9 @@ fn is_unanchored(page: &Page, reference: &Reference) -> bool {
 
 fn is_request(page: &Page, at: usize) -> bool {
     let method = text::backwards(text::before(page.text(), at, 10)).next();
-    matches!(method, Some("GET" | "POST" | "PUT" | "PATCH" | "DELETE"))
+    let methods = phrases!("GET|POST|PUT|PATCH|DELETE");
+    method.is_some_and(|word| methods.is_match(word))
+        || (page.is_in_row(at) && methods.is_match(page.written(&page.paragraph(at))))
 }
 
 /// The name of the other skill whose folder a path leads into.
@@ -164,6 +172,17 @@ fn is_state_folder(folder: &str) -> bool {
     folder.split('/').any(|part| matches!(part, "memory" | "_memory" | "custom" | "render"))
 }
 
+fn with_backslashes(skill: &ParsedSkill, page: &Page, reference: &Reference) -> Option<Fault> {
+    let (path, written) = (reference.path.as_str(), page.written(&reference.range));
+    let is_own = || resolve("", path).is_some_and(|file| skill.files.contains(&file));
+    let is_for_windows = || phrases!("(?i:windows|powershell|pwsh)").is_match(page.text());
+    let has_backslashes = reference.form != Form::Link && written.contains('\\');
+    (has_backslashes && is_own() && !is_for_windows()).then(|| {
+        let detail = format!("`{written}` leads to the file only on Windows");
+        (Rule::BackslashPath, detail, format!("write `{path}`, which works everywhere"))
+    })
+}
+
 /// A path in the home folder of one person, as opposed to a placeholder's or a service's.
 fn in_a_home(page: &Page, reference: &Reference) -> Option<Fault> {
     let (path, at) = (reference.path.as_str(), reference.range.start);
@@ -177,13 +196,18 @@ fn in_a_home(page: &Page, reference: &Reference) -> Option<Fault> {
     ));
     let is_someone =
         !user.is_empty() && !is_pattern(user) && !user.contains('%') && !is_nobody.is_match(user);
+    // A server or a container has its own accounts, and its user does not bring them.
+    let is_elsewhere = || {
+        on_drive.starts_with("/home/")
+            && phrases!("(?i:ssh|docker|containers?|remote)").is_match(page.text())
+    };
     let is_shown = || {
         page.is_sample()
             || page.is_negated(at)
             || page.is_among_examples(at)
             || is_request(page, at)
     };
-    (is_someone && !is_shown()).then(|| {
+    (is_someone && !is_shown() && !is_elsewhere()).then(|| {
         let detail = format!("`{path}` is in the home folder of `{user}`, which nobody else has");
         (Rule::HomePath, detail, "start it from the skill, the project or `~`".into())
     })

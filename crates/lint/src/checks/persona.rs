@@ -7,12 +7,12 @@ use render_skill_report::Severity;
 use unicode_properties::UnicodeEmoji;
 use unicode_segmentation::UnicodeSegmentation;
 
-use crate::agent::{is_given, table};
+use crate::agent::{is_given, setting, table};
 use crate::findings::Findings;
 use crate::page::{Page, tags};
 use crate::rule::{Category, Rule};
 use crate::skill::ParsedSkill;
-use crate::text::{phrases, regex};
+use crate::text::{self, phrases, regex};
 
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     if let Some(agent) = table(skill) {
@@ -25,7 +25,13 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     for (description, place) in skill.text_field("description").into_iter().chain(declared) {
         third_person(description, place, findings);
     }
-    sections(skill, findings);
+    // A skill that builds agents may keep its own settings under `[agent]`, and has no persona.
+    if setting(skill, "title").is_none() && skill.is_about_skills() {
+        return;
+    }
+    if skill.skill_page().is_some_and(|page| text::may_be_english(&page.prose[page.body()..])) {
+        sections(skill, findings);
+    }
     for page in skill.pages.iter().filter(|page| !page.is_sample()) {
         leftovers(page, findings);
     }
@@ -121,13 +127,13 @@ fn sections(skill: &ParsedSkill, findings: &mut Findings) {
     }
     let persona = [
         ("identity", phrases!("identity|persona|who you are"), Category::Identity),
-        ("communication_style", phrases!("communication|voice"), Category::CommunicationStyle),
-        ("principles", phrases!("principles"), Category::Principles),
+        ("communication_style", phrases!("communication|voice|tone"), Category::CommunicationStyle),
+        ("principles", phrases!("principles|values"), Category::Principles),
     ];
-    // What a broken customize.toml holds is not known.
-    for (key, topic, category) in
-        persona.into_iter().filter(|_| !matches!(skill.defaults, Some(Err(_))))
-    {
+    // What a broken customize.toml holds is not known, and an agent with a memory keeps its persona there.
+    let is_known = !matches!(skill.defaults, Some(Err(_)))
+        && !matches!(setting(skill, "agent_type"), Some("memory" | "autonomous"));
+    for (key, topic, category) in persona.into_iter().filter(|_| is_known) {
         if !has_section(topic) && !table(skill).is_some_and(|agent| is_given(agent, key)) {
             let detail = format!("the agent has no {}", key.replace('_', " "));
             let fix =

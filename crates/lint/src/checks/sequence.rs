@@ -69,9 +69,11 @@ fn says_to_wait(section: &str) -> bool {
     halts.find_iter(section).any(is_order)
 }
 
-/// Whether a page says once for all its menus that the user's choice must come first.
+/// Whether a page says once and for all that the user's choice must come first.
 fn waits_at_every_menu(page: &Page) -> bool {
-    let rule = phrases!(r"menus?|until (\w+ ){0,3}(selects?|selected|chooses|chosen)");
+    let rule = phrases!(
+        r"menus?|always (halt|wait|pause|stop)|until (\w+ ){0,3}(selects?|selected|chooses|chosen)"
+    );
     rule.find_iter(&page.prose).take(100).any(|found| {
         let sentence = &page.prose[page.sentence(found.start())];
         if found.as_str().starts_with("until") {

@@ -78,11 +78,17 @@ fn is_about_the_work(page: &Page, duration: &Range<usize>) -> bool {
         r"caches?|ttl|timeouts?|download\w*|train\w*|migrations?|meetings?|delivery|old",
     );
     let own_work = phrases!("this|it|that|steps?|phase|workflow|session|section|process|task");
-    // What takes the time is named before "takes".
-    let has_other_subject = page.prose[at..].starts_with("take")
-        && text::backwards(page.lead(at)).count() > 3
+
+    // A label such as "ETA" that is given no figure is a word of the subject matter.
+    let is_bare_label = page.prose[at..].starts_with('e')
+        && !text::after(&page.prose, duration.end, 20)
+            .contains(|c: char| c == ':' || c.is_ascii_digit());
+    let has_other_subject = (is_bare_label || page.prose[at..].starts_with("take"))
+        && text::backwards(text::trailing(page.lead(at), |c| c != '\n')).count() > 3
         && !own_work.is_match(page.lead(at));
-    let is_other = has_other_subject || other_things.is_match(&page.prose[page.sentence(at)]);
+    let is_other = has_other_subject
+        || (is_bare_label && page.is_in_row(at))
+        || other_things.is_match(&page.prose[page.sentence(at)]);
     !(is_other || page.is_sample() || page.is_quoted(at) || page.is_negated(at))
 }
 
@@ -101,7 +107,11 @@ fn skills_as_files(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
         let is_noun = text::backwards(lead)
             .next()
             .is_some_and(|word| matches!(word, "a" | "the" | "each" | "one" | "this"));
+        // A closing section says what the user may do next.
+        let is_advice = &prose[verb.clone()] == "run"
+            && page.heading_has(verb.start, phrases!(r"next steps?|recommend\w*|related"));
         if is_for_user
+            || is_advice
             || page.is_in_quotation(verb.start)
             || is_noun
             || phrases!(r"invok\w*").is_match(&prose[page.sentence(verb.start)])

@@ -80,7 +80,8 @@ impl Page {
             .map(|Block { range, .. }| text::before(&self.prose, range.end, range.len().min(REACH)))
     }
 
-    fn heading_has(&self, at: usize, phrases: &Regex) -> bool {
+    /// Whether the nearest heading above a byte, other than the title, has one of these phrases.
+    pub fn heading_has(&self, at: usize, phrases: &Regex) -> bool {
         let heading = self.markdown.heading_over(at).filter(|heading| heading.level > 1);
         heading.is_some_and(|heading| {
             phrases.is_match(&text::after(&heading.title, 0, 200).to_lowercase())
@@ -142,7 +143,7 @@ impl Page {
     pub fn is_among_examples(&self, at: usize) -> bool {
         let examples = phrases!(r"e\.g|examples?|samples?|good|bad|wrong|incorrect|anti-patterns?");
         self.file_name().contains("example")
-            || phrases!("bad|wrong|incorrect").is_match(self.lead(at))
+            || phrases!("good|bad|wrong|incorrect").is_match(self.lead(at))
             || self.introductions(at).any(|line| examples.is_match(line))
             || self.heading_has(at, examples)
     }

@@ -178,7 +178,11 @@ fn is_sample(name: &str) -> bool {
     };
     let is_example = folders.split('/').any(is_sample_folder)
         || (name.starts_with("assets/") && (name.contains("example") || name.contains("sample")));
-    !file.starts_with("step") && (is_example || name.contains("template") || file == "changelog.md")
+    !file.starts_with("step")
+        && (is_example
+            || name.contains("template")
+            || file.starts_with("sample-")
+            || file == "changelog.md")
 }
 
 fn blank(bytes: &mut [u8]) {
