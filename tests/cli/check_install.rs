@@ -153,3 +153,17 @@ warning | patch-bypassed | .claude/skills/plain/scripts/load.py | this script ca
 "#]]
     );
 }
+
+#[test]
+fn a_script_that_asks_for_a_table_bypasses_only_the_keys_that_it_picks() {
+    let project = installed();
+    project.write(PATCH, "skills = ['plain']\nworkflow.facts = ['b']\n").run("adopt").ok();
+    let with_script = |rest: &str| {
+        let script =
+            format!("table = run(['resolve_customization.py', '--key', 'workflow'])\n{rest}");
+        findings(project.write(".claude/skills/plain/scripts/load.py", script))
+    };
+    assert_eq!(with_script("print(table['greeting'])"), "");
+    assert!(with_script("print(table['greeting'], table['facts'])").contains("patch-bypassed"));
+    assert!(with_script("print(table)").contains("patch-bypassed"));
+}

@@ -43,11 +43,11 @@ fn in_script(
     all: &[(&SkillFolder, PatchedKeys)],
 ) -> Vec<Finding> {
     let mentions = mentions(&script.text);
-    // A script may resolve another skill, which it then has to name.
-    let is_named = |other: &SkillFolder| {
-        let mut quoted = ['"', '\''].iter().map(|quote| format!("{quote}{}{quote}", other.name()));
-        other.name() != skill.name() && quoted.any(|name| script.text.contains(&name))
+    let names = |name: &str| {
+        ['"', '\''].iter().any(|quote| script.text.contains(&format!("{quote}{name}{quote}")))
     };
+    // A script may resolve another skill, which it then has to name.
+    let is_named = |other: &SkillFolder| other.name() != skill.name() && names(other.name());
     let names_others = all.iter().any(|(other, _)| is_named(other));
     let finding = |mention: &Mention| {
         let mut keys = keys_in(mention.code);
@@ -63,11 +63,11 @@ fn in_script(
             || mention.code.split_once("--skill").is_some_and(|(_, rest)| {
                 rest.split("--").next().unwrap_or_default().to_lowercase().contains("skill_root")
             });
-        let (_, patched) = all.iter().find(|(other, patched)| {
-            (if is_for_itself { *other == skill } else { is_named(other) })
-                && keys.iter().any(|key| patched.within(mention.resolver, key).is_some())
-        })?;
-        let key = keys.iter().find_map(|key| patched.within(mention.resolver, key))?;
+        let is_resolved = |other| if is_for_itself { other == skill } else { is_named(other) };
+        let key =
+            all.iter().filter(|(other, _)| is_resolved(*other)).find_map(|(_, patched)| {
+                keys.iter().find_map(|key| patched.used_by(mention.resolver, key, names))
+            })?;
         let name = mention.resolver.script();
         let message = format!("this script calls {name}, so it gets `{key}` without its patches");
         let fault = Diagnostic::new(Code::PatchBypassed, message)
