@@ -54,7 +54,7 @@ impl<'a> Selection<'a> {
     /// As [`Self::within`], whatever file the text is from.
     pub fn places(&self, text: &str) -> Result<Vec<Range<usize>>> {
         let Some(spellings) = &self.spellings else {
-            return Ok(std::iter::once(0..text.len()).collect());
+            return Ok(std::iter::once(0..text.len()).filter(|all| !all.is_empty()).collect());
         };
         let mut places = Vec::new();
         for spelling in spellings {

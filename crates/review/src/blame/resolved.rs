@@ -8,36 +8,67 @@ use super::authorship::Authorship;
 use super::page::Page;
 use super::values::{ValueAuthors, within};
 
-/// The values that `is_asked_for` accepts, as `key: text`, with a line for each item and field.
-/// The agent gets them as JSON, in which a string has no lines to blame.
-pub fn page(stack: &Stack, kind: Kind, is_asked_for: impl Fn(&KeyPath) -> bool) -> Page {
-    let authors = ValueAuthors::new(stack, kind);
-    let mut page = Page { text: String::new(), authorship: Authorship::default() };
-    let mut add = |node: &Node, name: &ValueName| {
-        let (label, text) = (format!("{name}: "), markdown::plain(&node.value));
-        let written = authors.of_plain(node, name);
-        let text = text.trim_end_matches('\n');
-        let (Some(first), Some(last)) = (written.at(0), written.at(text.len())) else { return };
-        page.text.extend([&label, text, "\n"]);
-        page.authorship.push(label.len(), first.clone());
-        page.authorship.copy(&written, 0..text.len());
-        page.authorship.push("\n".len(), last.clone());
-    };
-    for (key, node) in value::leaves(stack.merged()).into_iter().filter(|it| is_asked_for(&it.0)) {
-        let key = if kind == Kind::Config { key.under("config") } else { key };
-        let name = ValueName { key, ..ValueName::default() };
-        let Some(items) = node.as_list().filter(|items| !items.is_empty()) else {
-            add(node, &name);
-            continue;
-        };
-        for item in items {
-            match item.as_table() {
-                None => add(item, &within(&name, item, None)),
-                Some(fields) => fields
-                    .iter()
-                    .for_each(|(field, node)| add(node, &within(&name, item, Some(field)))),
+/// Values as `key: text`, with a line for each item and field. The agent gets them as JSON, in
+/// which a string has no lines to blame.
+pub struct Resolved<'a> {
+    stack: &'a Stack,
+    kind: Kind,
+    entries: Vec<Entry<'a>>,
+}
+
+struct Entry<'a> {
+    /// As the skill would ask for it.
+    key: KeyPath,
+    name: ValueName,
+    node: &'a Node,
+    label: String,
+    text: String,
+}
+
+impl<'a> Resolved<'a> {
+    pub fn new(stack: &'a Stack, kind: Kind) -> Self {
+        let mut entries = Vec::new();
+        for (key, node) in value::leaves(stack.merged()) {
+            let shown = if kind == Kind::Config { key.under("config") } else { key.clone() };
+            let name = ValueName { key: shown, ..ValueName::default() };
+            let mut add = |node: &'a Node, name: ValueName| {
+                let text = markdown::plain(&node.value).trim_end_matches('\n').to_owned();
+                let label = format!("{name}: ");
+                entries.push(Entry { key: key.clone(), name, node, label, text });
+            };
+            let Some(items) = node.as_list().filter(|items| !items.is_empty()) else {
+                add(node, name);
+                continue;
+            };
+            for item in items {
+                match item.as_table() {
+                    None => add(item, within(&name, item, None)),
+                    Some(fields) => fields
+                        .iter()
+                        .for_each(|(field, node)| add(node, within(&name, item, Some(field)))),
+                }
             }
         }
+        Self { stack, kind, entries }
     }
-    page
+
+    /// Keeps the values at or below these keys.
+    pub fn retain<'k>(&mut self, keys: impl Iterator<Item = &'k KeyPath> + Clone) {
+        self.entries.retain(|entry| keys.clone().any(|key| entry.key.starts_with(key)));
+    }
+
+    pub fn text(&self) -> String {
+        self.entries.iter().flat_map(|entry| [&entry.label, &entry.text, "\n"]).collect()
+    }
+
+    pub fn page(&self) -> Page {
+        let authors = ValueAuthors::new(self.stack, self.kind);
+        let mut authorship = Authorship::default();
+        for Entry { name, node, label, text, .. } in &self.entries {
+            let written = authors.of_plain(node, name);
+            written.at(0).into_iter().for_each(|first| authorship.push(label.len(), first.clone()));
+            authorship.copy(&written, 0..text.len() + "\n".len());
+        }
+        Page { text: self.text(), authorship }
+    }
 }

@@ -17,7 +17,7 @@ use super::author::Kind;
 use super::installed::InstalledFiles;
 use super::query::{Query, Selection};
 use super::report::{BlamedPage, SkillBlame};
-use super::resolved;
+use super::resolved::Resolved;
 use super::routes::RenderedSkill;
 
 /// What reports call the values that an agent asks for. `customize.toml` selects the first too.
@@ -64,18 +64,19 @@ pub fn blame(
 
     let text = LazyCell::new(|| SkillText::read(&skill.folder));
     let mut blame_values = |name: &str, stack: &Stack, kind, action| -> Result<()> {
+        let mut resolved = Resolved::new(stack, kind);
         // Reading the whole skill to see what it asks for is seldom needed in a search.
-        if selection.within(name, &resolved::page(stack, kind, |_| true).text)?.is_empty() {
+        if selection.within(name, &resolved.text())?.is_empty() {
             return Ok(());
         }
         let asked = text.resolved_keys(action);
         // A skill may be told how to get its values in words that we do not know for a call.
-        let gets_all = asked.is_empty() && kind == Kind::Value && !skill.is_rendered;
-        let page = resolved::page(stack, kind, |key| {
-            gets_all || asked.iter().any(|table| key.starts_with(table))
-        });
-        let lines = page.lines(&selection.places(&page.text)?);
-        if !lines.is_empty() {
+        if !asked.is_empty() || kind == Kind::Config || skill.is_rendered {
+            resolved.retain(asked.iter());
+        }
+        let selected = selection.places(&resolved.text())?;
+        if !selected.is_empty() {
+            let lines = resolved.page().lines(&selected);
             pages.push(BlamedPage { name: name.to_owned(), lines, elsewhere: None });
         }
         Ok(())
