@@ -39,6 +39,7 @@ pub fn all(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
     let groups = [
         vec![Row::new("true", &["/bin/true"], &[""; 0])],
         installed(&inputs.install, &python),
+        inspecting(&inputs.install),
         real_skill(inputs, &python),
         growing_skill(scratch),
         patched_skill(inputs, scratch),
@@ -64,6 +65,19 @@ fn installed(install: &str, python: &str) -> Vec<Row> {
             .against("resolve"),
         Row::new("check", &[BINARY, "check", "--strict"], &["--project-root", install])
             .against("true"),
+    ]
+}
+
+fn inspecting(install: &str) -> Vec<Row> {
+    let row = |name, command: &[&str]| {
+        Row::new(name, &[&[BINARY], command].concat(), &["--project-root", install])
+            .against("check")
+    };
+    vec![
+        row("list", &["list"]),
+        row("blame a skill", &["blame", "--skill", "bmad-build"]),
+        row("blame a sentence", &["blame", "--find", "No push. No remote ops."]),
+        row("blame a common word", &["blame", "--find", "review"]),
     ]
 }
 

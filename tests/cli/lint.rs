@@ -26,7 +26,7 @@ fn rules(project: &Project, arguments: &str) -> Vec<String> {
 fn the_examples_have_no_finding() {
     pinned!(
         Project::copy_of("examples").run("lint --fail-on low").ok(),
-        "Linted 2 skills: no findings.\n"
+        "Linted 3 skills: no findings.\n"
     );
 }
 
