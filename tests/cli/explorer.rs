@@ -45,6 +45,13 @@ fn a_halt_is_excused_only_if_a_real_value_gets_past_it() {
 }
 
 #[test]
+fn a_value_that_fails_sooner_does_not_take_the_place_of_a_certain_halt() {
+    let project = Project::new("{% include 'name.jinja' %}\n{{ 1 // 0 }}");
+    project.source("name.jinja", "{{ config.name.upper() }}");
+    assert_eq!(codes(&project, 1), ["missing-config:1", "template:2"]);
+}
+
+#[test]
 fn two_bad_values_in_one_inline_table_are_two_findings() {
     let project = Project::new(
         "{% if workflow.route != 'full' %}{{ halt('bad route') }}{% endif %}\n\

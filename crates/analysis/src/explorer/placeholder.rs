@@ -11,6 +11,7 @@ use render_skill_core::render::{Record, Trace};
 use render_skill_core::value::{KeyPath, Value};
 use render_skill_core::{Diagnostic, Dialect, Skill};
 
+use super::coverage::Coverage;
 use super::made_up::{Hints, MANY_PARTS};
 
 /// Values for config keys, by their paths with `config`.
@@ -75,7 +76,7 @@ impl PlaceholderRule {
         let mut furthest = (site.clone(), halt);
         for _ in 0..MOST_TRIES {
             let Some(substitutes) = waiting.pop_front() else { break };
-            let Some(Trace { outcome, record }) = retry(&substitutes) else { break };
+            let Some(Trace { outcome, record: again }) = retry(&substitutes) else { break };
             let next = match outcome {
                 Err(next) if !quotes_a_substitute(&next, &substitutes) => next,
                 _ => {
@@ -86,9 +87,9 @@ impl PlaceholderRule {
             let next_site = Site::of(&next, skill);
             if seen.insert((next_site.clone(), next.message().to_owned())) {
                 // Another placeholder may be at fault there.
-                waiting.extend(next_tries(hints, &substitutes, &record));
+                waiting.extend(next_tries(hints, &substitutes, &again));
                 // A guard that refuses a made-up value says nothing of the skill.
-                if next_site > furthest.0 && !next_site.is_guard {
+                if next_site > furthest.0 && !next_site.is_guard && ran_as_far(&again, record) {
                     furthest = (next_site, next);
                 }
             }
@@ -98,6 +99,13 @@ impl PlaceholderRule {
         }
         Verdict::Certain(furthest.1)
     }
+}
+
+/// Whether a retry ran all that the first render did. If not, a made-up value stopped it early.
+fn ran_as_far(retry: &Record, first: &Record) -> bool {
+    let mut coverage = Coverage::default();
+    coverage.add(retry);
+    !coverage.add(first)
 }
 
 /// Whether the halt is about the very value, as when config names the file to include.
