@@ -1,7 +1,9 @@
 //! The real binary, end to end, in throwaway projects. One test program means one link step.
 
 mod adopt;
+mod agreement;
 mod apply;
+mod architecture;
 mod blame;
 mod blame_properties;
 mod branches;
