@@ -377,3 +377,25 @@ fn patches_that_a_python_script_would_ignore_get_a_note() {
     );
     assert!(find(&project, "", "Patched").stderr.contains("run `render-skill adopt`"));
 }
+
+#[test]
+fn a_line_that_adopt_switched_keeps_its_authors() {
+    let project = Project::new("Go.\n").with_plain_skill();
+    let call = "Run `uv run {project-root}/_bmad/scripts/resolve_customization.py --skill {skill-root}` once.\n";
+    project.write(".claude/skills/plain/SKILL.md", call);
+    let edit = "skills = [\"plain\"]\n[[edit]]\nfile = \"SKILL.md\"\nfind = \"once\"\nreplace = \"twice\"\n";
+    project.write("_bmad/custom/patches/plain.toml", edit);
+    assert_eq!([project.run("adopt").code, project.run("apply").code], [0, 0]);
+    let lines = project.run("blame --skill plain SKILL.md --format json").json(0);
+    let parts = lines[0]["parts"].as_array().unwrap().iter();
+    let parts: Vec<String> =
+        parts.map(|part| format!("{} {}", part["origin"]["kind"], part["text"])).collect();
+    pinned!(
+        parts.join("\n"),
+        str![[r#"
+"file" "Run `render-skill resolve --skill \"{skill-root}\"` "
+"edit" "twice"
+"file" "."
+"#]]
+    );
+}

@@ -1,5 +1,6 @@
 //! `blame`: who wrote each line that an agent is told.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use render_skill_analysis::installed::{self, InstalledSkill};
@@ -84,8 +85,7 @@ impl Args {
             }
             TextOrJson::Json => output::print_json(&blame::to_json(&blamed, project.root()))?,
         }
-        let mut notes: Vec<&String> = blamed.iter().flat_map(|skill| &skill.notes).collect();
-        notes.dedup();
+        let notes: BTreeSet<&String> = blamed.iter().flat_map(|skill| &skill.notes).collect();
         notes.into_iter().for_each(|note| output::tell(&format!("note: {}", one_line(note))));
         let found_nothing = blamed.iter().all(SkillBlame::is_empty);
         if found_nothing {

@@ -13,8 +13,10 @@ pub struct Author {
     pub kind: Kind,
     /// The line that holds the text, or the tag that made it. A `--set` has no line.
     pub place: Place,
-    /// Where the value or the edit starts, which tells its layer.
+    /// Where the value starts, which tells its layer.
     pub origin: Option<Origin>,
+    /// The `[[edit]]` that put the text in.
+    pub edit: Option<Place>,
     /// The value that the text is a part of.
     pub value: Option<Arc<ValueName>>,
     /// The tag that printed that value.
@@ -44,7 +46,7 @@ pub struct ValueName {
 impl Author {
     /// The author of a line of Markdown.
     pub fn markdown(kind: Kind, place: Place) -> Self {
-        Self { kind, place, origin: None, value: None, printed_at: None }
+        Self { kind, place, origin: None, edit: None, value: None, printed_at: None }
     }
 
     /// The same author, on another line of the same file or of a file that it quotes.
@@ -53,8 +55,7 @@ impl Author {
     }
 
     pub fn is_same_line(&self, other: &Self) -> bool {
-        let line = |place: &Place| (place.line(), place.path().map(ToOwned::to_owned));
-        self.place.file() == other.place.file() && line(&self.place) == line(&other.place)
+        (self.place.line(), self.place.file()) == (other.place.line(), other.place.file())
     }
 
     /// Of those who share a line, the one who changed what the others wrote comes first.

@@ -1,6 +1,7 @@
 //! Who wrote the files that an agent reads where they are installed.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use render_skill_analysis::installed::InstalledSkill;
@@ -14,7 +15,7 @@ use render_skill_core::patch::{self, EditRecord, Texts};
 use render_skill_core::source::Document;
 use similar::{Algorithm, DiffTag};
 
-use super::author::Kind;
+use super::author::{Author, Kind};
 use super::authorship::Authorship;
 use super::page::Page;
 use super::rendered::edited;
@@ -94,25 +95,31 @@ impl<'a> InstalledFiles<'a> {
             [patched, &now.text].map(|text| text.split_inclusive('\n').collect());
         let [old, new]: [Vec<Vec<u8>>; 2] =
             [&expected, &actual].map(|lines| lines.iter().map(|line| adopted(line)).collect());
-        let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new);
-        let equal = operations.iter().filter(|operation| operation.tag() == DiffTag::Equal);
-        let pairs = equal.flat_map(|operation| operation.old_range().zip(operation.new_range()));
-        let start_in = |text: &str, line: &str| line.as_ptr().addr() - text.as_ptr().addr();
-        Some(own.spliced(pairs.filter_map(|(old, new)| {
+        let mut lines = Vec::new();
+        for (old, new) in matching(&old, &new) {
             let (old, new) = (expected[old], actual[new]);
-            let (from, to) = (start_in(patched, old), start_in(&now.text, new));
-            let mut line = Authorship::default();
-            for (part, author) in by_edits.within(from..from + old.len()) {
-                let is_edit = author.kind == Kind::Edit;
-                if old == new {
-                    line.push(part.len(), if is_edit { author } else { own.at(to)? }.clone());
-                } else if is_edit && !patched[part].trim().is_empty() {
-                    // Switching a call has moved the parts of this line.
-                    return Some((to..to + new.len(), Authorship::of(new.len(), author.clone())));
+            let itself = own.at(start_in(&now.text, new))?;
+            // Switching a call changes some words of a line.
+            let [old_words, new_words]: [Vec<&str>; 2] =
+                [old, new].map(|line| line.split_inclusive([' ', '`']).collect());
+            let kept: BTreeMap<usize, usize> =
+                matching(&old_words, &new_words).map(|(old, new)| (new, old)).collect();
+            let (mut line, mut next) = (Authorship::default(), start_in(patched, old));
+            for (position, word) in new_words.iter().enumerate() {
+                let Some(same) = kept.get(&position) else {
+                    line.push(word.len(), editor_or(by_edits.at(next)?, itself));
+                    continue;
+                };
+                let start = start_in(patched, old_words[*same]);
+                next = start + word.len();
+                for (part, author) in by_edits.within(start..next) {
+                    line.push(part.len(), editor_or(author, itself));
                 }
             }
-            (old == new).then_some((to..to + new.len(), line))
-        })))
+            let start = start_in(&now.text, new);
+            lines.push((start..start + new.len(), line));
+        }
+        Some(own.spliced(lines))
     }
 
     fn shipped_texts(&self) -> Result<Texts> {
@@ -144,6 +151,23 @@ impl<'a> InstalledFiles<'a> {
             )
         })
     }
+}
+
+/// The positions of the items that two lists have in common.
+fn matching<T: Ord + Hash>(old: &[T], new: &[T]) -> impl Iterator<Item = (usize, usize)> + use<T> {
+    let operations = similar::capture_diff_slices(Algorithm::Myers, old, new).into_iter();
+    let equal = operations.filter(|operation| operation.tag() == DiffTag::Equal);
+    equal.flat_map(|operation| operation.old_range().zip(operation.new_range()))
+}
+
+/// Where a slice of `text` starts in it.
+fn start_in(text: &str, slice: &str) -> usize {
+    slice.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// Shipped text is blamed on the line that holds it now.
+fn editor_or(author: &Author, installed: &Author) -> Author {
+    if author.kind == Kind::Edit { author } else { installed }.clone()
 }
 
 fn was_patched(file: &InstalledFile) -> bool {

@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use render_skill_analysis::routes::Route;
-use render_skill_core::value::KeyPath;
+use render_skill_core::value::{KeyPath, Origin};
 use render_skill_core::{Place, files};
 use serde::Serialize;
 
@@ -53,15 +53,15 @@ pub fn to_json<'a>(skills: &'a [SkillBlame], project: &Utf8Path) -> impl Seriali
         PlaceJson { file: place.line().map(|_| file.to_owned()), line: place.line() }
     };
     let origin = |author: &'a Author| {
-        let (value, start) = (author.value.as_deref(), author.origin.as_ref());
+        let value = author.value.as_deref();
         OriginJson {
             kind: author.kind,
             place: place(&author.place),
-            layer: start.map(|start| start.layer_name()),
+            layer: author.origin.as_ref().map(Origin::layer_name),
             key: value.map(|value| &value.key),
             item: value.and_then(|value| value.item.as_deref()),
             field: value.and_then(|value| value.field.as_deref()),
-            edit: start.filter(|_| author.kind == Kind::Edit).map(|edit| place(&edit.place())),
+            edit: author.edit.as_ref().map(place),
             printed_at: author.printed_at.as_ref().map(place),
         }
     };

@@ -1,22 +1,18 @@
 //! Which line of a TOML file holds which part of a string that is written over several.
 
-use render_skill_core::Place;
 use render_skill_core::value::Origin;
 use toml_parser::decoder::StringBuilder;
 use toml_parser::lexer::TokenKind;
 use toml_parser::{Raw, Source};
 
-/// The length and the place of each part of `text`, if that is the string written at `origin`.
-pub fn parts(origin: &Origin, text: &str) -> Option<Vec<(usize, Place)>> {
-    let document = &origin.document;
+/// The length of each part of `text` and how many lines below `origin` it stands, if that is the
+/// string written there. A key and the start of its value share a line.
+pub fn parts(origin: &Origin, text: &str) -> Option<Vec<(usize, usize)>> {
     let start = origin.span.as_ref()?.start;
-    let literal = literal_in(&document.text[start..])?;
+    let literal = literal_in(&origin.document.text[start..])?;
     let mut decoded = Decoded { literal: literal.as_str(), ..Decoded::default() };
     let _ = literal.decode_scalar(&mut decoded, &mut ());
-    // A key and the start of its value share a line.
-    let first_line = document.line_at(start);
-    let place = |(length, line)| (length, Place::on_line(document, first_line + line));
-    (decoded.text == text).then(|| decoded.parts.into_iter().map(place).collect())
+    (decoded.text == text).then_some(decoded.parts)
 }
 
 /// The value of the key, or else the list item, that `text` starts with.

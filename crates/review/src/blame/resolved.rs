@@ -1,7 +1,7 @@
 //! Who wrote the values that an agent gets from `resolve` and `resolve-config`.
 
 use render_skill_core::layers::Stack;
-use render_skill_core::value::{self, KeyPath, Node, markdown};
+use render_skill_core::value::{self, KeyPath, Node, json};
 
 use super::author::{Kind, ValueName};
 use super::authorship::Authorship;
@@ -32,7 +32,10 @@ impl<'a> Resolved<'a> {
             let shown = if kind == Kind::Config { key.under("config") } else { key.clone() };
             let name = ValueName { key: shown, ..ValueName::default() };
             let mut add = |node: &'a Node, name: ValueName| {
-                let text = markdown::plain(&node.value).trim_end_matches('\n').to_owned();
+                let text = match node.as_str() {
+                    Some(text) => text.trim_end_matches('\n').to_owned(),
+                    None => json::to_json(&node.value).to_string(),
+                };
                 let label = format!("{name}: ");
                 entries.push(Entry { key: key.clone(), name, node, label, text });
             };

@@ -24,6 +24,9 @@ use super::routes::RenderedSkill;
 const RESOLVE: &str = "resolve";
 const RESOLVE_CONFIG: &str = "resolve-config";
 
+const PATCHES_IGNORED: &str = "patches are shown, but a skill that still calls BMAD's Python \
+    scripts does not get them; run `render-skill adopt`";
+
 /// Blames one skill. `config` is a fault only if the skill needs it.
 pub fn blame(
     project: &Project,
@@ -101,10 +104,7 @@ pub fn blame(
     let ignores_patches =
         |call: Call| call.program == Program::Script && call.action != Action::ResolveConfig;
     if is_patched && !pages.is_empty() && text.calls().any(ignores_patches) {
-        notes.push(format!(
-            "{label} calls a Python script, which ignores the patches that are shown here; \
-             run `render-skill adopt`"
-        ));
+        notes.push(PATCHES_IGNORED.to_owned());
     }
     Ok(SkillBlame { label, root: root.to_owned(), pages, notes })
 }

@@ -1,8 +1,10 @@
 //! Who wrote the text of a value, and the text that an edit puts in.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use render_skill_core::Place;
 use render_skill_core::edit::{Edit, Splice, item_name, splices_in_value};
 use render_skill_core::files::layout::SKILL_ROOT;
 use render_skill_core::layers::Stack;
@@ -28,6 +30,8 @@ pub struct ValueAuthors<'a> {
     edits: HashMap<OriginId, &'a Edit>,
     /// The kind of a value that no edit wrote.
     kind: Kind,
+    /// Where each file's lines end, so that a long list does not count them for each item.
+    line_ends: RefCell<HashMap<*const Document, Vec<usize>>>,
 }
 
 impl<'a> ValueAuthors<'a> {
@@ -42,7 +46,7 @@ impl<'a> ValueAuthors<'a> {
                 content.extend(node.as_table().into_iter().flat_map(|table| table.values()));
             }
         }
-        Self { edits, kind }
+        Self { edits, kind, line_ends: RefCell::default() }
     }
 
     /// The authors of a value as [`markdown::plain`] prints it. Where edits changed parts of a
@@ -77,7 +81,8 @@ impl<'a> ValueAuthors<'a> {
         markdown::print_list(items, shape, &mut |text, piece| {
             printed.push_str(text);
             let (Piece::Quoted(spot) | Piece::Markup(spot)) = piece else {
-                return authorship.push(text.len(), self.author(list, &Some(name.clone().into())));
+                return authorship
+                    .push(text.len(), self.author(&list.origin, &Some(name.clone().into())));
             };
             let position = Some((spot.item, spot.field.map(str::to_owned)));
             if current.0 != position {
@@ -113,7 +118,7 @@ impl<'a> ValueAuthors<'a> {
         root: &str,
         name: &Option<Arc<ValueName>>,
     ) -> Authorship {
-        let editor = edit_author(edit, &edit.origin, name);
+        let editor = self.author(&edit.origin, name);
         let content = edit.action.content();
         let text = content.and_then(Node::as_str).unwrap_or_default();
         let written = content.map(|node| self.as_written(node, name)).unwrap_or_default();
@@ -135,14 +140,18 @@ impl<'a> ValueAuthors<'a> {
 
     /// The authors of a value as one file has it.
     fn as_written(&self, node: &Node, name: &Option<Arc<ValueName>>) -> Authorship {
-        let author = self.author(node, name);
+        let author = self.author(&node.origin, name);
         let text = match &node.value {
             Value::String(text) if !text.is_empty() => text,
             other => return Authorship::of(markdown::plain(other).len(), author),
         };
         if let Some(parts) = literal::parts(&node.origin, text) {
             let mut authorship = Authorship::default();
-            parts.into_iter().for_each(|(length, place)| authorship.push(length, author.at(place)));
+            let first_line = author.place.line().unwrap_or(1);
+            for (length, line) in parts {
+                let place = Place::on_line(&node.origin.document, first_line + line);
+                authorship.push(length, author.at(place));
+            }
             return authorship;
         }
         let edit = self.edits.get(&id(&node.origin));
@@ -153,21 +162,26 @@ impl<'a> ValueAuthors<'a> {
         }
     }
 
-    fn author(&self, node: &Node, name: &Option<Arc<ValueName>>) -> Author {
-        match self.edits.get(&id(&node.origin)) {
-            Some(edit) => edit_author(edit, &node.origin, name),
-            None => Author {
-                origin: Some(node.origin.clone()),
-                value: name.clone(),
-                ..Author::markdown(self.kind, node.origin.place())
-            },
+    fn author(&self, origin: &Origin, name: &Option<Arc<ValueName>>) -> Author {
+        let edit = self.edits.get(&id(origin));
+        Author {
+            kind: if edit.is_some() { Kind::Edit } else { self.kind },
+            place: self.place(origin),
+            origin: Some(origin.clone()),
+            edit: edit.map(|edit| self.place(&edit.origin)),
+            value: name.clone(),
+            printed_at: None,
         }
     }
-}
 
-fn edit_author(edit: &Edit, text: &Origin, name: &Option<Arc<ValueName>>) -> Author {
-    let author = Author::markdown(Kind::Edit, text.place());
-    Author { origin: Some(edit.origin.clone()), value: name.clone(), ..author }
+    fn place(&self, Origin { document, span, .. }: &Origin) -> Place {
+        let Some(span) = span else { return Place::whole(document) };
+        let mut line_ends = self.line_ends.borrow_mut();
+        let ends = line_ends
+            .entry(Arc::as_ptr(document))
+            .or_insert_with(|| document.text.match_indices('\n').map(|(at, _)| at).collect());
+        Place::on_line(document, ends.partition_point(|end| *end < span.start) + 1)
+    }
 }
 
 /// The name of an item of the list `list`, or of one of its fields.
