@@ -2,8 +2,11 @@
   name: check skills and their overrides
   entry: render-skill check
   language: rust
-  files: (^|/)(_bmad|\.[^/]+/skills)/
+  # pre-commit lists no deleted files, and a linked skill's files may lie anywhere.
+  always_run: true
   pass_filenames: false
+  # Without this, warnings would never be shown.
+  verbose: true
 
 - id: render-skill-export
   name: check that the skill export is current
@@ -17,5 +20,5 @@
   name: lint skills
   entry: render-skill lint
   language: rust
-  files: \.(md|toml|ya?ml)$
-  pass_filenames: false
+  # Given files, it lints only the skills that hold them.
+  require_serial: true

@@ -43,6 +43,7 @@ pub fn all(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
         real_skill(inputs, &python),
         growing_skill(scratch),
         patched_skill(inputs, scratch),
+        checking(inputs, scratch),
         linting(inputs, &python),
     ];
     groups.into_iter().flatten().collect()
@@ -63,8 +64,6 @@ fn installed(install: &str, python: &str) -> Vec<Row> {
         Row::new("resolve", &[BINARY, "resolve", "--key", "workflow"], &prd).against("true"),
         Row::new("Python, resolve", &[python, &resolver, "--key", "workflow"], &prd)
             .against("resolve"),
-        Row::new("check", &[BINARY, "check", "--strict"], &["--project-root", install])
-            .against("true"),
     ]
 }
 
@@ -129,6 +128,40 @@ fn patched_skill(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
     ];
     let earlier = |program: &String| Row::new("earlier, patches: none", &[program], &unpatched);
     rows.extend(inputs.earlier.iter().map(|program| earlier(program).against("patches: none")));
+    rows
+}
+
+fn checking(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
+    let check = |name: &str, program: &str, project: &str| {
+        Row::new(name, &[program, "check", "--strict"], &["--project-root", project])
+    };
+    let with_entries = |entries: usize| {
+        let project = scratch.join(format!("entries-{entries}"));
+        let lenses = |prefix: &str| -> String {
+            let lens =
+                |n| format!("[[workflow.lenses]]\nid = '{prefix}-{n}'\ninstruction = 'Look.'\n");
+            (0..entries).map(lens).collect()
+        };
+        for (name, text) in [
+            ("_bmad/config.toml", String::new()),
+            ("_bmad/custom/review.toml", lenses("team")),
+            (".agents/skills/review/SKILL.md", "Run `render-skill --skill review`.".to_owned()),
+            (".agents/skills/review/workflow.md", "{{ workflow.lenses }}".to_owned()),
+            (".agents/skills/review/customize.toml", lenses("shipped")),
+        ] {
+            let file = project.join(name);
+            fs::create_dir_all(file.with_file_name("")).expect("a folder");
+            fs::write(file, text).expect("a file");
+        }
+        check(&format!("check: {entries} entries"), BINARY, &project.to_string_lossy())
+    };
+    let mut rows = vec![
+        check("check", BINARY, &inputs.install).against("true"),
+        with_entries(300).against("true"),
+        with_entries(3000).against("check: 300 entries"),
+    ];
+    let earlier = |program: &String| check("earlier, check", program, &inputs.install);
+    rows.extend(inputs.earlier.iter().map(|program| earlier(program).against("check")));
     rows
 }
 

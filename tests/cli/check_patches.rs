@@ -24,7 +24,10 @@ fn a_repository_without_bmad_needs_only_its_patches() {
     let project = Project::empty("project");
     project.write(".agents/skills/theirs/SKILL.md", "Be {workflow.tone}.");
     project.write(".agents/skills/theirs/customize.toml", "workflow.tone = 'plain'");
-    project.write(FIRST, patch("'*'", "workflow.tone = 'kind'"));
+    let edit = "edit; file = 'SKILL.md'; find = 'Be'; replace = 'Stay'";
+    project.write(FIRST, patch("'*'", &format!("workflow.tone = 'kind'; {edit}")));
+    assert!(findings(&project).starts_with("error patch-not-applied"));
+    project.run("apply").ok();
     assert_eq!(findings(&project), "");
 }
 
@@ -104,7 +107,7 @@ fn a_shared_change_that_another_hides() {
         &[
             ("workflow.note = 'Second.'", "edit; key = 'workflow.note'; after = 'Second.'"),
             (
-                &format!("{file}; block = 'tool.sh'; replace = 'Rest.'"),
+                &format!("{file}; find = 'Please Run'; replace = 'Start'"),
                 &format!("{file}; find = 'tool.sh'; replace = 'x'"),
             ),
         ],

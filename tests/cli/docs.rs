@@ -53,6 +53,11 @@ fn the_walkthrough_of_overrides_shows_real_output() {
 }
 
 #[test]
+fn the_page_on_check_shows_real_output() {
+    play("docs/check.md");
+}
+
+#[test]
 fn the_recipes_for_patches_show_real_output() {
     play("docs/patches.md");
 }
