@@ -11,7 +11,6 @@
 - id: render-skill-export
   name: check that the skill export is current
   entry: render-skill export --check
-  args: [--out, _bmad/export]
   language: rust
   always_run: true
   pass_filenames: false

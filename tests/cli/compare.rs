@@ -71,6 +71,7 @@ changed demo/workflow.md
  Run {skill-root}/tool.sh into {project-root}/out.
  Read {snapshot}/review.md
 
+Size: demo 194 → 201 bytes (+7).
 From before to after: 1 skill, 1 file, 2 lines added, 1 removed.
 
 "#]]
@@ -105,6 +106,7 @@ changed demo/workflow.md (on default; routes with route=full)
 -Read {snapshot}/review.md
 +Open {snapshot}/review.md
 
+Size: unchanged.
 From HEAD to working tree: 1 skill, 1 file, 2 lines added, 2 removed.
 
 "#]]
@@ -132,6 +134,8 @@ fn skill_text_stays_text_in_markdown_and_annotations() {
 ### What agents are told
 
 From HEAD to working tree: 1 skill, 2 files, 3 lines added, 1 removed.
+
+Size: demo 64 → 104 bytes (+40).
 
 | Skill | What | Change | On |
 | --- | --- | --- | --- |
@@ -167,6 +171,7 @@ From HEAD to working tree: 1 skill, 2 files, 3 lines added, 1 removed.
         str![[r#"
 ::notice title=demo/a_b&c.md::demo/a_b&c.md: added, +1%0A@@ -0,0 +1 @@%0A+x
 ::notice title=demo/workflow.md::demo/workflow.md: +2 -1%0A@@ -1,2 +1,3 @@%0A·::error::context%0A-old%0A+```%0A+</details> @team ##<ZWSP>[error]x ␛[2J 100%25
+::notice title=render-skill::Size: demo 64 → 104 bytes (+40).
 
 "#]]
     );
@@ -222,8 +227,74 @@ FILE               LINES
 demo/workflow.md   +1 -0
 plain/values.toml  +1 -0
 
+Size: plain 81 → 88 bytes (+7); demo 64 → 68 bytes (+4).
 From HEAD to working tree: 2 skills, 2 files, 2 lines added, 0 removed.
 
 "#]]
     );
+}
+
+#[test]
+fn text_that_changes_alike_in_several_skills_is_shown_once() {
+    let project = Project::new("Go.\n");
+    let write = |rule: &str, own: &str| {
+        for name in ["a", "b", "c"] {
+            let end = if name == "c" { own } else { "End." };
+            let text = format!("# {name}\n{rule}\n{}{end}\n", "More.\n".repeat(8));
+            project.write(&format!(".claude/skills/{name}/SKILL.md"), text);
+        }
+    };
+    write("Old rule.", "End.");
+    project.commit();
+    write("New rule.", "Stop.");
+    pinned!(
+        project.run("diff --base HEAD").exits(1),
+        str![[r#"
+changed SKILL.md of 3 skills (in a, b, c)
+--- SKILL.md of 3 skills (HEAD)
++++ SKILL.md of 3 skills (working tree)
+@@ -1,5 +1,5 @@
+ # a
+-Old rule.
++New rule.
+ More.
+ More.
+ More.
+
+changed c/SKILL.md
+--- c/SKILL.md (HEAD)
++++ c/SKILL.md (working tree)
+@@ -8,4 +8,4 @@
+ More.
+ More.
+ More.
+-End.
++Stop.
+
+Size: c 67 → 68 bytes (+1).
+From HEAD to working tree: 3 skills, 3 files, 4 lines added, 4 removed.
+
+"#]]
+    );
+}
+
+#[test]
+fn markdown_leaves_repeats_out_first_and_says_what_it_left_out() {
+    let project = Project::new("Go.\n");
+    let skill = |n: usize| format!(".claude/skills/s{n}");
+    for n in 0..60 {
+        project.write(&format!("{}/SKILL.md", skill(n)), "Run `render-skill --skill x`.");
+        let reason = "long ".repeat(100);
+        project.write(&format!("{}/workflow.md", skill(n)), format!("{{{{ halt('{reason}') }}}}"));
+    }
+    project.commit();
+    for n in 0..60 {
+        project.write(&format!("{}/rule-{n}.txt", skill(n)), "The same rule. ".repeat(100));
+    }
+    let steps: String = (0..900).map(|n| format!("Now also do thing {n}.\n")).collect();
+    let markdown =
+        project.source("workflow.md", steps).run("diff --base HEAD --format markdown").exits(1);
+    assert!(markdown.len() < 65_536 && markdown.contains("thing 899."));
+    assert!(markdown.contains("more notes cut to fit a comment."));
+    assert!(markdown.contains("diffs left out to fit a comment: s"), "{markdown}");
 }

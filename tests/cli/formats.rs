@@ -2,7 +2,7 @@
 
 use render_skill_core::files::sha256;
 
-use crate::support::{Project, changed_lines};
+use crate::support::{Project, TEAM, changed_lines};
 
 /// `extra` and `extra_input` are the fields that only one of the two renderers writes.
 fn snapshot_1(project: &Project, hash: &str, text: &str, extra: &str, extra_input: &str) -> String {
@@ -67,8 +67,37 @@ fn an_export_of_format_1_and_its_settings() {
         "out/plain/default/values.toml",
         "[workflow]\ngreeting = \"Hello\"\nfacts = [\n  \"a\",\n]\n",
     );
-    project.run("export --out out --check").ok();
+    assert!(project.run("export --out out --check").ok().contains("This export has format 1"));
     project.run("check --strict").ok();
+
+    project.run("export --out out --skill plain").ok();
+    project.source("SKILL.md", "Now run `render-skill --skill demo`.").run("export --out new").ok();
+    project.run("export --out out --check").ok();
+    assert!(project.run("diff out new").ok().contains("One export has format 1"));
+    project.write(TEAM, "workflow.limit = 2").run("export --out out --check").exits(1);
+    project.run("export --out out").ok();
+    assert!(!project.run("export --out out --check").ok().contains("format 1"));
+}
+
+#[test]
+fn an_export_of_format_2() {
+    let project = Project::new("{{ workflow.limit }}\n");
+    let launcher = "render-skill --skill demo\nrender-skill resolve-config\n";
+    project.source("SKILL.md", launcher).write("_bmad/config.toml", "core.name = 'Demo'");
+    let index = r#"{"format": 2, "files": ["demo/default/values.json", "demo/default/workflow.md",
+                    "demo/inputs.json", "demo/sources/workflow.md"]}"#;
+    let inputs = format!(
+        r#"{{"files": {{"SKILL.md": {{"sha256": "{}", "bytes": 54}}}},
+            "resolved": {{"config.core.name": "Demo"}}, "mentioned": {{"workflow.limit": 3}}}}"#,
+        sha256(launcher.as_bytes())
+    );
+    project
+        .write("out/render-skill-export.json", index)
+        .write("out/demo/inputs.json", inputs)
+        .write("out/demo/sources/workflow.md", "{{ workflow.limit }}\n")
+        .write("out/demo/default/workflow.md", "3\n")
+        .write("out/demo/default/values.json", r#"{"customization.workflow.limit": 3}"#);
+    project.run("export --out out --all-routes --check").ok();
 }
 
 #[test]

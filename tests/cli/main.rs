@@ -20,6 +20,7 @@ mod explain;
 mod explorer;
 mod export;
 mod formats;
+mod git;
 mod halts;
 mod help;
 mod install_support;
@@ -31,6 +32,7 @@ mod lint_rendered;
 mod lint_rules;
 mod lint_support;
 mod list;
+mod mutation;
 mod new;
 mod no_project;
 mod partials;
@@ -47,6 +49,7 @@ mod snapshots;
 mod store;
 mod support;
 mod tokens;
+mod told;
 
 #[test]
 fn no_test_file_is_left_out() {

@@ -24,6 +24,7 @@ changed demo/workflow.md
  Run {skill-root}/tool.sh into {project-root}/out.
  Read {snapshot}/review.md
 
+Size: demo 237 → 236 bytes (-1).
 From shipped defaults to current overrides: 1 skill, 1 file, 1 line added, 1 removed.
 
 "#]]
@@ -44,6 +45,7 @@ FILE              LINES
 demo/review.md    removed, -5
 demo/workflow.md  +0 -1
 
+Size: demo 236 → 135 bytes (-101).
 From current to proposed: 1 skill, 2 files, 0 lines added, 6 removed.
 
 "#]]
@@ -121,6 +123,7 @@ changed plain/values.toml
 +  "b",
  ]
 
+Size: plain 81 → 88 bytes (+7).
 From shipped defaults to current overrides: 1 skill, 1 file, 1 line added, 0 removed.
 
 "#]]
@@ -156,4 +159,40 @@ No difference between shipped defaults and current overrides.
 
 "#]]
     );
+}
+
+#[test]
+fn config_overrides_are_shown_for_both_kinds_of_skill() {
+    let project = Project::new("Write to {{ config.output_folder }} for {{ config.team }}.\n");
+    project
+        .write(".claude/skills/asks/SKILL.md", "Run `render-skill resolve-config`.\n")
+        .write("_bmad/custom/config.toml", "[core]\noutput_folder = '/docs'\nteam = 'us'");
+    pinned!(
+        project.run("preview --skill demo").ok() + &project.run("preview --skill asks").ok(),
+        str![[r#"
+demo: config.core.output_folder "{project-root}/out" → "/docs"
+
+changed demo/workflow.md
+--- demo/workflow.md (shipped defaults)
++++ demo/workflow.md (current overrides)
+@@ -1 +1 @@
+-Write to {project-root}/out for {config.team}.
++Write to /docs for us.
+
+Size: demo 90 → 66 bytes (-24).
+From shipped defaults to current overrides: 1 skill, 1 file, 1 line added, 1 removed.
+asks: config.core.output_folder "{project-root}/out" → "/docs"
+asks: config.core.team now read, as "us"
+
+Size: unchanged.
+From shipped defaults to current overrides: 1 skill, 0 files, 0 lines added, 0 removed.
+
+"#]]
+    );
+}
+
+#[test]
+fn it_takes_the_branch_that_an_activation_takes() {
+    let project = Project::new("{{ 'placeholder' if '{' in config.output_folder else 'path' }}\n");
+    assert_eq!(project.run("preview --skill demo --show workflow.md").ok(), "path\n");
 }

@@ -34,10 +34,14 @@ fancy: skill added
 plain: skill removed
 
 FILE               LINES
+bare/SKILL.md      added, +1
 fancy/values.toml  added, +5
+fancy/SKILL.md     added, +1
 plain/values.toml  removed, -5
+plain/SKILL.md     removed, -1
 
-From HEAD to working tree: 3 skills, 2 files, 5 lines added, 5 removed.
+Size: fancy 0 → 81 bytes (+81); plain 81 → 0 bytes (-81); bare 0 → 11 bytes (+11).
+From HEAD to working tree: 3 skills, 5 files, 7 lines added, 6 removed.
 
 "#]]
     );
@@ -57,6 +61,7 @@ fn routes_that_start_or_stop_halting_are_differences() {
 demo: stops halting; it was: workflow.md: no route fast (on route=fast)
 demo: starts halting: workflow.md: no route quick (on route=quick)
 
+Size: unchanged.
 From HEAD to working tree: 1 skill, 0 files, 0 lines added, 0 removed.
 
 "#]]
@@ -78,6 +83,7 @@ demo/workflow.md  +1 -1  every route
 
 Note: These skills are not tracked by git, so both sides take them from the working tree: demo
 Note: These files are not tracked by git, so both sides take them from the working tree: _bmad/config.toml, _bmad/custom/demo.user.toml
+Size: demo 245 → 235 bytes (-10).
 From HEAD to working tree: 1 skill, 1 file, 1 line added, 1 removed.
 
 "#]]
@@ -119,10 +125,13 @@ fn a_skill_that_halts_on_both_sides_is_not_passed_over_in_silence() {
     let project = Project::routed();
     project.write(TEAM, "workflow.note = 1").commit().edit(WORKFLOW, "# Work", "# Play");
     pinned!(
-        project.run("diff --base HEAD").ok(),
+        project.run("diff --base HEAD --stat").exits(1),
         str![[r#"
-Note: demo halts on both sides (on default), so its text there was not compared: workflow.md: `workflow.note` must be a string, not an integer
-No difference between HEAD and working tree.
+FILE              LINES  ON
+demo/workflow.md  +1 -1  not reached
+
+Note: demo halts on both sides (on default), so only its source was compared there: workflow.md: `workflow.note` must be a string, not an integer
+From HEAD to working tree: 1 skill, 1 file, 1 line added, 1 removed.
 
 "#]]
     );
@@ -160,8 +169,6 @@ fn ignored_files_and_submodules_are_no_difference() {
     pinned!(
         project.commit().run("diff --base HEAD").ok(),
         str![[r#"
-Note: These skills are not tracked by git, so both sides take them from the working tree: plain
-Note: These files are not tracked by git, so both sides take them from the working tree: _bmad/custom/demo.toml, .claude/skills/demo/notes.md
 No difference between HEAD and working tree.
 
 "#]]

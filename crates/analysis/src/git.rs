@@ -1,73 +1,74 @@
 //! Questions for the `git` program. None of them changes the index, the work tree or a ref.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::process::{Command, Output, Stdio};
+use std::fs::File;
+use std::io::{Seek, Write};
+use std::process::{Command, Stdio};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use render_skill_core::diagnostic::Code;
-use render_skill_core::files;
+use render_skill_core::files::{self, join_slash};
 use render_skill_core::{Diagnostic, Result};
 
+/// What git exports to a hook. They may be relative to a folder that the hook has left, and they
+/// are wrong for a submodule.
+const HOOK_VARIABLES: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"];
+
 /// A repository's work tree.
+#[derive(Clone)]
 pub struct Git {
     pub root: Utf8PathBuf,
+    /// The repository, if only `GIT_DIR` says where it is.
+    separate_dir: Option<Utf8PathBuf>,
 }
 
-/// A file or a link in a commit.
-pub struct Blob {
-    /// From the repository's root.
-    pub path: String,
-    pub is_link: bool,
-    id: String,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    File,
+    Link,
+    Submodule,
 }
 
-fn command(folder: &Utf8Path, arguments: &[&str]) -> Command {
-    let mut command = Command::new("git");
-    command.current_dir(folder).args(arguments).env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
-    // A hook in a linked worktree gets GIT_DIR alone, which makes any working directory the root.
-    if std::env::var_os("GIT_WORK_TREE").is_none() {
-        command.env_remove("GIT_DIR");
-    }
-    command
+/// What a commit or the index has at a path.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    pub kind: Kind,
+    pub id: String,
 }
 
-fn run(folder: &Utf8Path, arguments: &[&str]) -> Result<Output> {
-    command(folder, arguments).output().map_err(cannot_run)
-}
-
-fn cannot_run(error: std::io::Error) -> Diagnostic {
-    Diagnostic::io("run", "git", &error).with_help("install git, and put it on the PATH")
-}
-
-/// Standard output, or git's own complaint.
-fn answer(folder: &Utf8Path, arguments: &[&str]) -> Result<String> {
-    let output = run(folder, arguments)?;
-    if !output.status.success() {
-        return Err(Diagnostic::new(
-            Code::Git,
-            format!("git: {}", String::from_utf8_lossy(&output.stderr)),
-        ));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+/// How the work tree stands to an entry of the index.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Status {
+    Clean,
+    /// Changed, deleted or in conflict.
+    Modified,
+    /// Git was told not to look, by `--assume-unchanged`.
+    Unchecked,
+    /// Outside a sparse checkout, or marked `--skip-worktree`.
+    Skipped,
 }
 
 /// Whether git ignores a file below `folder`. Outside a repository, nothing is ignored.
 pub fn is_ignored(folder: &Utf8Path, file: &str) -> bool {
-    run(folder, &["check-ignore", "--quiet", "--", file])
-        .is_ok_and(|output| output.status.success())
+    !ignored_among(folder, &[file]).is_empty()
 }
 
-/// The files that git tracks in `path`, named from `folder`. Outside a repository there are none.
+/// Those of some files below `folder` that git ignores.
+pub fn ignored_among(folder: &Utf8Path, files: &[&str]) -> Vec<String> {
+    let mut command = Git::at(folder).command(&["check-ignore", "-z", "--stdin"]);
+    let input = files.iter().map(|file| format!("{file}\0")).collect::<String>();
+    paths_in(input_file(&input).and_then(|input| answer(command.stdin(input))))
+}
+
+/// The files at or below `path` that git tracks, named from `folder`. None outside a repository.
 pub fn tracked_in(folder: &Utf8Path, path: &str) -> Vec<String> {
-    paths_in(answer(folder, &["ls-files", "-z", "--", path]))
+    paths_in(Git::at(folder).ask(&["ls-files", "-z", "--", path]))
 }
 
-/// As [`tracked_in`], but the files that git ignores.
+/// As [`tracked_in`], the files that git ignores.
 pub fn ignored_in(folder: &Utf8Path, path: &str) -> Vec<String> {
-    paths_in(answer(
-        folder,
-        &["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", path],
-    ))
+    let arguments = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", path];
+    paths_in(Git::at(folder).ask(&arguments))
 }
 
 fn paths_in(listing: Result<String>) -> Vec<String> {
@@ -75,89 +76,185 @@ fn paths_in(listing: Result<String>) -> Vec<String> {
 }
 
 impl Git {
-    pub fn around(folder: &Utf8Path) -> Result<Self> {
-        let root =
-            answer(folder, &["rev-parse", "--show-toplevel"]).map_err(|fault| {
-                match fault.help() {
-                    Some(_) => fault,
-                    None => fault.with_help("--base needs a project in a git repository"),
-                }
-            })?;
-        Ok(Self { root: files::resolve(root.trim_end_matches(['\r', '\n']).as_ref())? })
+    fn at(folder: &Utf8Path) -> Self {
+        Self { root: folder.to_owned(), separate_dir: None }
     }
 
-    /// Every file and link of a revision.
-    pub fn blobs(&self, revision: &str) -> Result<Vec<Blob>> {
-        let verify =
-            |name: &str| answer(&self.root, &["rev-parse", "--verify", "--end-of-options", name]);
-        let tree = verify(revision)
-            .and_then(|id| verify(&format!("{}^{{tree}}", id.trim())))
-            .map_err(|_| {
-                Diagnostic::new(
-                    Code::Git,
-                    format!("`{revision}` is not a revision of this repository"),
-                )
-                .with_help("check the name; a shallow clone must fetch it first")
+    /// The repository that holds `folder`, or else the one that the environment names.
+    pub fn around(folder: &Utf8Path) -> Result<Self> {
+        Self::at(folder).at_its_root().or_else(|fault| {
+            Self::of_environment().filter(|git| folder.starts_with(&git.root)).ok_or(fault)
+        })
+    }
+
+    fn of_environment() -> Option<Self> {
+        let path = |name| files::resolve(std::env::var_os(name)?.as_ref()).ok();
+        let root = path("GIT_WORK_TREE").or_else(|| files::working_directory().ok())?;
+        Self { root, separate_dir: Some(path("GIT_DIR")?) }.at_its_root().ok()
+    }
+
+    fn at_its_root(self) -> Result<Self> {
+        let root =
+            self.ask(&["rev-parse", "--show-toplevel"]).map_err(|fault| match fault.help() {
+                Some(_) => fault,
+                None => fault.with_help("--base needs a project in a git repository"),
             })?;
-        let listing = answer(&self.root, &["ls-tree", "-r", "-z", "--full-tree", tree.trim()])?;
-        let blob = |line: &str| {
+        Ok(Self { root: files::resolve(root.trim_end_matches(['\r', '\n']).as_ref())?, ..self })
+    }
+
+    /// The repository of a submodule, if it is checked out.
+    pub fn submodule(&self, path: &str) -> Option<Self> {
+        let root = join_slash(&self.root, path);
+        root.join(".git").exists().then(|| Self::at(&root))
+    }
+
+    /// The tree of a revision. As in `git diff`, `main...` means where `HEAD` left `main`.
+    pub fn tree_of(&self, revision: &str) -> Result<String> {
+        let object = match revision.split_once("...").filter(|_| !revision.contains(':')) {
+            Some((one, other)) => self.merge_base(one, other)?,
+            None => self.verify(revision)?,
+        };
+        self.verify(&format!("{object}^{{tree}}")).map_err(|_| no_revision(revision))
+    }
+
+    fn verify(&self, name: &str) -> Result<String> {
+        let id = self.ask(&["rev-parse", "--verify", "--end-of-options", name]);
+        id.map(|id| id.trim().to_owned()).map_err(|_| no_revision(name))
+    }
+
+    fn merge_base(&self, one: &str, other: &str) -> Result<String> {
+        let [one, other] = [one, other].map(|name| if name.is_empty() { "HEAD" } else { name });
+        let base = self.ask(&["merge-base", &self.verify(one)?, &self.verify(other)?]);
+        base.map(|id| id.trim().to_owned()).map_err(|_| {
+            Diagnostic::new(Code::Git, format!("`{one}` and `{other}` have no common ancestor"))
+                .with_help("a shallow clone must fetch more history first")
+        })
+    }
+
+    /// Everything in a tree, by its path from the root.
+    pub fn tree(&self, id: &str) -> Result<Vec<(String, Object)>> {
+        let entry = |line: &str| {
             let (details, path) = line.split_once('\t')?;
-            let [mode, "blob", id] = details.split(' ').collect::<Vec<_>>()[..] else {
+            let [mode, _, id] = details.split(' ').collect::<Vec<_>>()[..] else { return None };
+            files::stays_inside(path).then(|| (path.to_owned(), Object::new(mode, id)))
+        };
+        let listing = self.ask(&["ls-tree", "-r", "-z", "--full-tree", id])?;
+        Ok(listing.split('\0').filter_map(entry).collect())
+    }
+
+    /// Everything in the index. A modified file is listed twice, and as modified the second time.
+    pub fn index(&self) -> Result<Vec<(String, Object, Status)>> {
+        let entry = |line: &str| {
+            let (details, path) = line.split_once('\t')?;
+            let [tag, mode, id, stage] = details.split(' ').collect::<Vec<_>>()[..] else {
                 return None;
             };
-            files::stays_inside(path).then(|| Blob {
-                path: path.into(),
-                is_link: mode == "120000",
-                id: id.into(),
-            })
+            let status = match (tag, stage) {
+                ("H", "0") => Status::Clean,
+                ("h", "0") => Status::Unchecked,
+                ("S" | "s", "0") => Status::Skipped,
+                _ => Status::Modified,
+            };
+            Some((path.to_owned(), Object::new(mode, id), status))
         };
-        Ok(listing.split('\0').filter_map(blob).collect())
+        let listing = self.ask(&["ls-files", "-z", "-v", "--stage", "--cached", "--modified"])?;
+        Ok(listing.split('\0').filter_map(entry).collect())
     }
 
-    /// The files and the submodules in the index, from the repository's root.
-    pub fn index(&self) -> Result<(Vec<String>, Vec<String>)> {
-        let (mut files, mut submodules) = (Vec::new(), Vec::new());
-        for line in answer(&self.root, &["ls-files", "--stage", "-z"])?.split('\0') {
-            let paths = if line.starts_with("160000") { &mut submodules } else { &mut files };
-            paths.extend(line.split_once('\t').map(|(_, path)| path.to_owned()));
-        }
-        Ok((files, submodules))
+    /// The files that are neither tracked nor ignored, nor in a repository of their own.
+    pub fn untracked(&self) -> Result<Vec<String>> {
+        let listing = self.ask(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+        let paths = listing.split_terminator('\0').filter(|path| !path.ends_with('/'));
+        Ok(paths.map(str::to_owned).collect())
     }
 
-    /// Hands each blob's content to `take` as a stream, in order.
-    pub fn read(
+    /// Writes files below `folder` as a checkout of `tree` would, through filters such as LFS. A
+    /// link becomes a file that holds its target.
+    pub fn check_out(
         &self,
-        blobs: &[&Blob],
-        mut take: impl FnMut(&Blob, &mut dyn Read) -> std::io::Result<()>,
+        tree: &str,
+        files: &[(&str, &Object)],
+        folder: &Utf8Path,
     ) -> Result<()> {
-        let mut batch = command(&self.root, &["cat-file", "--batch"]);
-        let mut child = batch
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .map_err(cannot_run)?;
-        let pipes = child.stdin.take().zip(child.stdout.take());
-        let result = pipes.map_or(Ok(()), |(mut requests, replies)| {
-            let mut replies = BufReader::new(replies);
-            blobs.iter().try_for_each(|blob| {
-                let mut exchange = || {
-                    requests.write_all(format!("{}\n", blob.id).as_bytes())?;
-                    let mut header = String::new();
-                    replies.read_line(&mut header)?;
-                    let size = header.split_whitespace().nth(2).and_then(|size| size.parse().ok());
-                    let size =
-                        size.ok_or_else(|| std::io::Error::other("git does not have its content"))?;
-                    let mut content = (&mut replies).take(size);
-                    take(blob, &mut content)?;
-                    std::io::copy(&mut content, &mut std::io::sink())?;
-                    replies.read_exact(&mut [0])
-                };
-                exchange()
-                    .map_err(|error| Diagnostic::io("copy the revision's", &blob.path, &error))
-            })
+        let index = tempfile::tempdir().map_err(no_temporary_file)?;
+        let with_own_index = |arguments: &[&str], input: String| {
+            const SETTINGS: [&str; 5] = [
+                "core.symlinks=false",
+                "core.sparseCheckout=false",
+                "core.splitIndex=false",
+                "core.fsmonitor=false",
+                "core.hooksPath=/dev/null",
+            ];
+            let mut command = self.command(&SETTINGS.map(|setting| ["-c", setting]).concat());
+            command.args(arguments).env("GIT_INDEX_FILE", index.path().join("index"));
+            // Before 2.40, git goes by the `.gitattributes` of the work tree instead.
+            command.env("GIT_ATTR_SOURCE", tree);
+            answer(command.stdin(input_file(&input)?))
+        };
+        let entries = files.iter().map(|(path, object)| {
+            let mode = if object.kind == Kind::Link { "120000" } else { "100644" };
+            format!("{mode} {}\t{path}\0", object.id)
         });
-        child.wait().map_err(cannot_run)?;
-        result
+        with_own_index(&["update-index", "-z", "--index-info"], entries.collect())?;
+        let paths = files.iter().map(|(path, _)| format!("{path}\0")).collect();
+        let prefix = format!("--prefix={folder}/");
+        with_own_index(&["checkout-index", "--force", &prefix, "-z", "--stdin"], paths).map(drop)
     }
+
+    fn ask(&self, arguments: &[&str]) -> Result<String> {
+        answer(&mut self.command(arguments))
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new("git");
+        command.current_dir(&self.root).args(arguments).stdin(Stdio::null());
+        command.env("GIT_OPTIONAL_LOCKS", "0");
+        for name in HOOK_VARIABLES {
+            command.env_remove(name);
+        }
+        if let Some(folder) = &self.separate_dir {
+            command.env("GIT_DIR", folder).env("GIT_WORK_TREE", &self.root);
+        }
+        command
+    }
+}
+
+impl Object {
+    /// Whether a file may be executed is left out: an agent reads the same either way.
+    fn new(mode: &str, id: &str) -> Self {
+        let kind = match mode {
+            "120000" => Kind::Link,
+            "160000" => Kind::Submodule,
+            _ => Kind::File,
+        };
+        Self { kind, id: id.to_owned() }
+    }
+}
+
+/// Standard input as a file, since a pipe could fill up while git waits for its output to be read.
+fn input_file(text: &str) -> Result<File> {
+    let mut file = tempfile::tempfile().map_err(no_temporary_file)?;
+    file.write_all(text.as_bytes()).and_then(|()| file.rewind()).map_err(no_temporary_file)?;
+    Ok(file)
+}
+
+/// Standard output, or git's own complaint.
+fn answer(command: &mut Command) -> Result<String> {
+    let output = command.output().map_err(|error| {
+        Diagnostic::io("run", "git", &error).with_help("install git, and put it on the PATH")
+    })?;
+    if !output.status.success() {
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        return Err(Diagnostic::new(Code::Git, format!("git: {complaint}")));
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn no_revision(name: &str) -> Diagnostic {
+    Diagnostic::new(Code::Git, format!("`{name}` is not a revision of this repository"))
+        .with_help("check the name; a shallow clone must fetch it first")
+}
+
+fn no_temporary_file(error: std::io::Error) -> Diagnostic {
+    Diagnostic::io("write", "a temporary file", &error)
 }

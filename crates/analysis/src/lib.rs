@@ -13,6 +13,7 @@ pub mod installed;
 pub mod launcher;
 pub mod parallel;
 pub mod references;
+pub mod revision;
 pub mod rewrites;
 pub mod routes;
 pub mod settings;

@@ -226,6 +226,12 @@ impl PathPattern {
             || self.glob.as_ref().is_some_and(|glob| glob.is_match(path))
     }
 
+    /// The whole of a path, or the folders that a glob starts with, up to their last slash.
+    pub fn literal_start(&self) -> &str {
+        let Some(sign) = self.pattern.find(GLOB_SIGNS) else { return &self.pattern };
+        &self.pattern[..self.pattern[..sign].rfind('/').map_or(0, |slash| slash + 1)]
+    }
+
     /// The file or folder that a path names, or the files that a glob matches, in name order.
     pub fn on_disk(&self, project_root: &Utf8Path, skill_root: &Utf8Path) -> Vec<Utf8PathBuf> {
         let whole = |path: &str| self.base.join(path, project_root, skill_root);
@@ -233,13 +239,11 @@ impl PathPattern {
             return vec![whole(&self.pattern)];
         }
         let Some(glob) = &self.glob else { return Vec::new() };
-        let literal = &self.pattern[..self.pattern.find(GLOB_SIGNS).unwrap_or_default()];
-        let start = &literal[..literal.rfind('/').map_or(0, |slash| slash + 1)];
         let may_go_deeper = |folder: &str| {
             self.pattern.contains("**")
                 || folder.matches('/').count() < self.pattern.matches('/').count()
         };
-        let (mut found, mut waiting) = (Vec::new(), vec![start.to_owned()]);
+        let (mut found, mut waiting) = (Vec::new(), vec![self.literal_start().to_owned()]);
         while let Some(folder) = waiting.pop() {
             for (name, kind) in files::entries(&whole(&folder)) {
                 let path = format!("{folder}{name}");

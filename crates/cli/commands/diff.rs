@@ -20,7 +20,8 @@ pub struct Args {
     #[arg(value_name = "B")]
     after: Option<PathBuf>,
 
-    /// Compare the project at this git revision with the working tree, on every route
+    /// Compare the project at this git revision with the working tree, on every route.
+    /// End it with ... for the merge base, as in main...
     #[arg(long, value_name = "REV")]
     base: Option<String>,
 

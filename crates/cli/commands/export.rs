@@ -9,17 +9,16 @@ use render_skill_core::files;
 use render_skill_core::source::text::{counted, one_line};
 use render_skill_core::{Diagnostic, Result};
 use render_skill_report::{Severity, shell_word};
-use render_skill_review::compare::diff::Comparison;
-use render_skill_review::compare::export::Export;
+use render_skill_review::compare::export::{self, Export, StoredExport, Written};
 
 use crate::args::{DiffFormat, ManySkills, WithUser};
 use crate::output::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The export's folder: new, empty, or an earlier export
+    /// The export's folder: new, empty, or an earlier export [default: skill-export in the project]
     #[arg(long, value_name = "DIR")]
-    out: PathBuf,
+    out: Option<PathBuf>,
 
     /// Export every route, not only the default and the named cases
     #[arg(long)]
@@ -43,62 +42,56 @@ impl Args {
     pub fn run(self) -> Result<Status> {
         let ManySkills { skills, lookup } = &self.which;
         let project = self.with_user.open(lookup)?;
-        let out = files::resolve_future(&self.out)?;
-        let subjects = installed::select(&project, skills, &lookup.roots)?;
-        if let Some(inside) = subjects.iter().find(|subject| out.starts_with(subject.folder.root()))
-        {
+        let out = match &self.out {
+            Some(out) => files::resolve_future(out)?,
+            None => export::default_folder(&project),
+        };
+        let selected = installed::select(&project, skills, &lookup.roots)?;
+        if let Some(inside) = selected.iter().find(|skill| out.starts_with(skill.folder.root())) {
             return Err(Diagnostic::new(
                 Code::Usage,
                 format!("{out} is inside the skill `{}`", inside.label),
             )
             .with_help("choose another folder, or the export would become the skill's sources"));
         }
-        let export = Export::render(&project, &subjects, !skills.is_empty(), self.all_routes)?;
-        if self.check { self.check(&export, &out) } else { self.write(&export, &out) }
+        let export =
+            Export::render(&project, &out, &selected, !skills.is_empty(), self.all_routes)?;
+        let warning = export::location_note(&project, &out);
+        if self.check {
+            self.check(&export, &out, warning)
+        } else {
+            self.write(&export, &out, warning)
+        }
     }
 
-    fn check(&self, export: &Export, out: &Utf8Path) -> Result<Status> {
-        let mut comparison = Comparison::new(
-            ["exported", "current"],
-            &export.stored(out)?,
-            &export.views,
-            export.notes(out)?,
-        );
+    fn check(&self, export: &Export, out: &Utf8Path, warning: Option<String>) -> Result<Status> {
+        let mut comparison = export.compare(&StoredExport::open(out)?)?;
         if comparison.differs() {
-            comparison
-                .notes
-                .insert(0, format!("To update the export, run: {}", self.update_command()));
+            let advice = format!("To update the export, run: {}", self.update_command());
+            comparison.notes.insert(0, advice);
         }
+        comparison.notes.extend(warning);
         self.format.print(&comparison, Severity::Error)?;
         Ok(Status::findings_if(comparison.differs()))
     }
 
-    fn write(&self, export: &Export, out: &Utf8Path) -> Result<Status> {
-        // Committing a halt as if it were a baseline would hide it from every later check.
-        if let Some((skill, halt)) = export.halts.first() {
-            return Err(halt.clone().reworded(format!(
-                "`{skill}` halts, so nothing was exported: {}",
-                halt.message()
-            )));
-        }
-        let before = self.format.is_asked_for().then(|| export.stored(out)).transpose()?;
-        let written = export.write(out)?;
-        let notes = export.notes(out)?;
-        if let Some(before) = before {
-            self.format.print(
-                &Comparison::new(["exported", "current"], &before, &export.views, notes),
-                Severity::Note,
-            )?;
+    fn write(&self, export: &Export, out: &Utf8Path, warning: Option<String>) -> Result<Status> {
+        let Written { skills, changed, removed, mut notes, comparison } =
+            export.write(out, self.format.is_asked_for())?;
+        notes.extend(warning);
+        if let Some(mut comparison) = comparison {
+            comparison.notes = notes;
+            self.format.print(&comparison, Severity::Note)?;
             return Ok(Status::Fine);
         }
         let notes: String =
             notes.iter().map(|note| format!("Note: {}\n", one_line(note))).collect();
+        let folder = self.out.as_deref().map_or(out.as_str().into(), Path::to_string_lossy);
         output::print(format!(
-            "{notes}Exported {} to {}: {} written, {} removed.\n",
-            counted(export.views.len(), "skill"),
-            one_line(&self.out.to_string_lossy()),
-            counted(written.changed.len(), "file"),
-            written.removed.len(),
+            "{notes}Exported {} to {}: {} written, {removed} removed.\n",
+            counted(skills, "skill"),
+            one_line(&folder),
+            counted(changed, "file"),
         ))?;
         Ok(Status::Fine)
     }
@@ -108,7 +101,8 @@ impl Args {
         let ManySkills { skills, lookup } = &self.which;
         let option =
             |flag: &str, path: &Path| format!(" {flag} {}", shell_word(&path.to_string_lossy()));
-        let mut command = format!("render-skill export{}", option("--out", &self.out));
+        let mut command = "render-skill export".to_owned();
+        command.extend(self.out.iter().map(|out| option("--out", out)));
         command.extend(skills.iter().map(|skill| option("--skill", skill)));
         command.extend(self.all_routes.then_some(" --all-routes"));
         command.extend(self.with_user.with_user.then_some(" --with-user"));

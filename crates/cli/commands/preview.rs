@@ -55,20 +55,20 @@ impl Args {
             )
             .with_help("pass a file for one of them"));
         }
-        let (project, subject) = self.no_user.open_for(&self.skill, &self.lookup)?;
+        let (project, skill) = self.no_user.open_for(&self.skill, &self.lookup)?;
         let given = [(LayerKind::Team, &self.team), (LayerKind::User, &self.user)].into_iter();
-        let stand_ins = given.filter_map(|(kind, file)| Some(load(kind, file.as_ref()?)));
-        let stand_ins = stand_ins.collect::<Result<Vec<_>>>()?;
+        let replacements = given.filter_map(|(kind, file)| Some(load(kind, file.as_ref()?)));
+        let replacements = replacements.collect::<Result<Vec<_>>>()?;
         let values = self
             .one_run
-            .apply(&project, preview::with_stand_ins(&project, &subject, &stand_ins)?)?;
+            .apply(&project, project.customization_with(&skill.folder, &replacements)?)?;
         if let Some(file) = &self.show {
-            output::print(preview::show(&project, &subject, &values, file)?)?;
+            output::print(preview::show(&project, &skill, &values, file)?)?;
         } else {
             let is_proposal =
-                stand_ins.len() + self.one_run.set.len() + self.one_run.overrides.len() > 0;
+                replacements.len() + self.one_run.set.len() + self.one_run.overrides.len() > 0;
             self.format.print(
-                &preview::compare(&project, &subject, &values, is_proposal)?,
+                &preview::compare(&project, &skill, &values, is_proposal.then_some(&project))?,
                 Severity::Note,
             )?;
         }

@@ -10,8 +10,9 @@ use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::source::text::shorten;
 use render_skill_core::{Customization, Diagnostic, Place, Result};
 
+use crate::compare::content::with_lf;
 use crate::compare::merged::to_toml;
-use crate::compare::view::{MERGED_VALUES, with_lf};
+use crate::compare::view::MERGED_VALUES;
 
 /// What an agent gets, by the name of each file.
 type Files = BTreeMap<String, Vec<u8>>;

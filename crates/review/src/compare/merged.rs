@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use render_skill_core::value::{Node, Table, Value};
+use toml_writer::{ToTomlKey, TomlKeyBuilder};
 
 pub fn to_toml(merged: &Table) -> String {
     let mut text = String::new();
@@ -38,11 +39,10 @@ fn write_table(text: &mut String, prefix: &str, table: &Table) {
     }
 }
 
+/// A key that needs quotes gets double ones, as exports have always had.
 fn key(name: &str) -> String {
-    let is_bare = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
-    // A JSON string is a TOML key, except that TOML also wants DEL escaped.
-    let quoted = || serde_json::Value::from(name).to_string().replace('\x7F', "\\u007F");
-    if !name.is_empty() && name.chars().all(is_bare) { name.to_owned() } else { quoted() }
+    let key = TomlKeyBuilder::new(name);
+    key.as_unquoted().unwrap_or_else(|| key.as_basic()).to_toml_key()
 }
 
 fn inline(value: &Value) -> toml::Value {

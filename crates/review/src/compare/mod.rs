@@ -1,9 +1,14 @@
 //! Compares what agents are told: `preview`, `diff` and `export`.
+//!
+//! A viewer turns one version of a skill into a view, and [`diff`] compares two views.
 
+pub(crate) mod content;
 pub mod diff;
 pub mod export;
+mod inputs;
 pub(crate) mod merged;
 pub mod preview;
 pub mod revision;
 pub mod stored;
-pub mod view;
+pub(crate) mod view;
+mod viewer;

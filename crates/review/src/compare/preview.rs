@@ -1,98 +1,105 @@
 //! What overrides, current or proposed, change in what an agent is told.
 
+use render_skill_analysis::explorer::Roots;
 use render_skill_analysis::installed::InstalledSkill;
-use render_skill_analysis::variant::DEFAULT;
 use render_skill_core::diagnostic::Code;
+use render_skill_core::files::layout::{CONFIG, USER_CONFIG};
 use render_skill_core::render::Tolerance;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::value::{self, Scope};
-use render_skill_core::{Customization, Diagnostic, Layer, Project, Result};
+use render_skill_core::{Config, Customization, Diagnostic, Layer, Project, Result};
 
-use crate::compare::diff::Comparison;
-use crate::compare::view::{Variants, View, Viewer, Views};
+use super::diff::{Comparison, SkillChange};
+use super::inputs;
+use super::view::{Inputs, SkillView, View};
+use super::viewer::Viewer;
 
 const SHIPPED: &str = "shipped defaults";
 
-/// The project's layers for a skill, with `stand_ins` in place of the files of their kind.
-pub fn with_stand_ins(
-    project: &Project,
-    subject: &InstalledSkill,
-    stand_ins: &[Layer],
-) -> Result<Customization> {
-    project.customization_with(&subject.folder, stand_ins)
+/// A skill with one set of values and config.
+struct Side {
+    viewer: Viewer,
+    config: Result<Config>,
+    view: Result<View>,
 }
 
-/// Shipped against current, or, if `values` is a proposal, current against it.
+/// Compares `project` and its `values` with what was shipped or, if they are a proposal, with the
+/// project as it is, `current`.
 pub fn compare(
     project: &Project,
-    subject: &InstalledSkill,
+    skill: &InstalledSkill,
     values: &Customization,
-    is_proposal: bool,
+    current: Option<&Project>,
 ) -> Result<Comparison> {
-    let mut viewer = viewer(project, subject)?;
-    let new = viewer.view(values)?;
-    let current = is_proposal.then(|| {
-        let current = project.customization(&subject.folder)?;
-        Ok::<_, Diagnostic>((viewer.view(&current)?, current))
+    let new = Side::new(project, skill, values.clone())?;
+    new.view.as_ref().map_err(Clone::clone)?;
+    let current = current.map(|current| {
+        let side = Side::new(current, skill, current.customization(&skill.folder)?)?;
+        side.view.clone().map(|_| side)
     });
-    let shipped = values.only(|scope| scope == Scope::Shipped)?;
     let mut notes = Vec::new();
-    let (labels, old, before) = match current {
-        None => ([SHIPPED, "current overrides"], viewer.view(&shipped), shipped),
-        Some(Ok((view, current))) => (["current", "proposed"], Ok(view), current),
+    let (labels, old) = match current {
+        None => ([SHIPPED, "current overrides"], Side::shipped(project, skill, values)?),
+        Some(Ok(side)) => (["current", "proposed"], side),
         // The proposal may be the very fix.
         Some(Err(halt)) => {
             notes.push(format!(
                 "The current overrides halt, so this starts from the {SHIPPED}: {halt}"
             ));
-            ([SHIPPED, "proposed"], viewer.view(&shipped), shipped)
+            ([SHIPPED, "proposed"], Side::shipped(project, skill, values)?)
         }
     };
-    // A skill may ship a default that its guard rejects, so that every team must choose.
-    let old = old.unwrap_or_else(|halt| View::halted(&halt));
-    notes.extend(viewer.stood_in.notes());
-    if subject.is_rendered {
-        notes.extend(unread_changes(&before, values, [&old, &new]));
+    notes.extend(new.viewer.notes().sentences());
+    let mut views = [old.skill_view(skill)?, new.skill_view(skill)?];
+    if skill.is_rendered {
+        notes.extend(unread_changes([&old, &new], &views));
     }
-    let views =
-        |view| Views::from([(subject.label.clone(), Variants::from([(DEFAULT.to_owned(), view)]))]);
-    Ok(Comparison::new(labels, &views(old), &views(new), notes))
+    views.iter_mut().for_each(|view| view.inputs.mentioned.clear());
+    let change = SkillChange::new(&skill.label, Some(&views[0]), Some(&views[1]));
+    Ok(Comparison::new(labels, vec![change], notes))
 }
 
 /// Without this note, an override that matters on another route would look as if it did not apply.
-fn unread_changes(
-    before: &Customization,
-    after: &Customization,
-    views: [&View; 2],
-) -> Option<String> {
-    let changed = value::leaves(after.merged())
-        .into_iter()
-        .filter(|(path, node)| value::get(before.merged(), path) != Some(node));
+fn unread_changes(sides: [&Side; 2], views: &[SkillView; 2]) -> Option<String> {
+    let [before, after] = sides.map(|side| side.viewer.values.merged());
+    let values = value::leaves(after).into_iter();
+    let values = values.filter(|(path, node)| value::get(before, path) != Some(node));
+    let [old, new] = views.each_ref().map(|view| &view.inputs.mentioned);
+    let config =
+        new.keys().filter(|key| key.starts_with("config.") && old.get(*key) != new.get(*key));
     let is_read = |key: &String| {
-        views.iter().any(|view| view.values.contains_key(&format!("customization.{key}")))
+        let mut read = sides.iter().flat_map(|side| &side.view).flat_map(|view| view.values.keys());
+        read.any(|read| read.strip_prefix("customization.").unwrap_or(read) == key)
+            || (key == "config.core.active_initiative"
+                && sides
+                    .iter()
+                    .flat_map(|side| &side.view)
+                    .any(|view| view.values.contains_key("initiative_folder")))
     };
-    let unread: Vec<String> =
-        changed.map(|(path, _)| path.join(".")).filter(|key| !is_read(key)).collect();
+    let changed = values.map(|(path, _)| path.to_string()).chain(config.cloned());
+    let unread: Vec<String> = changed.filter(|key| !is_read(key)).collect();
     (!unread.is_empty()).then(|| {
         format!("These differ too, but this route does not read them: {}", unread.join(", "))
     })
 }
 
-/// One file as it would be rendered.
+/// One file as the agent would get it.
 pub fn show(
     project: &Project,
-    subject: &InstalledSkill,
+    skill: &InstalledSkill,
     values: &Customization,
     file: &str,
 ) -> Result<Vec<u8>> {
-    let mut viewer = viewer(project, subject)?;
-    let mut view = viewer.view(values)?;
-    view.files.remove(file).ok_or_else(|| {
-        let names: Vec<&str> = view.files.keys().map(String::as_str).collect();
-        let is_source =
-            viewer.renderer.is_some_and(|renderer| renderer.skill().sources().contains_key(file));
+    let side = Side::new(project, skill, values.clone())?;
+    let mut files = side.inputs(skill)?.files;
+    files.extend(side.view?.files);
+    let bytes = files.get(file).and_then(|content| content.bytes());
+    bytes.map(|bytes| bytes.to_vec()).ok_or_else(|| {
+        let names: Vec<&str> = files.keys().map(String::as_str).collect();
+        let is_source = side.viewer.skill().is_some_and(|it| it.sources().contains_key(file));
         let help = match closest(file, names.iter().copied()) {
             _ if is_source => "it renders to nothing with these values".to_owned(),
+            _ if files.contains_key(file) => "it is too large, or cannot be read".to_owned(),
             Some(likely) => did_you_mean(likely),
             None => format!("the files are {}", names.join(", ")),
         };
@@ -100,8 +107,46 @@ pub fn show(
     })
 }
 
-fn viewer(project: &Project, subject: &InstalledSkill) -> Result<Viewer> {
-    let tolerance =
-        if project.includes_user() { Tolerance::Nothing } else { Tolerance::MissingConfig };
-    Viewer::load(subject, &project.config(), tolerance)
+impl Side {
+    fn new(project: &Project, skill: &InstalledSkill, values: Customization) -> Result<Self> {
+        let tolerance =
+            if project.includes_user() { Tolerance::Nothing } else { Tolerance::MissingConfig };
+        Self::with_config(project, skill, values, project.config(), tolerance)
+    }
+
+    /// With only what the skill's author and the installer wrote, which may lack some config.
+    fn shipped(project: &Project, skill: &InstalledSkill, values: &Customization) -> Result<Self> {
+        let is_installed = |layer: &Layer| [CONFIG, USER_CONFIG].contains(&&*layer.document().name);
+        let config = project.config().and_then(|config| config.stack().only(is_installed));
+        let values = values.only(|scope| scope == Scope::Shipped)?;
+        Self::with_config(
+            project,
+            skill,
+            values,
+            config.map(Config::of_stack),
+            Tolerance::MissingConfig,
+        )
+    }
+
+    fn with_config(
+        project: &Project,
+        skill: &InstalledSkill,
+        values: Customization,
+        config: Result<Config>,
+        tolerance: Tolerance,
+    ) -> Result<Self> {
+        let roots = Roots::new(project.root(), skill.folder.root());
+        let viewer = Viewer::load(skill, values, &config, roots, tolerance)?;
+        Ok(Self { view: viewer.view(&viewer.values), viewer, config })
+    }
+
+    fn inputs(&self, skill: &InstalledSkill) -> Result<Inputs> {
+        inputs::of(&skill.folder, &self.viewer, &self.config)
+    }
+
+    /// A skill may ship a default that its guard rejects, so that every team must choose.
+    fn skill_view(&self, skill: &InstalledSkill) -> Result<SkillView> {
+        let view = self.view.clone().unwrap_or_else(|halt| View::halted(&halt));
+        Ok(SkillView { inputs: self.inputs(skill)?, ..SkillView::of(view) })
+    }
 }

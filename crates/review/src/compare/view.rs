@@ -3,30 +3,75 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
-use render_skill_analysis::installed::InstalledSkill;
-use render_skill_analysis::routes::{self, Selector};
-use render_skill_core::render::{SNAPSHOT_PLACEHOLDER, Tolerance, Trace};
+use render_skill_analysis::variant::DEFAULT;
+use render_skill_core::Diagnostic;
+use render_skill_core::files::layout::PROJECT_ROOT;
 use render_skill_core::value::{self, Table, json};
-use render_skill_core::{Config, Customization, Diagnostic, Project, Renderer, Result, Skill};
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-/// The one file of a skill that is not rendered.
+use super::content::Content;
+use super::merged;
+
+/// The file that holds the merged values of a skill that is not rendered.
 pub const MERGED_VALUES: &str = "values.toml";
+
+pub type Files = BTreeMap<String, Content>;
+/// Values by their dotted keys.
+pub type Values = BTreeMap<String, Json>;
+/// A skill's views by variant: `default`, a case's name or a route's.
+pub type Variants = IndexMap<String, View>;
+/// Skills by their labels.
+pub type SkillViews = BTreeMap<String, SkillView>;
 
 /// One skill on one route or case.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct View {
-    pub files: BTreeMap<String, Vec<u8>>,
+    pub files: Files,
     /// The values read, under their keys in a manifest.
-    pub values: BTreeMap<String, Json>,
+    pub values: Values,
     /// Why it halts, without a line number, which any edit above would change.
     pub halt: Option<String>,
 }
 
-/// A skill's views by variant: `default`, a case's name or a route's.
-pub type Variants = IndexMap<String, View>;
-/// Views by skill.
-pub type Views = BTreeMap<String, Variants>;
+/// All that one version of a skill tells an agent.
+#[derive(Clone, Default)]
+pub struct SkillView {
+    pub variants: Variants,
+    /// What it renders with values that were made up to reach more branches.
+    pub made_up: Variants,
+    pub inputs: Inputs,
+    /// Its templates, for the changes that no variant shows.
+    pub sources: BTreeMap<String, Source>,
+}
+
+/// What reaches the agent besides the rendered files.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Inputs {
+    /// The files that are read where they lie: the skill's own by their names, and those that it
+    /// refers to from `{project-root}`.
+    pub files: Files,
+    /// The values and config that it gets from `resolve` and `resolve-config`.
+    pub resolved: Values,
+    /// The values and config that its templates name, in any branch.
+    pub mentioned: Values,
+}
+
+#[derive(Clone)]
+pub struct Source {
+    pub content: Content,
+    /// Whether it has Jinja's tags and comments.
+    pub is_jinja: bool,
+    /// The lines, from 1, that no variant rendered in full.
+    pub unreached: BTreeSet<usize>,
+}
+
+impl Source {
+    /// One in which every byte counts.
+    pub fn verbatim(content: Content) -> Self {
+        Self { content, is_jinja: false, unreached: BTreeSet::new() }
+    }
+}
 
 impl View {
     pub fn halted(halt: &Diagnostic) -> Self {
@@ -34,121 +79,31 @@ impl View {
         Self { halt: Some(file.unwrap_or_default() + halt.message()), ..Self::default() }
     }
 
-    pub fn of_merged_values(merged: &Table) -> Self {
-        let text = crate::compare::merged::to_toml(merged);
-        let leaves = value::leaves(merged).into_iter();
-        let values =
-            leaves.map(|(path, node)| (path.join("."), json::to_json(&node.value))).collect();
-        Self { files: [(MERGED_VALUES.to_owned(), text.into_bytes())].into(), values, halt: None }
+    pub fn of_merged_values(table: &Table) -> Self {
+        let files = [(MERGED_VALUES.to_owned(), Content::new(merged::to_toml(table)))].into();
+        Self { files, values: leaf_values(table), halt: None }
     }
 }
 
-/// A skill that is loaded and ready to be viewed.
-pub struct Viewer {
-    /// `None` for a skill that is not rendered.
-    pub renderer: Option<Renderer>,
-    pub stood_in: StandIns,
-}
+impl SkillView {
+    /// A skill that has only its default variant.
+    pub fn of(view: View) -> Self {
+        Self { variants: Variants::from([(DEFAULT.to_owned(), view)]), ..Self::default() }
+    }
 
-impl Viewer {
-    /// `config` may be a fault: a skill that is not rendered does not need it.
-    pub fn load(
-        subject: &InstalledSkill,
-        config: &Result<Config>,
-        tolerance: Tolerance,
-    ) -> Result<Self> {
-        let load = || {
-            let skill = Skill::load(&subject.folder)?;
-            Ok(Renderer::portable(&skill, config.as_ref().map_err(Clone::clone)?, tolerance))
+    /// The bytes of Markdown and of resolved values on a variant, unless it halts.
+    pub fn size(&self, variant: &str) -> Option<u64> {
+        let view = self.variants.get(variant).filter(|view| view.halt.is_none())?;
+        let in_place = self.inputs.files.iter().filter(|(name, _)| !view.files.contains_key(*name));
+        let is_counted = |name: &str| {
+            name == MERGED_VALUES || (name.ends_with(".md") && !name.starts_with(PROJECT_ROOT))
         };
-        Ok(Self {
-            renderer: subject.is_rendered.then(load).transpose()?,
-            stood_in: StandIns::default(),
-        })
-    }
-
-    /// As [`Self::load`], with the project's values, for output that must not need a personal file.
-    pub fn portable(
-        project: &Project,
-        config: &Result<Config>,
-        subject: &InstalledSkill,
-    ) -> Result<(Self, Customization)> {
-        Ok((
-            Self::load(subject, config, Tolerance::MissingConfig)?,
-            project.customization(&subject.folder)?,
-        ))
-    }
-
-    pub fn selectors(&self, values: &Customization) -> Vec<Selector> {
-        self.renderer
-            .iter()
-            .flat_map(|renderer| routes::selectors(renderer.skill(), values))
-            .collect()
-    }
-
-    pub fn view(&mut self, values: &Customization) -> Result<View> {
-        let Some(renderer) = &self.renderer else {
-            return Ok(View::of_merged_values(values.merged()));
-        };
-        let Trace { outcome, record } = renderer.trace(values, SNAPSHOT_PLACEHOLDER);
-        for key in record.tolerated.into_keys() {
-            let outlines = renderer.skill().outline().templates.values().flatten();
-            let is_tested =
-                outlines.flat_map(|outline| outline.tested()).any(|path| **path == *key);
-            let key = key.to_string();
-            self.stood_in.tested.extend(is_tested.then(|| key.clone()));
-            self.stood_in.keys.insert(key);
-        }
-        let rendered = outcome?;
-        let files =
-            rendered.files().map(|(name, bytes)| (name.to_owned(), with_lf(bytes))).collect();
-        Ok(View { files, values: record.values, halt: None })
+        let counted = view.files.iter().chain(in_place).filter(|(name, _)| is_counted(name));
+        Some(counted.map(|(_, content)| content.size).sum())
     }
 }
 
-/// The config keys that have been printed as `{config.key}`.
-#[derive(Default)]
-pub struct StandIns {
-    keys: BTreeSet<String>,
-    /// Those that a template also branches on.
-    tested: BTreeSet<String>,
-}
-
-impl StandIns {
-    pub fn add(&mut self, other: Self) {
-        self.keys.extend(other.keys);
-        self.tested.extend(other.tested);
-    }
-
-    pub fn notes(&self) -> Vec<String> {
-        let listed = |keys: &BTreeSet<String>| {
-            let placeholders: Vec<String> = keys.iter().map(|key| format!("{{{key}}}")).collect();
-            (!keys.is_empty()).then(|| placeholders.join(", "))
-        };
-        let printed = listed(&self.keys).map(|keys| {
-            format!("No layer in use supplies these, so they print as placeholders: {keys}")
-        });
-        let tested = listed(&self.tested).map(|keys| {
-            format!("Templates branch on {keys}. Only the branch that the placeholder takes is shown; a team value would show the real one.")
-        });
-        printed.into_iter().chain(tested).collect()
-    }
-}
-
-/// The content as text, unless it is binary.
-pub fn as_text(bytes: &[u8]) -> Option<&str> {
-    std::str::from_utf8(bytes).ok().filter(|text| !text.contains('\0'))
-}
-
-/// Text with LF line ends, whichever a checkout gave it.
-pub fn with_lf(bytes: &[u8]) -> Vec<u8> {
-    let Some(text) = as_text(bytes).filter(|text| text.contains("\r\n")) else {
-        return bytes.to_vec();
-    };
-    let lines = text.split_inclusive('\n');
-    let bare = lines.flat_map(|line| match line.strip_suffix('\n') {
-        Some(content) => [content.trim_end_matches('\r'), "\n"],
-        None => [line, ""],
-    });
-    bare.collect::<String>().into_bytes()
+pub fn leaf_values(table: &Table) -> Values {
+    let leaves = value::leaves(table).into_iter();
+    leaves.map(|(path, node)| (path.to_string(), json::to_json(&node.value))).collect()
 }

@@ -1,36 +1,46 @@
 //! The phrases that every format uses for a change.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use indexmap::IndexMap;
 use render_skill_analysis::variant::DEFAULT;
-use render_skill_core::source::text::{counted, one_line, shorten};
-use render_skill_core::value::KEY_FIELDS;
-use serde_json::Value as Json;
+use render_skill_core::source::text::{counted, one_line};
 
-use super::lines::FileChange;
-use super::{Comparison, Event, Shared, SkillChange, Status, ValueChange};
+use super::change::{Event, FileChange, Shared, SkillChange, Status, TextKind, count_lines};
+use super::comparison::Comparison;
 
-impl Comparison {
-    /// One sentence on the whole comparison.
-    pub(super) fn summary(&self) -> String {
-        let [old, new] = self.labels.each_ref().map(|label| one_line(label));
-        if !self.differs() {
-            return format!("No difference between {old} and {new}.");
+/// How many skills a sentence names before it counts the rest.
+const MOST_NAMES: usize = 30;
+
+/// Where a change applies.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Extent {
+    /// Every variant of a skill that has several.
+    All(&'static str),
+    Variants(String),
+    /// Only with these values, which were made up to reach a branch.
+    MadeUp(String),
+    NotReached,
+    HiddenBy(String),
+}
+
+impl Extent {
+    /// What tells changes apart: one on every route is the same as one in a skill without routes.
+    pub fn narrowing(scope: &Option<Self>) -> Option<Self> {
+        scope.clone().filter(|extent| !matches!(extent, Self::All(_)))
+    }
+}
+
+impl fmt::Display for Extent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::All(all) => f.write_str(all),
+            Self::Variants(variants) => f.write_str(variants),
+            Self::MadeUp(values) => write!(f, "with {values}"),
+            Self::NotReached => f.write_str("not reached"),
+            Self::HiddenBy(place) => write!(f, "hidden by {place}"),
         }
-        let changes = || {
-            self.skills.iter().flat_map(|skill| skill.files.iter().map(move |file| (skill, file)))
-        };
-        let files: BTreeSet<_> =
-            changes().map(|(skill, file)| (&skill.name, &file.change.name)).collect();
-        let (added, removed) = changes()
-            .map(|(_, file)| file.change.counts())
-            .fold((0, 0), |sum, n| (sum.0 + n.0, sum.1 + n.1));
-        let (skills, files) = (counted(self.skills.len(), "skill"), counted(files.len(), "file"));
-        format!(
-            "From {old} to {new}: {skills}, {files}, {} added, {removed} removed.",
-            counted(added, "line")
-        )
     }
 }
 
@@ -39,66 +49,185 @@ pub(super) struct ValueLine<'a> {
     pub skills: Vec<&'a str>,
     pub key: &'a str,
     pub change: String,
-    pub scope: Option<String>,
+    pub scope: Option<Extent>,
+}
+
+/// A change of whole variants in words, and the skills that have it.
+pub(super) struct EventLine<'a> {
+    pub skills: Vec<&'a str>,
+    pub change: String,
+    pub scope: Option<Extent>,
+    pub starts_halting: bool,
 }
 
 impl Comparison {
-    /// The values that changed. An upgrade often changes one default in dozens of skills at once.
-    pub(super) fn value_lines(&self) -> Vec<ValueLine<'_>> {
+    /// One sentence on the whole comparison.
+    pub(super) fn summary(&self) -> String {
+        let [old, new] = self.labels.each_ref().map(|label| one_line(label));
+        if self.skills.is_empty() {
+            return match (self.is_incomplete, self.found_no_skills) {
+                (true, _) => format!("Not all could be compared, so {old} and {new} may differ."),
+                (_, true) => "No skills were found, so nothing was compared.".to_owned(),
+                _ => format!("No difference between {old} and {new}."),
+            };
+        }
+        let changes = || {
+            self.skills.iter().flat_map(|skill| skill.files.iter().map(move |file| (skill, file)))
+        };
+        let files: BTreeSet<_> =
+            changes().map(|(skill, file)| (&skill.name, &file.change.name)).collect();
+        let (added, removed) = count_lines(changes().flat_map(|(_, file)| file.change.hunks()));
+        let (skills, files) = (counted(self.skills.len(), "skill"), counted(files.len(), "file"));
+        format!(
+            "From {old} to {new}: {skills}, {files}, {} added, {removed} removed.",
+            counted(added, "line")
+        )
+    }
+
+    /// One sentence on how much more or less there is to read, the largest changes first.
+    pub(super) fn size_line(&self) -> Option<String> {
+        const MOST_PARTS: usize = 8;
+        let mut by_growth: IndexMap<i128, Vec<_>> = IndexMap::new();
+        for skill in &self.skills {
+            let Some(size) = skill.size.as_ref().filter(|size| size.growth() != 0) else {
+                continue;
+            };
+            by_growth.entry(size.growth()).or_default().push((&skill.name, size));
+        }
+        by_growth.sort_by_key(|growth, _| std::cmp::Reverse(growth.abs()));
+        let mut parts: Vec<String> = Vec::new();
+        for (growth, skills) in by_growth.iter().take(MOST_PARTS) {
+            parts.push(match skills[..] {
+                [(name, size)] => {
+                    let on = (size.variant != DEFAULT).then(|| format!(", on {}", size.variant));
+                    let on = on.unwrap_or_default();
+                    format!("{name} {} → {} bytes ({growth:+}{on})", size.old, size.new)
+                }
+                _ => format!("{} {growth:+} bytes each", counted(skills.len(), "skill")),
+            });
+        }
+        let rest = || by_growth.values().skip(MOST_PARTS).flatten();
+        if rest().next().is_some() {
+            let growth: i128 = rest().map(|(_, size)| size.growth()).sum();
+            parts.push(format!(
+                "{} {growth:+} bytes in all",
+                counted(rest().count(), "other skill")
+            ));
+        }
+        if parts.is_empty() && self.skills.iter().any(|skill| skill.size.is_some()) {
+            parts.push("unchanged".to_owned());
+        }
+        (!parts.is_empty()).then(|| format!("Size: {}.", parts.join("; ")))
+    }
+
+    /// The skills and routes that come, go or halt. One bad config value may halt every skill.
+    pub(super) fn event_lines(&self) -> Vec<EventLine<'_>> {
         let mut lines: IndexMap<_, Vec<&str>> = IndexMap::new();
         for skill in &self.skills {
-            for value in &skill.values {
-                let line = (
-                    value.change.key.as_str(),
-                    value.change.describe(),
-                    skill.scope(&value.applies_to),
-                );
-                lines.entry(line).or_default().push(&skill.name);
+            for event in &skill.events {
+                let starts_halting = matches!(event.change, Event::StartsHalting(_));
+                // A skill that comes or goes keeps a line of its own.
+                let alone = (skill.status != Status::Changed).then_some(&skill.name);
+                let line = (skill.describe(&event.change), skill.scope(&event.applies_to));
+                lines.entry((line, starts_halting, alone)).or_default().push(&skill.name);
             }
         }
-        lines
-            .into_iter()
-            .map(|((key, change, scope), skills)| ValueLine { skills, key, change, scope })
-            .collect()
+        let line = |(((change, scope), starts_halting, _), skills)| EventLine {
+            skills,
+            change,
+            scope,
+            starts_halting,
+        };
+        lines.into_iter().map(line).collect()
+    }
+
+    /// The values that changed. An upgrade often changes one default in dozens of skills at once.
+    pub(super) fn value_lines(&self) -> Vec<ValueLine<'_>> {
+        let mut lines = IndexMap::new();
+        for skill in &self.skills {
+            for Shared { change: value, applies_to } in &skill.values {
+                let (key, change, scope) = (&*value.key, value.describe(), skill.scope(applies_to));
+                let line = lines.entry((key, change.clone(), Extent::narrowing(&scope)));
+                let line = line.or_insert(ValueLine { skills: Vec::new(), key, change, scope });
+                line.skills.push(&skill.name);
+            }
+        }
+        lines.into_values().collect()
     }
 }
 
 impl ValueLine<'_> {
-    /// The skill's name, or how many there are.
-    pub fn subject(&self) -> String {
-        match self.skills[..] {
-            [only] => only.to_owned(),
-            _ => counted(self.skills.len(), "skill"),
-        }
-    }
-
     pub fn sentence(&self) -> String {
-        let scope = self.scope.as_ref().map(|scope| format!(" (on {scope})")).unwrap_or_default();
-        let skills = (self.skills.len() > 1).then(|| format!(" (in {})", self.skills.join(", ")));
-        format!("{} {}{scope}{}", self.key, self.change, skills.unwrap_or_default())
+        format!("{} {}{}", self.key, self.change, aside(&self.scope, &self.skills))
+    }
+}
+
+impl EventLine<'_> {
+    pub fn sentence(&self) -> String {
+        format!("{}{}", self.change, aside(&self.scope, &self.skills))
+    }
+}
+
+/// The skill's name, or how many there are.
+pub(super) fn subject(skills: &[&str]) -> String {
+    match skills {
+        [only] => (*only).to_owned(),
+        _ => counted(skills.len(), "skill"),
+    }
+}
+
+/// ` (on …) (in …)`, to follow a sentence.
+pub(super) fn aside(scope: &Option<Extent>, skills: &[&str]) -> String {
+    let scope = match scope {
+        None => String::new(),
+        Some(extent @ (Extent::All(_) | Extent::Variants(_))) => format!(" (on {extent})"),
+        Some(extent) => format!(" ({extent})"),
+    };
+    if skills.len() > 1 { format!("{scope} (in {})", listed(skills)) } else { scope }
+}
+
+/// Names with commas between them, and a count in place of too many.
+pub fn listed(names: &[impl AsRef<str>]) -> String {
+    let shown: Vec<&str> = names.iter().take(MOST_NAMES).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
     }
 }
 
 impl SkillChange {
+    pub(super) fn scope_of_file(&self, file: &Shared<FileChange>) -> Option<Extent> {
+        match &file.change.kind {
+            TextKind::Hidden(place) => Some(Extent::HiddenBy(place.clone())),
+            TextKind::NotReached | TextKind::Told => self.scope(&file.applies_to),
+        }
+    }
+
     /// Where a change applies, or `None` if the skill has only its default.
-    pub(super) fn scope(&self, applies_to: &[String]) -> Option<String> {
+    fn scope(&self, applies_to: &[String]) -> Option<Extent> {
+        if applies_to.is_empty() {
+            return Some(Extent::NotReached);
+        }
+        if let [made_up] = applies_to
+            && !self.variants.contains(made_up)
+        {
+            return Some(Extent::MadeUp(made_up.clone()));
+        }
         if self.variants == [DEFAULT] {
             return None;
         }
         let (routes, named): (Vec<&String>, Vec<&String>) =
             applies_to.iter().partition(|name| name.contains('='));
         if applies_to.len() > 1 && (applies_to == self.variants || applies_to == self.rendering) {
-            return Some(
-                if routes.is_empty() { "the default and every case" } else { "every route" }
-                    .to_owned(),
-            );
+            let all = if routes.is_empty() { "the default and every case" } else { "every route" };
+            return Some(Extent::All(all));
         }
         let mut parts: Vec<String> = named.into_iter().cloned().collect();
         match self.condition(&routes) {
             Some(condition) => parts.push(condition),
             None => parts.extend(routes.into_iter().cloned()),
         }
-        Some(parts.join("; "))
+        Some(Extent::Variants(parts.join("; ")))
     }
 
     /// `routes with review=auto|thorough`, if that is exactly what these routes have in common.
@@ -134,12 +263,7 @@ impl SkillChange {
         })
     }
 
-    /// ` (on …)`, to follow a sentence.
-    pub(super) fn aside<T>(&self, shared: &Shared<T>) -> String {
-        self.scope(&shared.applies_to).map(|scope| format!(" (on {scope})")).unwrap_or_default()
-    }
-
-    pub(super) fn describe(&self, event: &Event) -> String {
+    fn describe(&self, event: &Event) -> String {
         let subject = if self.status == Status::Changed { "route or case" } else { "skill" };
         match event {
             Event::Added => format!("{subject} added"),
@@ -149,69 +273,4 @@ impl SkillChange {
             Event::HaltsDifferently(reason) => format!("halts for another reason: {reason}"),
         }
     }
-}
-
-impl FileChange {
-    /// `+1 -1`, `added, +12` or `binary, changed`.
-    pub(super) fn stat(&self) -> String {
-        let (added, removed) = self.counts();
-        match (self.status, &self.hunks) {
-            (status, None) => format!("binary, {}", status.name()),
-            (Status::Added, _) => format!("added, +{added}"),
-            (Status::Removed, _) => format!("removed, -{removed}"),
-            (Status::Changed, _) => format!("+{added} -{removed}"),
-        }
-    }
-}
-
-impl ValueChange {
-    /// The change on one short line, without the key.
-    fn describe(&self) -> String {
-        match (&self.old, &self.new) {
-            (Some(Json::Array(old)), Some(Json::Array(new))) => list_change(old, new),
-            (Some(old), Some(new)) => from_first_difference(&old.to_string(), &new.to_string()),
-            (None, Some(new)) => format!("now read, as {}", shorten(&new.to_string(), WIDTH)),
-            _ => "no longer read".to_owned(),
-        }
-    }
-}
-
-const WIDTH: usize = 60;
-
-fn list_change(old: &[Json], new: &[Json]) -> String {
-    let name = |item: &Json| {
-        shorten(
-            &KEY_FIELDS.iter().find_map(|field| item.get(field)).unwrap_or(item).to_string(),
-            WIDTH,
-        )
-    };
-    let only_in = |list: &[Json], other: &[Json]| -> Vec<String> {
-        let mut unmatched: Vec<&Json> = other.iter().collect();
-        let mut is_new = |item: &Json| {
-            unmatched.iter().position(|o| *o == item).map(|at| unmatched.remove(at)).is_none()
-        };
-        list.iter().filter(|item| is_new(item)).map(name).collect()
-    };
-    let (mut dropped, mut added) = (only_in(old, new), only_in(new, old));
-    let changed: Vec<String> = added.extract_if(.., |name| dropped.contains(name)).collect();
-    dropped.retain(|name| !changed.contains(name));
-    let phrases = [("adds", added), ("changes", changed), ("drops", dropped)].into_iter();
-    let phrases: Vec<String> = phrases
-        .filter(|(_, names)| !names.is_empty())
-        .map(|(verb, names)| format!("{verb} {}", names.join(", ")))
-        .collect();
-    if phrases.is_empty() { "changes its order".to_owned() } else { phrases.join("; ") }
-}
-
-/// Both values, starting a little before they part if they are long.
-fn from_first_difference(old: &str, new: &str) -> String {
-    let common = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).count();
-    let is_long = old.chars().count().max(new.chars().count()) > WIDTH;
-    let skipped = if is_long { common.saturating_sub(WIDTH / 3) } else { 0 };
-    let cut = |text: &str| {
-        let rest: String =
-            (skipped > 0).then_some('…').into_iter().chain(text.chars().skip(skipped)).collect();
-        shorten(&rest, WIDTH)
-    };
-    format!("{} → {}", cut(old), cut(new))
 }

@@ -1,0 +1,81 @@
+//! The whole comparison, and what a reader should know about it.
+
+use std::path::PathBuf;
+
+use camino::Utf8PathBuf;
+use render_skill_analysis::explorer::Notes;
+use render_skill_analysis::parallel;
+use render_skill_analysis::settings::Settings;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files::{self, layout};
+use render_skill_core::{Diagnostic, Project, Result};
+
+use super::pairing::{self, Pair};
+use super::skill;
+use super::versions::Versions;
+use crate::compare::diff::{Comparison, listed};
+
+pub fn compare(
+    project: &Project,
+    revision: &str,
+    named: &[PathBuf],
+    roots: &[PathBuf],
+) -> Result<Comparison> {
+    let roots = roots.iter().map(|root| files::resolve(root)).collect::<Result<Vec<_>>>()?;
+    let versions = Versions::open(project, revision)?;
+    let pairs = pairing::pairs(&versions, named, &roots)?;
+    if pairs.is_empty() && !versions.changes.is_empty() {
+        let message = "no skills were found, so the changes could not be compared";
+        return Err(Diagnostic::new(Code::NoSkill, message)
+            .with_help("install the skills first, or pass their folder as --root"));
+    }
+    let cases = Settings::load(&versions.new.project)?.cases;
+    let (mut changes, mut notes, mut placeholders) = (Vec::new(), Vec::new(), Notes::default());
+    for compared in parallel::map(&pairs, |pair| skill::compare(&versions, pair, &cases)) {
+        let Some(mut compared) = compared? else { continue };
+        changes.push(compared.change);
+        notes.append(&mut compared.notes);
+        placeholders.add(compared.placeholders);
+    }
+    notes.extend(placeholders.sentences());
+    notes.extend(untracked_notes(&versions, &pairs));
+    let unreadable = unreadable_note(&versions, &roots);
+    let mut comparison = Comparison::new([revision, "working tree"], changes, notes);
+    comparison.found_no_skills = pairs.is_empty();
+    comparison.is_incomplete = unreadable.is_some();
+    comparison.notes.splice(..0, unreadable);
+    Ok(comparison)
+}
+
+fn untracked_notes(versions: &Versions<'_>, pairs: &[Pair]) -> impl Iterator<Item = String> {
+    let is_untracked = |pair: &&Pair| {
+        let root = pair.skill().map(|skill| versions.original_of(skill.folder.root()));
+        pair.has_same_files() && root.is_some_and(|root| !versions.changes.tracks(&root))
+    };
+    let skills: Vec<&str> = pairs.iter().filter(is_untracked).map(|pair| &*pair.label).collect();
+    let borrowed = versions.old.checkout.borrowed();
+    let mut files: Vec<&str> =
+        borrowed.iter().map(|file| files::relative(file, versions.current.root())).collect();
+    files.retain(|file| {
+        versions.current.includes_user() || !file.ends_with(layout::PERSONAL_ENDING)
+    });
+    let note = |what: &str, names: &[&str]| {
+        let names = (!names.is_empty()).then(|| listed(names))?;
+        Some(format!(
+            "These {what} are not tracked by git, so both sides take them from the working tree: {names}"
+        ))
+    };
+    [note("skills", &skills), note("files", &files)].into_iter().flatten()
+}
+
+fn unreadable_note(versions: &Versions<'_>, roots: &[Utf8PathBuf]) -> Option<String> {
+    let submodules = versions.old.checkout.unreadable_submodules(&versions.old.project, roots);
+    let names: Vec<&str> =
+        submodules.iter().map(|path| files::relative(path, versions.changes.root())).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "These submodules were at another commit, which git does not have here, so what changed in them was not compared: {}. Run `git submodule update --init`, and `git fetch` in each.",
+            listed(&names)
+        )
+    })
+}

@@ -1,0 +1,183 @@
+//! "No difference" means that agents are told nothing different.
+
+use snapbox::str;
+
+use crate::support::{Project, TEAM, changed_lines, pinned};
+
+const WORKFLOW: &str = ".claude/skills/demo/workflow.md";
+
+#[test]
+fn a_branch_that_no_route_takes_is_rendered_with_a_made_up_value() {
+    let project = Project::new("Go.\n{% if workflow.extra %}\nOld.\n{% endif %}\n");
+    project.commit().edit(WORKFLOW, "Old", "New");
+    pinned!(
+        project.run("diff --base HEAD").exits(1),
+        str![[r#"
+changed demo/workflow.md (with workflow.extra = "made-up")
+--- demo/workflow.md (HEAD)
++++ demo/workflow.md (working tree)
+@@ -1,2 +1,2 @@
+ Go.
+-Old.
++New.
+
+Size: unchanged.
+From HEAD to working tree: 1 skill, 1 file, 1 line added, 1 removed.
+
+"#]]
+    );
+    project.edit(WORKFLOW, "New", "Old").edit(WORKFLOW, "Go", "Stop");
+    let report = project.run("diff --base HEAD --format json").json(1);
+    assert_eq!(report["skills"][0]["files"][0]["applies_to"], serde_json::json!(["default"]));
+}
+
+#[test]
+fn source_that_nothing_rendered_is_shown_as_source() {
+    for unreachable in [
+        "{% if workflow.limit * 7 == 91 %}\nOLD\n{% endif %}",
+        "{{ {'a': 'OLD'}.get(workflow.note | reverse, 'z') }}",
+        "{% set text %}\nOLD\n{% endset %}{{ text if workflow.limit * 7 == 91 else '' }}",
+    ] {
+        let project = Project::new(&format!("Go.\n\n{unreachable}\n"));
+        project.commit().edit(WORKFLOW, "OLD", "NEW");
+        let shows_source = || {
+            let report = project.run("diff --base HEAD --format json").json(1);
+            let last = report["skills"][0]["files"].as_array().unwrap().last().unwrap().clone();
+            last["not_reached"] == true && last["diff"].as_str().unwrap().contains("NEW")
+        };
+        assert!(shows_source(), "{unreachable}");
+        project.edit(WORKFLOW, "Go", "Stop");
+        assert!(shows_source(), "beside another change: {unreachable}");
+    }
+}
+
+#[test]
+fn comments_and_the_spaces_in_a_tag_are_no_difference() {
+    let project = Project::new("{# old #}\n{{workflow.note}}\n{% if false %}\nA\nB\n{% endif %}\n");
+    project.commit().edit(WORKFLOW, "old", "new").edit(WORKFLOW, "{{w", "{{ w");
+    project.edit(WORKFLOW, "B\n", "  {# why #}\nB\n");
+    project.edit(".claude/skills/demo/customize.toml", "Which way", "The way");
+    project.run("diff --base HEAD").ok();
+    project.edit(WORKFLOW, "A\n", "{#\nA\n#}\n").run("diff --base HEAD").exits(1);
+}
+
+#[test]
+fn a_value_that_only_an_unreached_branch_reads_is_a_difference() {
+    let project =
+        Project::new("Go.{% if workflow.limit * 7 == 91 %}{{ workflow.note }}{% endif %}");
+    project.commit().write(TEAM, "workflow.extra = 'Nobody reads this.'");
+    project.run("diff --base HEAD").ok();
+    pinned!(
+        project.write(TEAM, "workflow.note = 'New.'").run("diff --base HEAD").exits(1),
+        str![[r#"
+demo: workflow.note "Keep it small." → "New." (not reached)
+
+Size: unchanged.
+From HEAD to working tree: 1 skill, 0 files, 0 lines added, 0 removed.
+
+"#]]
+    );
+}
+
+#[test]
+fn every_file_of_a_skill_is_compared() {
+    let project = Project::routed().with_plain_skill();
+    project.source("tool.sh", "old\n").source("logo.png", [0, 1]).commit();
+    project.source("tool.sh", "new\n").source("logo.png", [0, 2]);
+    project.edit(".claude/skills/demo/SKILL.md", "}\"", "}\" --set workflow.route=quick");
+    project.edit(".claude/skills/plain/SKILL.md", "Greet", "Leave");
+    pinned!(
+        project.run("diff --base HEAD --stat").exits(1),
+        str![[r#"
+FILE            LINES            ON
+demo/SKILL.md   +1 -1            every route
+demo/logo.png   binary, changed  every route
+demo/tool.sh    +1 -1            every route
+plain/SKILL.md  +1 -1
+
+Size: demo 237 → 264 bytes (+27).
+From HEAD to working tree: 2 skills, 4 files, 3 lines added, 3 removed.
+
+"#]]
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn files_that_a_skill_links_to_are_compared() {
+    let project = Project::routed().with_plain_skill();
+    project.write("docs/a.md", "Old a.\n").write("more/b.md", "Old b.\n");
+    project.link(".claude/skills/plain/a.md", "../../../docs/a.md");
+    project.link(".claude/skills/plain/more", "../../../more");
+    project.link(".claude/skills/plain/top", "../../..");
+    project.commit().run("diff --base HEAD").ok();
+    project.write("docs/a.md", "New a.\n").write("more/b.md", "New b.\n");
+    let report = project.run("diff --base HEAD").exits(1);
+    assert!(report.contains("+New a.") && report.contains("+New b."), "{report}");
+}
+
+#[test]
+fn config_is_compared_for_the_skills_that_ask_for_it() {
+    let project = Project::new("Go.\n");
+    for (name, call) in [
+        ("all", "uv run {project-root}/_bmad/scripts/resolve_config.py"),
+        ("core", "render-skill resolve-config --key core"),
+        ("other", "render-skill resolve-config --key modules"),
+    ] {
+        project.write(&format!(".claude/skills/{name}/SKILL.md"), format!("Run `{call}`.\n"));
+    }
+    project.commit().write("_bmad/custom/config.toml", "core.output_folder = '/elsewhere'");
+    pinned!(
+        project.run("diff --base HEAD").exits(1),
+        str![[r#"
+2 skills: config.core.output_folder "{project-root}/out" → "/elsewhere" (in all, core)
+
+Size: unchanged.
+From HEAD to working tree: 2 skills, 0 files, 0 lines added, 0 removed.
+
+"#]]
+    );
+}
+
+#[test]
+fn files_that_values_and_prose_name_are_compared() {
+    let project = Project::routed().with_plain_skill();
+    let facts = "workflow.facts = ['file:{project-root}/**/rules.md', 'file:notes']\n";
+    project.write(TEAM, facts).write("_bmad/custom/plain.toml", facts);
+    project
+        .write(".claude/skills/form/SKILL.md", "Load {project-root}/_bmad/bmm/config.yaml.\n")
+        .write(".claude/skills/form/customize.toml", "workflow.template = '{project-root}/t.md'");
+    let names = ["a/b/rules.md", "notes/one.md", "t.md", "_bmad/bmm/config.yaml", "unread.md"];
+    names.iter().for_each(|name| _ = project.write(name, "Old.\n"));
+    project.commit().write("unread.md", "New.\n").run("diff --base HEAD").ok();
+    names.iter().for_each(|name| _ = project.write(name, "New.\n"));
+    pinned!(
+        project.write("rules.md", "More.\n").run("diff --base HEAD --stat").exits(1),
+        str![[r#"
+FILE                                          LINES      ON
+{project-root}/a/b/rules.md of 2 skills       +1 -1      every route
+{project-root}/notes/one.md of 2 skills       +1 -1      every route
+{project-root}/rules.md of 2 skills           added, +1  every route
+{project-root}/_bmad/bmm/config.yaml of form  +1 -1
+{project-root}/t.md of form                   +1 -1
+
+Size: unchanged.
+From HEAD to working tree: 3 skills, 8 files, 8 lines added, 6 removed.
+
+"#]]
+    );
+}
+
+#[test]
+fn the_size_is_of_the_route_that_changes() {
+    let project = Project::new("Go.{% if workflow.route == 'quick' %} Fast.{% endif %}\n");
+    project.commit().edit(WORKFLOW, "Fast", "Faster");
+    assert_eq!(
+        changed_lines(&project.run("diff --base HEAD").exits(1)),
+        ["-Go. Fast.", "+Go. Faster."]
+    );
+    pinned!(
+        project.run("diff --base HEAD --format json").json(1)["skills"][0]["size"],
+        str![[r#"{"variant":"route=quick","old":52,"new":54}"#]]
+    );
+}
