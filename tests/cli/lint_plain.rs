@@ -145,6 +145,8 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
             "Put long text in a file, such as `references/finance.md`.",
             "Edit `src/main.rs`, `./config.json` and `docs/guide.md`.",
             "See `README.md`.",
+            "{{#if api}}\n- [API](./api.md)\n{{/if}}",
+            "- Example: [API](./api.md)",
             "Use reviewer's `references/a.md` and `references/b.md`.",
             "- `scripts/site.js` stays as it is.",
             "The image must contain `scripts/train.py`.",

@@ -450,6 +450,15 @@ fn a_key_is_read_by_a_template_by_prose_or_by_a_script() {
 }
 
 #[test]
+fn prose_may_name_keys_as_a_group() {
+    let files =
+        [("customize.toml", "[workflow]\nsize = 1\npersistent_facts = []\nstep_1_form = 'a'")];
+    let text =
+        "{workflow.size}: follow the standard activation, and fill in `{workflow.step_N_form}`.";
+    tells_apart("RENDER-05,REF-01", "SKILL.md", &files, &["{workflow.size}"], &[text]);
+}
+
+#[test]
 fn writes_are_bounded_by_a_place_a_pattern_or_a_question() {
     let skill = |tools, body| format!("---\nallowed-tools: {tools}\n---\n{body}");
     tells_apart(

@@ -59,7 +59,7 @@ fn templates(skill: &ParsedSkill, findings: &mut Findings) {
 
 fn waking(skill: &ParsedSkill, findings: &mut Findings) {
     /// Fewer words under a "Headless" heading only announce the mode.
-    const FEWEST_WORDS: usize = 25;
+    const FEWEST_WORDS: usize = 15;
     let mode = regex!(r"--headless\b|\bheadless[\s*]+(mode|run|invocation)|#\s*headless\b");
     let offer = skill.entry_pages().find_map(|page| {
         let found =
@@ -79,7 +79,7 @@ fn waking(skill: &ParsedSkill, findings: &mut Findings) {
             })
     };
     let is_explained =
-        page.prose[page.paragraph(range.start)].split_whitespace().count() >= 2 * FEWEST_WORDS;
+        page.prose[page.paragraph(range.start)].split_whitespace().count() >= 3 * FEWEST_WORDS;
     if !is_explained && !skill.markdown_pages().any(instructs) {
         let detail = "the agent has a headless mode, and nothing says what to do on waking in it";
         let fix = "add an \"On Wake\" section or a PULSE template: what to load, do and save";

@@ -55,8 +55,11 @@ impl<'a> MissingFiles<'a> {
         if let Some(file) = resolve("", path).filter(|file| skill.holds(file)) {
             return self.misplaced(page, reference, &file);
         }
-        let is_missing =
-            is_link || (self.means_own_file(page, reference) && !self.is_excused(page, reference));
+        let is_missing = if is_link {
+            !is_in_a_pattern(page, reference.range.start)
+        } else {
+            self.means_own_file(page, reference) && !self.is_excused(page, reference)
+        };
         is_missing.then(|| {
             let fix = likely_file(skill, page.folder(), &here);
             (Rule::MissingFile, format!("`{path}` does not exist"), fix)
@@ -218,7 +221,7 @@ impl<'a> MissingFiles<'a> {
         };
         let enters = regex!(r"\bgit clone\b|\bdocker (run|exec)\b|(?m)^\s*cd\s+[\w/~]");
         let mut pages = self.skill.skill_page().into_iter().chain([page]);
-        !self.skill.holds(folder) || pages.any(|page| enters.is_match(page.text()))
+        !self.skill.holds(folder) || pages.any(|page| page.speaks_of(enters))
     }
 
     /// Whether the path starts in the plugin or the repository that holds the skill.
@@ -276,6 +279,13 @@ fn is_offered(page: &Page, at: usize) -> bool {
     is_listed
         || phrases!("use|using|uses|with|via|run|runs|call|invoke|script|helper|bundled")
             .is_match(page.lead(at))
+}
+
+/// Whether a link belongs to a document that the agent is to write, which the page shows in place.
+fn is_in_a_pattern(page: &Page, at: usize) -> bool {
+    let nearby = text::before(page.text(), at + 500, 1000);
+    regex!(r#"\{\{[#/](if|each|unless)\b"#).is_match(nearby)
+        || regex!(r#"(example|"): "?(- )?$"#).is_match(page.lead(at))
 }
 
 /// A prompt may carry a file's text with it, as in `<reference path="a/b.md">`.

@@ -20,6 +20,7 @@ mod sequence;
 mod snapshot;
 mod steps;
 mod templates;
+mod unread;
 mod variables;
 mod wording;
 
@@ -54,6 +55,7 @@ pub fn run(skill: &ParsedSkill, findings: &mut Findings) {
     wording::check(skill, findings);
     sequence::check(skill, findings);
     names::check(skill, findings);
+    unread::check(skill, findings);
     customize::check(skill, findings);
     templates::check(skill, findings);
     if is_agent(skill) {

@@ -175,7 +175,7 @@ fn is_state_folder(folder: &str) -> bool {
 fn with_backslashes(skill: &ParsedSkill, page: &Page, reference: &Reference) -> Option<Fault> {
     let (path, written) = (reference.path.as_str(), page.written(&reference.range));
     let is_own = || resolve("", path).is_some_and(|file| skill.files.contains(&file));
-    let is_for_windows = || phrases!("(?i:windows|powershell|pwsh)").is_match(page.text());
+    let is_for_windows = || page.speaks_of(phrases!("(?i:windows|powershell|pwsh)"));
     let has_backslashes = reference.form != Form::Link && written.contains('\\');
     (has_backslashes && is_own() && !is_for_windows()).then(|| {
         let detail = format!("`{written}` leads to the file only on Windows");
@@ -199,7 +199,7 @@ fn in_a_home(page: &Page, reference: &Reference) -> Option<Fault> {
     // A server or a container has its own accounts, and its user does not bring them.
     let is_elsewhere = || {
         on_drive.starts_with("/home/")
-            && phrases!("(?i:ssh|docker|containers?|remote)").is_match(page.text())
+            && page.speaks_of(phrases!("(?i:ssh|docker|containers?|remote)"))
     };
     let is_shown = || {
         page.is_sample()

@@ -68,8 +68,7 @@ fn rendered_links(skill: &ParsedSkill, templates: &Skill, findings: &mut Finding
 
 /// Whether the snapshot can hold this file or folder.
 fn is_in_snapshot(templates: &Skill, path: &str) -> bool {
-    let sources = templates.sources().keys().filter(|name| name.ends_with(".md"));
-    sources.chain(templates.assets().keys()).any(|name| {
+    templates.sources().keys().chain(templates.assets().keys()).any(|name| {
         name.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     })
 }

@@ -18,6 +18,12 @@ impl Page {
         (block.range.start <= at).then_some(block)
     }
 
+    /// Whether the page has this somewhere. Of a huge page only the start is read, since rules ask
+    /// this for each of its paths.
+    pub fn speaks_of(&self, subject: &Regex) -> bool {
+        subject.is_match(text::after(self.text(), 0, 100_000))
+    }
+
     pub fn is_in_row(&self, at: usize) -> bool {
         self.block(at).is_some_and(|block| block.is_row)
     }
