@@ -3,7 +3,6 @@
 mod args;
 mod commands;
 mod output;
-mod scaffold;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -12,11 +12,11 @@ fn outside_a_project_it_also_writes_a_config() {
         str![[r#"
 Created .agents/skills/notes:
   SKILL.md
-  workflow.md
   customize.toml
   step-01-listen.md
   step-02-write.md
-Also created _bmad/config.toml, since a render needs one.
+  workflow.md
+Also created _bmad/config.toml, which says where documents go.
 
 Edit the description and the steps, then try it:
   render-skill --skill .agents/skills/notes
@@ -122,4 +122,43 @@ error: `a` already exists; nothing is overwritten: choose another name, or move 
         project.run("new c").ok().contains("set `output_folder` under [core] in _bmad/config.toml")
     );
     assert_eq!(project.read("_bmad/config.toml"), "# Mine.\n");
+}
+
+#[test]
+fn a_personal_skill_makes_no_project_and_needs_none() {
+    let project = Project::empty("home");
+    project.write("code/app/.git/HEAD", "");
+    for (folder, skill) in
+        [(".", ".claude/skills/a"), (".", "mine/b"), (".", ".config/x/skills/c"), ("code", "d")]
+    {
+        let run = |arguments: String| {
+            project.finish(project.command(&arguments).current_dir(project.path(folder))).ok()
+        };
+        run(format!("new {skill}"));
+        run(format!("--skill {skill}"));
+        assert!(run(format!("lint {skill} --fail-on low")).ends_with("no findings.\n"));
+    }
+    assert!(files(&project.root).keys().all(|name| !name.contains("_bmad")));
+    assert!(
+        project.read("mine/b/SKILL.md").contains("\nallowed-tools: Bash(render-skill --skill *)\n")
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_that_fails_or_is_killed_does_not_block_the_next() {
+    for limit in ["ulimit -f 0", "ulimit -f 4", "trap '' XFSZ; ulimit -f 4"] {
+        let project = Project::empty("project");
+        project.write("plain/SKILL.md", "Work.\n").write("plain/z.txt", "z".repeat(100_000));
+        let mut limited = project.program("sh");
+        limited.args([
+            "-c",
+            &format!("{limit}; exec \"$0\" new copy --from plain"),
+            crate::support::BINARY,
+        ]);
+        assert!(!limited.output().unwrap().status.success());
+        project.run("new copy --from plain").ok();
+        let names: Vec<String> = files(&project.path("copy")).into_keys().collect();
+        assert_eq!(names, ["SKILL.md", "workflow.md", "z.txt"]);
+    }
 }

@@ -75,6 +75,14 @@ impl SkillText {
     }
 }
 
+/// Whether this is 1 to 64 lower-case letters, digits and single inner hyphens.
+pub fn is_valid_name(name: &str) -> bool {
+    let is_word = |word: &str| {
+        !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
+    };
+    name.len() <= 64 && name.split('-').all(is_word)
+}
+
 /// Whether a character can be part of the name of a key, a placeholder or a skill.
 pub fn is_in_name(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '-')

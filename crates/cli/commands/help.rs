@@ -31,6 +31,7 @@ const GROUPS: &[(&str, &[Examples])] = &[
     ]),
     ("Write skills", &[
         ("new", &[".agents/skills/triage --steps read,decide"]),
+        ("build", &["--skill ship-change --out dist", "--skill ship-change --out dist --zip"]),
         ("lint", &[".agents/skills --fail-on low"]),
     ]),
     ("Replace BMAD's scripts", &[

@@ -3,6 +3,7 @@
 mod adopt;
 mod apply;
 mod blame;
+mod build;
 mod check;
 mod completions;
 mod diff;
@@ -65,6 +66,8 @@ pub enum Command {
     Lint(lint::Args),
     /// Write a new rendered skill to start from
     New(new::Args),
+    /// Bake a rendered skill into a plain one that anyone can use
+    Build(build::Args),
     /// List, verify or prune the snapshots
     #[command(subcommand)]
     Snapshots(snapshots::Command),
@@ -99,6 +102,7 @@ impl Cli {
             Command::Diff(args) => args.run(),
             Command::Lint(args) => args.run(),
             Command::New(args) => args.run(),
+            Command::Build(args) => args.run(),
             Command::Snapshots(command) => command.run(),
             Command::Resolve(args) => args.run(),
             Command::ResolveConfig(args) => args.run(),

@@ -27,7 +27,6 @@ use render_skill_analysis::parallel;
 use render_skill_core::files;
 use render_skill_core::{Project, Result, SkillFolder};
 
-pub use self::checks::frontmatter::is_valid_name;
 use self::findings::Findings;
 pub use self::report::Report;
 use self::report::SkillReport;

@@ -33,6 +33,11 @@ impl Notes {
         self.depend_on_roots.insert(skill.name().to_owned());
     }
 
+    /// Whether some output would differ on another machine.
+    pub fn depends_on_roots(&self) -> bool {
+        !self.depend_on_roots.is_empty()
+    }
+
     /// Adds the notes of another skill or version.
     pub fn add(&mut self, other: Self) {
         self.placeholders.extend(other.placeholders);

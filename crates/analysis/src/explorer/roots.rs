@@ -8,12 +8,16 @@ use render_skill_core::{Skill, store};
 /// What portable output has in place of the snapshot's path.
 pub const SNAPSHOT_PLACEHOLDER: &str = "{snapshot}";
 
+const PLACEHOLDERS: [&str; 3] = [SNAPSHOT_PLACEHOLDER, SKILL_ROOT, PROJECT_ROOT];
+
 /// The absolute folders that a skill is rendered for. Its files may have been read elsewhere.
 #[derive(Clone, Debug)]
 pub struct Roots {
     pub(super) project: String,
     pub(super) skill: String,
     pub(super) snapshot: String,
+    /// What portable output has for the snapshot, the skill and the project.
+    placeholders: [&'static str; 3],
 }
 
 impl Roots {
@@ -21,7 +25,17 @@ impl Roots {
     pub fn new(project: &Utf8Path, skill: &Utf8Path) -> Self {
         let name = skill.file_name().unwrap_or("skill");
         let snapshot = store::draft_folder(&join_slash(project, RENDER), project.as_str(), name);
-        Self { project: project.to_string(), skill: skill.to_string(), snapshot: snapshot.into() }
+        Self {
+            project: project.to_string(),
+            skill: skill.to_string(),
+            snapshot: snapshot.into(),
+            placeholders: PLACEHOLDERS,
+        }
+    }
+
+    /// The same, with other placeholders for the snapshot, the skill and the project.
+    pub fn with_placeholders(self, placeholders: [&'static str; 3]) -> Self {
+        Self { placeholders, ..self }
     }
 
     /// For a skill by itself, whose parent folder then serves as the project.
@@ -37,16 +51,18 @@ impl Roots {
     /// Absolute roots that are on no machine and in no text, so that each is found exactly.
     pub(super) fn marked() -> Self {
         let marked = |name: &str| format!("/render-skill-5f0c1e7a9b/{name}-root");
-        Self { project: marked("project"), skill: marked("skill"), snapshot: marked("snapshot") }
+        Self {
+            project: marked("project"),
+            skill: marked("skill"),
+            snapshot: marked("snapshot"),
+            placeholders: PLACEHOLDERS,
+        }
     }
 
     /// Each root with its placeholder.
     pub(super) fn placeholders(&self) -> [(&str, &'static str); 3] {
-        [
-            (&self.snapshot, SNAPSHOT_PLACEHOLDER),
-            (&self.skill, SKILL_ROOT),
-            (&self.project, PROJECT_ROOT),
-        ]
+        let [snapshot, skill, project] = self.placeholders;
+        [(&self.snapshot, snapshot), (&self.skill, skill), (&self.project, project)]
     }
 }
 

@@ -98,6 +98,9 @@ codes! {
     Git = "git",
     Export = "export",
 
+    // Publishing
+    NotPortable = "not-portable",
+
     // Changing installed files
     AdoptRecord = "adopt-record",
     ApplyRecord = "apply-record",

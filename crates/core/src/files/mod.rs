@@ -6,6 +6,7 @@ mod decode;
 mod digest;
 pub mod layout;
 pub mod limits;
+mod mode;
 mod paths;
 mod read;
 mod transaction;
@@ -13,6 +14,7 @@ mod write;
 
 pub use decode::{Syntax, decode};
 pub use digest::sha256;
+pub use mode::is_executable;
 pub use paths::{
     join_slash, relative, resolve, resolve_future, stays_inside, with_forward_slashes,
     working_directory,

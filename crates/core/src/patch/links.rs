@@ -2,7 +2,8 @@
 
 use memchr::memmem;
 
-fn is_path_character(character: char) -> bool {
+/// Whether a character can be part of a path that stands in prose.
+pub fn is_path_character(character: char) -> bool {
     character.is_alphanumeric() || "_-./%+@~".contains(character)
 }
 
@@ -46,7 +47,8 @@ pub fn find(text: &str, from: &str, target: &str, root: &str) -> Option<usize> {
     })
 }
 
-fn normalized(base: &str, path: &str) -> Option<String> {
+/// `path` from the folder `base`, without `.` and `..`; `None` if it leaves what `base` is in.
+pub fn normalized(base: &str, path: &str) -> Option<String> {
     let mut parts = Vec::new();
     for part in base.split('/').chain(path.split('/')) {
         match part {

@@ -1,5 +1,6 @@
 //! `SKILL.md` as a host loads it: the file, its frontmatter, its name and its body.
 
+use render_skill_analysis::skill_text::is_valid_name;
 use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_core::source::text::{is_blank, shorten};
 
@@ -12,14 +13,6 @@ use crate::skill::ParsedSkill;
 
 /// What the Agent Skills specification recommends.
 const MOST_BODY_LINES: usize = 500;
-
-/// Whether this is 1 to 64 lower-case letters, digits and single inner hyphens.
-pub fn is_valid_name(name: &str) -> bool {
-    let is_word = |word: &str| {
-        !word.is_empty() && word.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit())
-    };
-    name.len() <= 64 && name.split('-').all(is_word)
-}
 
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     let Some(page) = skill.skill_page() else { return no_skill_file(skill, findings) };

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use render_skill_core::files::layout::{BMAD, PROJECT_ROOT, SKILL_FILE};
 
-use super::frontmatter::is_valid_name;
 use super::missing::MissingFiles;
 use crate::findings::{Fault, Findings};
 use crate::page::Page;
@@ -14,6 +13,7 @@ use crate::references::{
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
 use crate::text::{self, phrases, regex};
+use render_skill_analysis::skill_text::is_valid_name;
 
 /// Each may take a look at the disk, and a real page has tens.
 const MOST_REFERENCES: usize = 5000;

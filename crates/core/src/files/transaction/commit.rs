@@ -11,6 +11,7 @@ use super::lock::Lock;
 use super::names::is_from_first_release;
 use super::plan::Plan;
 use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::files::mode;
 use crate::files::read::{entries, read_plain};
 
 /// The right to write, held until it is dropped. Read what a plan depends on only after it begins.
@@ -68,7 +69,8 @@ impl Transaction {
                 let permissions = change.path.metadata().ok().map(|old| old.permissions());
                 let [old, new] = [Version::Old, Version::New].map(|v| step.staged(&self.folder, v));
                 create(&old, change.old.as_deref(), permissions.clone(), false)?;
-                create(&new, change.new.as_deref(), permissions, sync)
+                create(&new, change.new.as_deref(), permissions, sync)?;
+                change.is_executable.map_or(Ok(()), |wanted| mode::set_executable(&new, wanted))
             };
             stage_both().map_err(|error| unwritable(&change.path, &error))?;
         }

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use crate::files::mode;
+
 /// Changes to files, made in the order given. Paths are absolute and resolved, and each comes once.
 #[derive(Default)]
 pub struct Plan {
@@ -16,6 +18,8 @@ pub(super) struct FileChange {
     pub path: Utf8PathBuf,
     pub old: Option<Vec<u8>>,
     pub new: Option<Vec<u8>>,
+    /// `None` keeps the mode as it is.
+    pub is_executable: Option<bool>,
 }
 
 impl Plan {
@@ -23,13 +27,27 @@ impl Plan {
     /// not as `old` says. Folders are made as needed, and permissions are kept.
     pub fn change(&mut self, path: &Utf8Path, old: Option<Vec<u8>>, new: Option<Vec<u8>>) {
         if old != new {
-            self.changes.push(FileChange { path: path.to_owned(), old, new });
+            self.changes.push(FileChange { path: path.to_owned(), old, new, is_executable: None });
         }
     }
 
     /// Writes a file that now holds `old`, or with `None` one that must not exist yet.
     pub fn write(&mut self, path: &Utf8Path, old: Option<Vec<u8>>, new: impl Into<Vec<u8>>) {
         self.change(path, old, Some(new.into()));
+    }
+
+    /// As [`Self::write`], and says whether the file can be run, on systems that record it.
+    pub fn write_with_mode(
+        &mut self,
+        path: &Utf8Path,
+        old: Option<Vec<u8>>,
+        new: Vec<u8>,
+        is_executable: bool,
+    ) {
+        if old.as_ref() != Some(&new) || mode::is_executable(path) != is_executable {
+            let (new, is_executable) = (Some(new), Some(is_executable));
+            self.changes.push(FileChange { path: path.to_owned(), old, new, is_executable });
+        }
     }
 
     /// Removes a file that now holds `old`.

@@ -1,41 +1,47 @@
 //! The files of a new skill.
 //!
 //! What is written is itself Jinja, so the blanks in `templates/` are `@name@`. Only names that
-//! passed [`is_valid_name`] fill them, and those are plain text in Markdown, YAML, TOML and Jinja.
+//! passed [`name::check`] fill them.
 
 use render_skill_core::diagnostic::Code;
-use render_skill_core::files::layout::ENTRY;
-use render_skill_core::source::text::shorten;
+use render_skill_core::files::layout::{CUSTOMIZE, ENTRY, SKILL_FILE};
 use render_skill_core::{Diagnostic, Result};
-use render_skill_lint::is_valid_name;
 
-/// The least central config with which the new skill renders.
-pub const CONFIG: &str = include_str!("templates/config.toml");
+use super::{launcher, name};
+use crate::bundle::Bundle;
+use crate::frontmatter;
 
 /// Steps are numbered with two digits.
 const MOST_STEPS: usize = 99;
+
+/// How a skill knows where its documents go.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Documents {
+    /// From the project's central config.
+    ByConfig,
+    /// From a value of its own, so that it renders without a project.
+    ByValue,
+}
 
 pub struct Scaffold<'a> {
     name: &'a str,
     steps: Vec<&'a str>,
     is_agent: bool,
+    documents: Documents,
 }
 
 impl<'a> Scaffold<'a> {
-    pub fn new(name: &'a str, steps: &'a [String], is_agent: bool) -> Result<Self> {
+    pub fn new(
+        name: &'a str,
+        steps: &'a [String],
+        is_agent: bool,
+        documents: Documents,
+    ) -> Result<Self> {
         let refuse = |message: String, help: &str| {
             Err(Diagnostic::new(Code::Usage, message).with_help(help))
         };
-        let form = "use 1 to 64 lower-case letters and digits, with single hyphens between words";
         let steps: Vec<&str> = steps.iter().map(|step| step.trim()).collect();
-        if !is_valid_name(name) {
-            return refuse(format!("`{}` cannot be a skill's name", shorten(name, 80)), form);
-        }
-        if name == "config" {
-            let message =
-                "a skill named `config` would take _bmad/custom/config.toml for its overrides";
-            return refuse(message.to_owned(), "choose another name");
-        }
+        name::check_for_skill(name)?;
         if steps.len() > MOST_STEPS {
             return refuse(
                 format!("a skill has at most {MOST_STEPS} steps"),
@@ -43,9 +49,7 @@ impl<'a> Scaffold<'a> {
             );
         }
         for (position, step) in steps.iter().enumerate() {
-            if !is_valid_name(step) {
-                return refuse(format!("`{}` cannot be a step's name", shorten(step, 80)), form);
-            }
+            name::check(step, "step")?;
             if steps[..position].contains(step) {
                 return refuse(
                     format!("the step `{step}` is given twice"),
@@ -53,11 +57,10 @@ impl<'a> Scaffold<'a> {
                 );
             }
         }
-        Ok(Self { name, steps, is_agent })
+        Ok(Self { name, steps, is_agent, documents })
     }
 
-    /// Each file's name and text.
-    pub fn files(&self) -> Vec<(String, String)> {
+    pub fn bundle(&self) -> Bundle {
         let (description, opening, values) = match self.is_agent {
             true => (
                 "Guides the user through the @name@ steps, as an agent with a menu. Use when the user asks for the @name@ agent.",
@@ -70,17 +73,22 @@ impl<'a> Scaffold<'a> {
                 include_str!("templates/workflow.toml"),
             ),
         };
+        let yaml_name = frontmatter::yaml_name(self.name);
+        let head = format!("---\nname: {yaml_name}\ndescription: {description}\n---\n\n");
+        let launcher = launcher::text("", include_str!("templates/choices.md"));
+        let (folder, folder_value) = match self.documents {
+            Documents::ByConfig => ("{{ initiative_folder }}", ""),
+            Documents::ByValue => {
+                ("{{ workflow.output_folder }}", include_str!("templates/folder.toml"))
+            }
+        };
         let files = [
-            (
-                "SKILL.md",
-                include_str!("templates/skill.md")
-                    .replace("@description@", description)
-                    .replace("@yaml name@", &self.yaml_name()),
-            ),
+            (SKILL_FILE, frontmatter::with_permission(&head) + &launcher),
             (ENTRY, [include_str!("templates/guard.md"), opening].concat()),
             (
-                "customize.toml",
-                include_str!("templates/customize.toml").replace("@tables@\n", values),
+                CUSTOMIZE,
+                include_str!("templates/customize.toml").replace("@tables@\n", values)
+                    + folder_value,
             ),
         ];
         let files = files.into_iter().map(|(name, text)| (name.to_owned(), text));
@@ -90,20 +98,13 @@ impl<'a> Scaffold<'a> {
             text.replace("@hooks@\n", include_str!("templates/hooks.toml"))
                 .replace("@activation@\n", include_str!("templates/activation.md"))
                 .replace("@table@", if self.is_agent { "agent" } else { "workflow" })
+                .replace("@folder@", folder)
                 .replace("@name@", self.name)
                 .replace("@first@", &self.step_file(0))
         };
-        files.chain(steps).map(|(name, text)| (name, fill(text))).collect()
-    }
-
-    /// The name, quoted where YAML could take it for a number, a date, a boolean or null.
-    fn yaml_name(&self) -> String {
-        let is_keyword =
-            "true false null yes no on off y n".split(' ').any(|word| word == self.name);
-        match is_keyword || self.name.starts_with(|c: char| c.is_ascii_digit()) {
-            true => format!("\"{}\"", self.name),
-            false => self.name.to_owned(),
-        }
+        let mut bundle = Bundle { name: self.name.to_owned(), ..Bundle::default() };
+        files.chain(steps).for_each(|(name, text)| bundle.set(&name, fill(text)));
+        bundle
     }
 
     fn step_file(&self, position: usize) -> String {
@@ -115,7 +116,7 @@ impl<'a> Scaffold<'a> {
         let input = match position.checked_sub(1) {
             None => "the user's request".to_owned(),
             Some(previous) => {
-                format!("`{{{{ initiative_folder }}}}/@name@-{}.md`", self.steps[previous])
+                format!("`@folder@/@name@-{}.md`", self.steps[previous])
             }
         };
         let ending = match position + 1 < self.steps.len() {

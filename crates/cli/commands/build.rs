@@ -1,0 +1,82 @@
+//! `build`: plain skills to hand to anyone.
+
+use std::path::{Path, PathBuf};
+
+use camino::Utf8Path;
+use render_skill_analysis::installed::InstalledSkill;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files::{self, join_slash};
+use render_skill_core::source::text::counted;
+use render_skill_core::{Diagnostic, Result};
+use render_skill_publish::Bundle;
+use render_skill_publish::build::{self, Form};
+
+use crate::args::{Lookup, OneRun};
+use crate::output::{self, Status};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A skill to build: its folder, or its name (repeatable)
+    #[arg(short, long = "skill", value_name = "SKILL", required = true, num_args = 1..)]
+    skills: Vec<PathBuf>,
+
+    /// The folder to write into; each skill becomes DIR/<name>/
+    #[arg(short, long, value_name = "DIR")]
+    out: PathBuf,
+
+    /// Write DIR/<name>.zip, which holds that folder
+    #[arg(long)]
+    zip: bool,
+
+    #[command(flatten)]
+    one_run: OneRun,
+
+    #[command(flatten)]
+    lookup: Lookup,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Status> {
+        let (here, out) = (files::working_directory()?, files::resolve_future(&self.out)?);
+        let mut bundles: Vec<Bundle> = Vec::new();
+        for skill in &self.skills {
+            let bundle = self.bake(skill, &out).map_err(|fault| match self.skills.len() {
+                1 => fault,
+                _ => {
+                    fault.clone().reworded(format!("{} (in {})", fault.message(), skill.display()))
+                }
+            })?;
+            if bundles.iter().any(|other| other.name == bundle.name) {
+                let message = format!("two of the skills are called `{}`", bundle.name);
+                return Err(Diagnostic::new(Code::Usage, message)
+                    .with_help("build each into its own folder"));
+            }
+            bundles.push(bundle);
+        }
+        let form = if self.zip { Form::Zip } else { Form::Folder };
+        build::write(&out, &bundles, form)?;
+
+        let mut lines = Vec::new();
+        for bundle in &bundles {
+            let path = join_slash(&out, &form.name_of(bundle));
+            let size = counted(bundle.names().count(), "file");
+            lines.push(format!("Built {} ({size}).", files::relative(&path, &here)));
+            lines.extend(bundle.notes.iter().map(|note| format!("  {note}")));
+        }
+        output::print_lines(&lines)?;
+        Ok(Status::Fine)
+    }
+
+    fn bake(&self, skill: &Path, out: &Utf8Path) -> Result<Bundle> {
+        let (project, folder) = self.lookup.skill(skill)?;
+        if out.starts_with(folder.root()) {
+            return Err(Diagnostic::new(Code::Usage, format!("{out} is inside the skill"))
+                .with_help(
+                    "choose another folder as --out, or the output would become its sources",
+                ));
+        }
+        let (project, installed) = (project.without_user(), InstalledSkill::in_folder(folder)?);
+        let values = self.one_run.apply(&project, build::values(&project, &installed)?)?;
+        build::bake(&project, &installed, &values)
+    }
+}

@@ -1,0 +1,101 @@
+//! All the files of one skill, in memory.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8Path;
+use render_skill_core::diagnostic::Code;
+use render_skill_core::files::layout::{BMAD, PERSONAL_ENDING, SKILL_FILE};
+use render_skill_core::files::limits::{self, INPUT_BYTES, MIB};
+use render_skill_core::files::{self, Syntax, join_slash};
+use render_skill_core::skill::walk;
+use render_skill_core::{Diagnostic, Result, SkillFolder};
+
+/// A skill that is ready to be written.
+#[derive(Default)]
+pub struct Bundle {
+    pub name: String,
+    pub(crate) files: BTreeMap<String, File>,
+    /// What its author should know about it, a sentence each.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct File {
+    pub bytes: Vec<u8>,
+    pub is_executable: bool,
+}
+
+impl Bundle {
+    /// Everything in a skill's folder but what is private to its author.
+    pub(crate) fn read(folder: &SkillFolder) -> Result<Self> {
+        let root = folder.root();
+        let mut bundle = Self { name: folder.name().to_owned(), ..Self::default() };
+        let mut total = 0;
+        // A skill that is developed as its own project holds that project's files.
+        for file in walk::files(root, |name| !Utf8Path::new(name).starts_with(BMAD))? {
+            if is_private(&file.name) {
+                bundle.notes.push(format!("{} is personal, and was left out.", file.name));
+                continue;
+            }
+            let bytes = file.read(root)?;
+            total += bytes.len() as u64;
+            if total > INPUT_BYTES {
+                return Err(limits::exceeded("the skill", format!("{} MiB", INPUT_BYTES / MIB))
+                    .with_help("move what is not part of the skill out of its folder"));
+            }
+            let is_executable = files::is_executable(&file.path);
+            bundle.files.insert(file.name, File { bytes, is_executable });
+        }
+        refuse_linked_folders(root)?;
+        Ok(bundle)
+    }
+
+    /// The names of its files, in order.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.keys().map(String::as_str)
+    }
+
+    /// Gives a file these bytes. One that is there keeps its mode.
+    pub(crate) fn set(&mut self, name: &str, bytes: impl Into<Vec<u8>>) {
+        self.files.entry(name.to_owned()).or_default().bytes = bytes.into();
+    }
+
+    /// A file's text, with LF line ends.
+    pub(crate) fn text(&self, name: &str) -> Result<String> {
+        let file = self.files.get(name).ok_or_else(|| {
+            Diagnostic::new(Code::NoSkill, format!("`{}` has no {name}", self.name))
+                .with_help(format!("pass a folder that has a {SKILL_FILE}"))
+        })?;
+        Ok(files::decode(name, None, &file.bytes, Syntax::Markdown)?.text.to_string())
+    }
+
+    /// The text of every file that is text.
+    pub(crate) fn texts(&self) -> BTreeMap<String, String> {
+        self.names().filter_map(|name| Some((name.to_owned(), self.text(name).ok()?))).collect()
+    }
+}
+
+fn is_private(name: &str) -> bool {
+    matches!(name.rsplit('/').next(), Some(".env" | ".env.local"))
+        || name.ends_with(PERSONAL_ENDING)
+}
+
+/// A walk passes over them, so their files would be missing without a word.
+fn refuse_linked_folders(root: &Utf8Path) -> Result<()> {
+    let mut waiting = vec![root.to_owned()];
+    while let Some(folder) = waiting.pop() {
+        for (name, kind) in files::entries(&folder) {
+            let path = join_slash(&folder, &name);
+            let relative = files::relative(&path, root);
+            if walk::is_ignored(&name) || relative == BMAD || !path.is_dir() {
+                continue;
+            }
+            if kind.is_symlink() && relative != "assets" {
+                return Err(Diagnostic::new(Code::Io, format!("{relative} is a link to a folder"))
+                    .with_help("copy the folder into the skill"));
+            }
+            waiting.push(path);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! The relative paths in a skill's text.
+
+use std::ops::Range;
+
+use render_skill_core::patch::links::{is_path_character, normalized};
+
+/// A word that may be a path.
+pub struct Mention<'a> {
+    pub range: Range<usize>,
+    pub path: &'a str,
+    before: &'a str,
+    after: &'a str,
+}
+
+/// Every word of a text that has a dot or a slash, without the full stop of its sentence.
+pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
+    let mut next = 0;
+    text.split_inclusive(|c| !is_path_character(c)).filter_map(move |piece| {
+        let start = next;
+        next += piece.len();
+        let path = leading_path(piece);
+        let end = start + path.len();
+        let (before, after) = (&text[..start], &text[end..]);
+        path.contains(['.', '/']).then_some(Mention { range: start..end, path, before, after })
+    })
+}
+
+/// The path that a text starts with.
+pub fn leading_path(text: &str) -> &str {
+    text[..text.find(|c| !is_path_character(c)).unwrap_or(text.len())].trim_end_matches('.')
+}
+
+impl Mention<'_> {
+    /// What it names if it starts at the folder of the file `holder`.
+    pub fn seen_from(&self, holder: &str) -> Option<String> {
+        let continues = self.path.starts_with('/') || self.before.ends_with(['$', '{', '}', '\\']);
+        normalized(folder_of(holder), self.path).filter(|_| !continues)
+    }
+
+    /// What it may name: from the file `holder` first, and then from the skill's folder.
+    pub fn meanings(&self, holder: &str) -> impl Iterator<Item = String> {
+        [self.seen_from(holder), self.seen_from("")].into_iter().flatten()
+    }
+
+    /// What it names if it follows a placeholder for the skill's folder.
+    pub fn below_placeholder(&self) -> Option<String> {
+        let roots = ["{skill-root}", "{CLAUDE_SKILL_DIR}", "{baseDir}"];
+        normalized("", self.path).filter(|_| roots.iter().any(|root| self.before.ends_with(root)))
+    }
+
+    /// Whether it is surely a path. A bare name such as `README.md` may mean a file anywhere.
+    pub fn is_explicit(&self) -> bool {
+        (self.path.contains('/') || self.is_link_target()) && !self.is_link_text()
+    }
+
+    /// Whether it is where a Markdown link leads.
+    pub fn is_link_target(&self) -> bool {
+        self.before.ends_with("](")
+    }
+
+    /// Whether it is only what a Markdown link shows.
+    pub fn is_link_text(&self) -> bool {
+        self.after.trim_start_matches(['`', '*']).starts_with("](")
+    }
+
+    /// Whether a glob or a placeholder carries it on.
+    pub fn is_start_of_pattern(&self) -> bool {
+        self.path.ends_with(['/', '-', '_']) || self.after.starts_with(['{', '<', '[', '$'])
+    }
+}
+
+pub fn folder_of(name: &str) -> &str {
+    name.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+pub fn file_name(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name)
+}
+
+/// The way from the file `holder` to `target`, which both start at the skill's folder.
+pub fn relative(holder: &str, target: &str) -> String {
+    let mut folders: Vec<&str> = holder.split('/').collect();
+    folders.pop();
+    let (mut rest, mut levels_up) = (target, folders.len());
+    for folder in &folders {
+        let Some(inside) = rest.strip_prefix(folder).and_then(|rest| rest.strip_prefix('/')) else {
+            break;
+        };
+        (rest, levels_up) = (inside, levels_up - 1);
+    }
+    // A bare path is read from the skill's folder, and a bare name of a script from the PATH.
+    let is_clear = folders.is_empty() && (rest.contains('/') || rest.ends_with(".md"));
+    match levels_up {
+        0 if !is_clear => format!("./{rest}"),
+        _ => "../".repeat(levels_up) + rest,
+    }
+}
+
+/// The text with each range replaced. The ranges are in order, and do not overlap.
+pub fn replaced(text: &str, changes: impl IntoIterator<Item = (Range<usize>, String)>) -> String {
+    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+    for (range, new) in changes {
+        result.extend([&text[copied..range.start], &new]);
+        copied = range.end;
+    }
+    result + &text[copied..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::relative;
+
+    #[test]
+    fn a_path_leads_from_the_file_that_holds_it() {
+        for (holder, target, expected) in [
+            ("SKILL.md", "steps/a.md", "steps/a.md"),
+            ("SKILL.md", "run.sh", "./run.sh"),
+            ("steps/a.md", "steps/b.md", "./b.md"),
+            ("steps/a.md", "steps-old/b.md", "../steps-old/b.md"),
+            ("a/b/c.md", "a/d.md", "../d.md"),
+            ("a/b/c.md", "SKILL.md", "../../SKILL.md"),
+        ] {
+            assert_eq!(relative(holder, target), expected);
+        }
+    }
+}

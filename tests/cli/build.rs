@@ -1,0 +1,253 @@
+//! `build`: a plain skill that works anywhere, written over nothing but an earlier build.
+
+use snapbox::str;
+
+use crate::support::{Project, SKILL, TEAM, USER, files, pinned};
+
+const BUILD: &str = "build --skill demo --out dist";
+const LAUNCHER: &str = "---\nname: demo\ndescription: Does it.\nallowed-tools: Read Bash(render-skill --skill *)\n---\n\nRun `render-skill --skill \"{skill-root}\"`.\n";
+
+fn with_workflow(workflow: &str) -> Project {
+    let project = Project::new(workflow);
+    project.source("SKILL.md", LAUNCHER);
+    project
+}
+
+fn routed() -> Project {
+    let project = Project::routed();
+    project.source("SKILL.md", LAUNCHER).source("tool.sh", "true\n");
+    project
+}
+
+fn built_names(project: &Project) -> Vec<String> {
+    files(&project.path("dist/demo")).into_keys().collect()
+}
+
+#[test]
+fn shared_changes_are_baked_in_and_personal_ones_are_not() {
+    let project = routed();
+    project.write(TEAM, "workflow.note = 'Ours.'").write(USER, "workflow.note = 'Mine.'");
+    project.write(
+        "../home/.config/render-skill/patches/a.toml",
+        "skills = ['*']\nworkflow.facts = ['Mine.']",
+    );
+    project.patch(
+        "a.toml",
+        "[[edit]]\nfile = 'SKILL.md'\nfind = 'Does it.'\nreplace = 'Does it our way.'\n\
+         [[edit]]\nfile = 'SKILL.md'\nafter = 'Be kind.'\n\
+         [[edit]]\nfile = 'workflow.md'\nfind = '# Work'\nreplace = '# Our work'\n",
+    );
+    project.source(".env", "KEY=secret\n").source("assets/logo.png", b"\x89PNG\0");
+    pinned!(
+        project.run(BUILD).ok(),
+        str![[r#"
+Built dist/demo (4 files).
+  .env is personal, and was left out.
+
+"#]]
+    );
+    assert_eq!(built_names(&project), ["SKILL.md", "assets/logo.png", "review.md", "tool.sh"]);
+    let skill_file = project.read("dist/demo/SKILL.md");
+    pinned!(
+        skill_file,
+        str![[r#"
+---
+name: demo
+description: Does it our way.
+allowed-tools: Read
+---
+
+> `{project-root}` stands for the root folder of the project that you are working in.
+
+# Our work
+Ours.
+- Tests run offline.
+Run ./tool.sh into {project-root}/out.
+Read review.md
+
+Be kind.
+
+"#]]
+    );
+    // The installed SKILL.md now has the edits too, which must not be made twice.
+    project.run("apply").ok();
+    project.run(BUILD).ok();
+    assert_eq!(project.read("dist/demo/SKILL.md"), skill_file);
+}
+
+#[test]
+fn links_lead_from_the_file_that_holds_them() {
+    let jinja = "{{ rendered('steps/b.md') }}, {{ rendered('workflow.md') }}";
+    let tokens = "[[bmad-snapshot:steps/b.md]], [[bmad-snapshot:workflow.md]]";
+    for links in [jinja, tokens] {
+        let project = with_workflow("Keep a {snapshot}/copy.\n");
+        let step = format!(
+            "{links}, [up](../workflow.md), {{skill-root}}/scripts/run.py, {{skill-root}}.\n"
+        );
+        project.source("steps/a.md", step).source("steps/b.md", "B\n");
+        project.source("scripts/run.py", "").source("assets/a.txt", "").run(BUILD).ok();
+        assert_eq!(
+            project.read("dist/demo/steps/a.md"),
+            "./b.md, ../SKILL.md, [up](../SKILL.md), ../scripts/run.py, {skill-root}.\n"
+        );
+        let skill_file = project.read("dist/demo/SKILL.md");
+        for text in ["`{skill-root}` stands for", "leads from the file", "{snapshot}/copy"] {
+            assert!(skill_file.contains(text), "{skill_file}");
+        }
+        assert!(project.path("dist/demo/assets/a.txt").exists());
+    }
+}
+
+#[test]
+fn partials_stay_behind_and_a_scripts_templates_come_along() {
+    let project = with_workflow("{% include 'part.jinja' %}");
+    project.source("part.jinja", "Hi.\n").source("unused.jinja", "x");
+    project.source("page.jinja", "{{ title }}").source("make.py", "load('page.jinja')");
+    assert!(project.run(BUILD).ok().contains("unused.jinja was left out"));
+    assert_eq!(built_names(&project), ["SKILL.md", "make.py", "page.jinja"]);
+}
+
+#[test]
+fn the_launchers_own_values_count_and_set_wins() {
+    let project = with_workflow("{{ workflow.route }} {{ workflow.limit }}\n");
+    project.source(
+        "SKILL.md",
+        LAUNCHER.replace("\"`", "\" --set workflow.route=a --set workflow.limit=4`"),
+    );
+    project.run(&format!("{BUILD} --set workflow.limit=5")).ok();
+    assert!(project.read("dist/demo/SKILL.md").ends_with("\na 5\n"));
+}
+
+#[test]
+fn a_values_file_that_the_agent_reads_holds_the_overrides() {
+    let project = with_workflow("Read {skill-root}/customize.toml.\n");
+    project.write(TEAM, "workflow.note = 'Ours.'").run(BUILD).ok();
+    assert!(project.read("dist/demo/customize.toml").contains("note = \"Ours.\""));
+}
+
+#[test]
+fn what_cannot_be_baked_in_is_named() {
+    let patch = "_bmad/custom/patches/a.toml";
+    let launcher_edit =
+        "skills = ['demo']\n[[edit]]\nfile = 'SKILL.md'\nfind = 'Run'\nreplace = 'Try'";
+    let refusals = [
+        ("{{ config.user_name }}", "_bmad/config.user.toml", "core.user_name = 'Ida'"),
+        (
+            "{{ config.output_folder }}",
+            "_bmad/custom/config.toml",
+            "core.output_folder = '/srv/out'",
+        ),
+        ("{{ workflow.note }}", TEAM, r"workflow.note = 'See C:\notes.md'"),
+        ("{{ workflow.note }}", TEAM, "workflow.note = 'See `/Users/ida/notes.md`.'"),
+        ("{{ workflow.facts }}", TEAM, "workflow.facts = ['file:{project-root}/../rules.md']"),
+        ("{{ workflow.facts }}", TEAM, "workflow.facts = ['file:~/rules.md']"),
+        ("{{ config.output_folder | length }}", TEAM, ""),
+        ("Run `render-skill resolve-config`.", TEAM, ""),
+        ("Read {skill-root}/empty.md.", &format!("{SKILL}/empty.md"), "{# Nothing. #}"),
+        ("Work.", patch, launcher_edit),
+    ];
+    let errors = refusals.map(|(workflow, file, text)| {
+        let project = with_workflow(workflow);
+        let error = project.write(file, text).run(BUILD).error(2);
+        assert!(!project.path("dist").exists());
+        error
+    });
+    pinned!(errors.concat(), str![""]);
+
+    let project = with_workflow("{{ workflow.note }}").with_plain_skill();
+    project.write(
+        TEAM,
+        "workflow.note = 'Call /api/users with /usr/bin/env at https://a.example/home/b'",
+    );
+    project.run(BUILD).ok();
+    project.source("run.sh", format!("cd {}\n", project.root));
+    assert!(project.run(BUILD).error(2).contains("run.sh names <PROJECT>"));
+    assert!(project.run("build -s plain -o dist").error(2).contains("is not a rendered skill"));
+    assert!(
+        project
+            .run(&format!("build -s demo -o {SKILL}/dist"))
+            .error(2)
+            .contains("inside the skill")
+    );
+}
+
+#[test]
+fn equal_input_gives_equal_bytes_in_any_folder() {
+    let outputs = [routed(), routed()].map(|project| {
+        project.run(BUILD).ok();
+        project.run(&format!("{BUILD} --zip")).ok();
+        files(&project.path("dist"))
+    });
+    assert!(outputs[0].contains_key("demo.zip") && outputs[0].contains_key("demo/SKILL.md"));
+    assert_eq!(outputs[0], outputs[1]);
+}
+
+#[test]
+fn a_rebuild_replaces_only_what_a_build_wrote() {
+    let project = routed();
+    let quick = format!("{BUILD} --set workflow.route=quick");
+    project.write("dist/demo/tool.sh", "Mine.\n");
+    assert!(project.run(BUILD).error(2).contains("tool.sh is not from a build"));
+    assert_eq!(built_names(&project), ["tool.sh"]);
+
+    std::fs::rename(project.path("dist/demo/tool.sh"), project.path("dist/demo/mine.txt")).unwrap();
+    project.run(BUILD).ok();
+    let review = project.read("dist/demo/review.md");
+    project.write("dist/demo/review.md", "Edited.\n");
+    for arguments in [BUILD, &quick] {
+        assert!(
+            project.run(arguments).error(2).contains("review.md was changed since it was built")
+        );
+    }
+    project.write("dist/demo/review.md", review).run(&quick).ok();
+    assert_eq!(built_names(&project), ["SKILL.md", "mine.txt", "tool.sh"]);
+
+    std::fs::remove_file(project.path(&format!("{SKILL}/tool.sh"))).unwrap();
+    project.source("tool.sh/inside.txt", "A file became a folder.").run(&quick).ok();
+    assert_eq!(built_names(&project), ["SKILL.md", "mine.txt", "tool.sh/inside.txt"]);
+}
+
+#[test]
+fn a_record_of_format_1_opens() {
+    let project = routed();
+    let record = r#"{"format": 1, "files": {"demo/old.md": "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"}}"#;
+    project.write("dist/.built-skills.json", record).write("dist/demo/old.md", "");
+    project.run(BUILD).ok();
+    assert!(!project.path("dist/demo/old.md").exists());
+    project.write("dist/.built-skills.json", record.replace(": 1", ": 2"));
+    assert!(project.run(BUILD).error(2).contains("from a later release"));
+}
+
+#[test]
+fn no_project_is_needed() {
+    let project = with_workflow("{{ workflow.note }}\n");
+    std::fs::remove_dir_all(project.path("_bmad")).unwrap();
+    project.write(
+        "../home/.config/render-skill/patches/a.toml",
+        "skills = ['*']\nworkflow.note = 'Mine.'",
+    );
+    project.run(BUILD).ok();
+    assert!(project.read("dist/demo/SKILL.md").ends_with("Keep it small.\n"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_script_stays_executable() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let project = routed();
+    let script = project.path(&format!("{SKILL}/tool.sh"));
+    for (mode, is_executable) in [(0o644, false), (0o700, true), (0o600, false)] {
+        std::fs::set_permissions(&script, PermissionsExt::from_mode(mode)).unwrap();
+        project.run(BUILD).ok();
+        let built = project.path("dist/demo/tool.sh");
+        assert_eq!(render_skill_core::files::is_executable(&built), is_executable);
+
+        // In a zip's directory, a file's mode stands 6 bytes before its name.
+        project.run(&format!("{BUILD} --zip")).ok();
+        let zip = std::fs::read(project.path("dist/demo.zip")).unwrap();
+        let name = zip.windows(12).rposition(|bytes| bytes == b"demo/tool.sh").unwrap();
+        let zipped = u16::from_le_bytes([zip[name - 6], zip[name - 5]]);
+        assert_eq!(zipped & 0o777, if is_executable { 0o755 } else { 0o644 });
+    }
+}

@@ -1,0 +1,129 @@
+//! `new --from`: a rendered copy that tells the agent the same, and that builds back.
+
+use crate::support::{Project, files};
+
+const HEAD: &str = "---\nname: notes\ndescription: Sorts notes. Use when asked to.\n---\n\n";
+
+fn plain(body: &str, others: &[(&str, &[u8])]) -> Project {
+    let project = Project::empty("project");
+    project.write("plain/notes/SKILL.md", format!("{HEAD}{body}"));
+    for (name, bytes) in others {
+        project.write(&format!("plain/notes/{name}"), bytes);
+    }
+    project
+}
+
+/// Copies the skill to `demo`, and returns what `new` said.
+fn copy(project: &Project) -> String {
+    project.run("new .agents/skills/demo --from plain/notes").ok()
+}
+
+fn rendered(project: &Project, name: &str) -> String {
+    project.read(project.snapshot("").join(name).as_str())
+}
+
+fn built_back(project: &Project) -> std::collections::BTreeMap<String, Vec<u8>> {
+    project.run("new copy/notes --from plain/notes").ok();
+    project.run("build --skill copy/notes --out dist").ok();
+    files(&project.path("dist/notes"))
+}
+
+#[test]
+fn nothing_in_the_text_is_taken_for_a_template() {
+    let texts = [
+        "Fill {{name}}, {{ 1 + 1 }} and {{{x}}}.\n",
+        "  {% raw %}\n{{ a }}\n  {%- endraw %}\n\nAfter.\n",
+        "## Title {#anchor}\n${#list[@]} #}\n{",
+        "{workflow.note} {{.user_name}} {{config.a.b}} [[bmad-snapshot:a.md]] {[[bmad-snapshot:a.md]]\n",
+        "{skill-root}/a {{skill-root}} {project-root}/b\n",
+    ];
+    for text in texts {
+        let project = plain(text, &[("other.md", text.as_bytes())]);
+        copy(&project);
+        assert_eq!(project.render(""), text);
+        assert_eq!(rendered(&project, "other.md"), text);
+        let built = built_back(&project);
+        assert_eq!(built["other.md"], text.as_bytes());
+        assert!(built["SKILL.md"].ends_with(text.as_bytes()));
+        assert!(!project.path("_bmad").exists());
+    }
+}
+
+#[test]
+fn paths_still_lead_somewhere_and_come_back_as_they_were() {
+    let body = "See [docs/a.md](docs/a.md), run `scripts/x.py`, and edit README.md and src/b.md.\n";
+    let inner = b"Fill {{x}}, run ../scripts/x.py, read ./b.md and [go back](../SKILL.md).\n";
+    let others: [(_, &[u8]); 4] =
+        [("docs/a.md", inner), ("docs/b.md", b"B\n"), ("scripts/x.py", b""), ("README.md", b"R\n")];
+    let project = plain(body, &others);
+    copy(&project);
+    let (snapshot, skill) = (project.snapshot(""), project.path(".agents/skills/demo"));
+    assert_eq!(
+        rendered(&project, "workflow.md"),
+        format!(
+            "See [docs/a.md]({snapshot}/docs/a.md), run `{skill}/scripts/x.py`, and edit README.md and src/b.md.\n"
+        )
+    );
+    assert_eq!(
+        rendered(&project, "docs/a.md"),
+        format!(
+            "Fill {{{{x}}}}, run {skill}/scripts/x.py, read ./b.md and [go back]({snapshot}/workflow.md).\n"
+        )
+    );
+    assert!(project.read(".agents/skills/demo/SKILL.md").starts_with("---\nname: demo\n"));
+    assert!(project.run("lint --fail-on medium").ok().contains("1 skill"));
+    let mut built = built_back(&project);
+    let mut original = files(&project.path("plain/notes"));
+    assert!(built.remove("SKILL.md").unwrap().ends_with(body.as_bytes()));
+    original.remove("SKILL.md");
+    assert_eq!(built, original);
+}
+
+#[test]
+fn what_is_read_where_it_is_installed_keeps_its_bytes() {
+    let others: [(_, &[u8]); 8] = [
+        ("fill.py", b"open('form.md')"),
+        ("form.md", b"{{ name }}\r\nSee more/next.md\r\n"),
+        ("more/next.md", b"{{ next }}\n"),
+        ("kinds/one.md", b"{% one %}\n"),
+        ("blank.md", b"\n"),
+        ("latin.md", b"caf\xe9\n"),
+        ("page.jinja", b"{{ title }}"),
+        ("bare.md", b"{# bare #}"),
+    ];
+    let project = plain("Read kinds/<kind>.md, bare.md and [this](blank.md).\n", &others);
+    assert!(copy(&project).contains("not-rendered.txt lists 7 files"));
+    let (copied, built) = (files(&project.path(".agents/skills/demo")), built_back(&project));
+    for (name, bytes) in others {
+        assert_eq!((&copied[name][..], &built[name][..]), (bytes, bytes), "{name}");
+    }
+}
+
+#[test]
+fn a_workflow_of_its_own_gets_another_name() {
+    let project = plain(
+        "Follow ./workflow.md, which workflow.md explains.\r\n",
+        &[("workflow.md", b"Steps.\n")],
+    );
+    assert!(copy(&project).contains("workflow.md is now original-workflow.md"));
+    let workflow = project.render("");
+    assert!(
+        workflow.ends_with("/original-workflow.md, which original-workflow.md explains.\n"),
+        "{workflow}"
+    );
+    assert_eq!(rendered(&project, "original-workflow.md"), "Steps.\n");
+}
+
+#[test]
+fn the_launcher_makes_up_for_what_a_host_does_to_skill_md() {
+    let project = plain(
+        &format!("Fix $ARGUMENTS in ${{CLAUDE_SKILL_DIR}}: !`git diff`\n{}", "Go. ".repeat(8000)),
+        &[],
+    );
+    copy(&project);
+    let launcher = project.read(".agents/skills/demo/SKILL.md");
+    for text in ["$ARGUMENTS", "${CLAUDE_SKILL_DIR}", "exclamation mark", "--print instruction"] {
+        assert!(launcher.contains(text), "{launcher}");
+    }
+    assert!(project.run("new again --from demo").error(2).contains("is a rendered skill already"));
+}
