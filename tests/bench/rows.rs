@@ -32,6 +32,14 @@ pub struct Inputs {
     /// An earlier build of render-skill to compare with
     #[arg(long, value_name = "PROGRAM")]
     earlier: Option<String>,
+
+    /// The binary from packaging/build
+    #[arg(long, value_name = "PROGRAM")]
+    packaged: Option<String>,
+
+    /// npm's launcher for that binary
+    #[arg(long, value_name = "PROGRAM", requires = "packaged")]
+    npm: Option<String>,
 }
 
 pub fn all(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
@@ -41,6 +49,7 @@ pub fn all(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
         installed(&inputs.install, &python),
         inspecting(&inputs.install),
         real_skill(inputs, &python),
+        packaged(inputs),
         growing_skill(scratch),
         patched_skill(inputs, scratch),
         checking(inputs, scratch),
@@ -92,6 +101,20 @@ fn real_skill(inputs: &Inputs, python: &str) -> Vec<Row> {
     ];
     let earlier = earlier.iter().map(|program| Row::new("earlier, real Jinja", &[program], &real));
     rows.extend(earlier.map(|row| row.against("real Jinja")));
+    rows
+}
+
+fn packaged(inputs: &Inputs) -> Vec<Row> {
+    let Inputs { install, packaged: Some(program), .. } = inputs else { return Vec::new() };
+    let warm = activation(install, &format!("{install}/.claude/skills/bmad-build"));
+    let mut rows = vec![
+        Row::new("packaged, warm", &[program], &warm).against("true"),
+        Row::new("packaged, check", &[program, "check", "--strict"], &["--project-root", install]).against("check"),
+    ];
+    let real = |skill: &String| Row::new("packaged, real Jinja", &[program], &activation(install, skill));
+    rows.extend(inputs.skill.iter().map(|skill| real(skill).against("true")));
+    let launched = |launcher: &String| Row::new("packaged, through npm", &[launcher], &warm);
+    rows.extend(inputs.npm.iter().map(|launcher| launched(launcher).against("packaged, warm")));
     rows
 }
 

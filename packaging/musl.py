@@ -1,0 +1,98 @@
+"""Makes a static, position-independent Linux build possible, which runs on any distribution.
+
+rustup's musl target has all that this takes. Without it, Rust's standard library and its unwinder
+are built from their source, against Debian's musl.
+"""
+
+import os
+import platform
+import shutil
+from pathlib import Path
+
+from workspace import TOOLS, add_to_path, output, rust_sysroot
+
+RUST_WITH_SOURCE = ("rust=1.96.0", "rust-src=1.96.0")
+SOURCE = "lib/rustlib/src/rust"
+UNWINDER_FILES = (
+    "libunwind.cpp",
+    "UnwindLevel1.c",
+    "UnwindLevel1-gcc-ext.c",
+    "UnwindRegistersRestore.S",
+    "UnwindRegistersSave.S",
+)
+UNWINDER_FLAGS = (
+    "-O2 -fPIC -funwind-tables -fvisibility=hidden -fno-exceptions -U_FORTIFY_SOURCE -w"
+    " -DNDEBUG -D_LIBUNWIND_IS_NATIVE_ONLY -D_LIBUNWIND_HIDE_SYMBOLS -nostdinc"
+)
+ARCHITECTURE = platform.machine()
+TARGET = f"{ARCHITECTURE}-unknown-linux-musl"
+
+
+def debian_musl() -> Path | None:
+    """The root below which Debian's musl-dev lies: the system's, or an unpacked copy."""
+    unpacked = TOOLS / "musl"
+    for root in (Path("/"), unpacked):
+        if (root / f"usr/lib/{ARCHITECTURE}-linux-musl/libc.a").exists():
+            return root
+    if not shutil.which("apt-get") or "Version:" not in known_to_apt():
+        return None
+    unpacked.mkdir(parents=True, exist_ok=True)
+    output("apt-get", "download", "--quiet", "musl-dev", cwd=unpacked)
+    output("dpkg", "--extract", max(unpacked.glob("*.deb")), unpacked)
+    return unpacked
+
+
+def known_to_apt() -> str:
+    return output("sh", "-c", "apt-cache show musl-dev 2>/dev/null || true")
+
+
+def prepare() -> bool:
+    """Sets up this process's environment to build for TARGET. False if that cannot be done."""
+    musl = debian_musl()
+    if (rust_sysroot() / "lib/rustlib" / TARGET).exists():
+        return True
+    if musl is None or not has_rust_source():
+        return False
+    os.environ["RUSTC_BOOTSTRAP"] = "1"
+    os.environ["CARGO_UNSTABLE_BUILD_STD"] = "std,panic_abort"
+    variable = f"CARGO_TARGET_{TARGET.upper().replace('-', '_')}"
+    os.environ[f"{variable}_LINKER"] = "gcc"
+    os.environ[f"{variable}_RUSTFLAGS"] = (
+        f"-Clink-self-contained=yes -Lnative={runtime(musl)}"
+    )
+    return True
+
+
+def has_rust_source() -> bool:
+    if not (rust_sysroot() / SOURCE).exists() and shutil.which("micromamba"):
+        prefix = TOOLS / "rust"
+        if not (prefix / SOURCE).exists():
+            create = ("micromamba", "create", "--quiet", "--yes", "--prefix", prefix)
+            output(*create, "--channel", "conda-forge", *RUST_WITH_SOURCE)
+        add_to_path(prefix / "bin")
+    return (rust_sysroot() / SOURCE).exists()
+
+
+def runtime(musl: Path) -> Path:
+    """A folder with what rustup's target would have brought: start files, libc and an unwinder."""
+    folder = TOOLS / "runtime"
+    if (folder / "libunwind.a").exists():
+        return folder
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in ("rcrt1.o", "crti.o", "crtn.o", "libc.a"):
+        shutil.copy(musl / f"usr/lib/{ARCHITECTURE}-linux-musl" / name, folder)
+    for name in ("crtbeginS.o", "crtendS.o"):
+        shutil.copy(output("gcc", f"-print-file-name={name}").strip(), folder)
+    unwinder = rust_sysroot() / SOURCE / "src/llvm-project/libunwind"
+    headers = (
+        unwinder / "include",
+        musl / f"usr/include/{ARCHITECTURE}-linux-musl",
+        output("gcc", "-print-file-name=include").strip(),
+    )
+    flags = [*UNWINDER_FLAGS.split(), *(f"-I{path}" for path in headers)]
+    for name in UNWINDER_FILES:
+        language = ["-fno-rtti"] if name.endswith(".cpp") else []
+        output("gcc", "-c", *flags, *language, unwinder / "src" / name, cwd=folder)
+    objects = (Path(name).with_suffix(".o") for name in UNWINDER_FILES)
+    output("ar", "crsD", "libunwind.a", *objects, cwd=folder)
+    return folder
