@@ -49,6 +49,13 @@ fn personal_changes_give_way() {
 }
 
 #[test]
+fn a_locked_list_does_not_cover_up_an_override_that_is_no_list() {
+    let project = locked();
+    let halt = project.write(USER, "workflow.facts = 'Mine.'").halt("");
+    assert!(halt.contains("demo.user.toml:1: `workflow.facts` must be a list"), "{halt}");
+}
+
+#[test]
 fn what_a_lock_cannot_outlast_halts_with_both_places() {
     let project = locked();
     project.write("once.toml", "[[workflow.lenses]]\nid = 'security'\ninstruction = ''\n");

@@ -149,6 +149,13 @@ impl Stack {
             let default = value::get(&self.shipped, &key)
                 .ok_or_else(|| undeclared(&self.shipped, &key).at(node.origin.place()))?;
             shape::check_outside_render(&key, node, default).map_err(Diagnostic::at_its_cause)?;
+            // The patch's list would replace an override that is no list, and so hide the loss
+            // of the shipped items.
+            let lower = value::get(&self.merged, &key).filter(|lower| lower.as_list().is_none());
+            if let (Some(lower), Some(_)) = (lower, node.as_list()) {
+                shape::check_outside_render(&key, lower, default)
+                    .map_err(Diagnostic::at_its_cause)?;
+            }
         }
         Ok(())
     }
