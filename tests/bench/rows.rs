@@ -109,9 +109,11 @@ fn packaged(inputs: &Inputs) -> Vec<Row> {
     let warm = activation(install, &format!("{install}/.claude/skills/bmad-build"));
     let mut rows = vec![
         Row::new("packaged, warm", &[program], &warm).against("true"),
-        Row::new("packaged, check", &[program, "check", "--strict"], &["--project-root", install]).against("check"),
+        Row::new("packaged, check", &[program, "check", "--strict"], &["--project-root", install])
+            .against("check"),
     ];
-    let real = |skill: &String| Row::new("packaged, real Jinja", &[program], &activation(install, skill));
+    let real =
+        |skill: &String| Row::new("packaged, real Jinja", &[program], &activation(install, skill));
     rows.extend(inputs.skill.iter().map(|skill| real(skill).against("true")));
     let launched = |launcher: &String| Row::new("packaged, through npm", &[launcher], &warm);
     rows.extend(inputs.npm.iter().map(|launcher| launched(launcher).against("packaged, warm")));

@@ -73,6 +73,11 @@ fn the_page_on_publishing_shows_real_output() {
 }
 
 #[test]
+fn the_example_of_an_update_shows_real_output() {
+    play("docs/updating.md");
+}
+
+#[test]
 fn the_examples_render_pass_check_and_match_their_export() {
     let project = Project::copy_of("examples");
     assert!(project.run("--skill ship-change").ok().starts_with("# Ship a change to Tidepool\n"));

@@ -1,5 +1,6 @@
 //! The real binary, end to end, in throwaway projects. One test program means one link step.
 
+mod accept;
 mod adopt;
 mod agreement;
 mod apply;

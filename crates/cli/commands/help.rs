@@ -22,6 +22,7 @@ const GROUPS: &[(&str, &[Examples])] = &[
     ("Change it", &[
         ("preview", &["--skill ship-change", "--skill ship-change --set workflow.review=none"]),
         ("apply", &["--dry-run"]),
+        ("accept", &["", "--merge --dry-run"]),
         ("schema", &["--skill ship-change", "patch"]),
     ]),
     ("Review and check", &[

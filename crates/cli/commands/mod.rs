@@ -1,5 +1,6 @@
 //! One file for each command.
 
+mod accept;
 mod adopt;
 mod apply;
 mod blame;
@@ -81,6 +82,8 @@ pub enum Command {
     Apply(apply::Args),
     /// Print a JSON Schema, with which an editor helps with overrides, patches or settings
     Schema(schema::Args),
+    /// Record the shipped text that your changes hide, or merge an update into them
+    Accept(accept::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
     /// Print the manual page, in roff
@@ -107,6 +110,7 @@ impl Cli {
             Command::Resolve(args) => args.run(),
             Command::ResolveConfig(args) => args.run(),
             Command::Adopt(args) => args.run(),
+            Command::Accept(args) => args.run(),
             Command::Apply(args) => args.run(),
             Command::Schema(args) => args.run(),
             Command::Completions(args) => args.run(),

@@ -3,6 +3,7 @@
 //!
 //! This crate is part of the `render-skill` program. It has no stable interface.
 
+pub mod accept;
 pub mod adopt;
 pub mod apply;
 mod findings;

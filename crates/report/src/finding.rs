@@ -5,6 +5,7 @@ use render_skill_core::{Diagnostic, Place};
 
 use crate::severity::Severity;
 use crate::snippet::snippet;
+use crate::terminal::visible;
 
 /// A fault with its severity, and with the skill and the routes that it is about.
 #[derive(Clone, Debug)]
@@ -19,12 +20,14 @@ pub struct Finding {
     pub skill: Option<String>,
     /// The routes that it showed on, unless that is all of them or it is not about a route.
     pub routes: Vec<String>,
+    /// Lines that show it, as a diff or between conflict markers.
+    pub diff: Option<String>,
 }
 
 impl Finding {
     /// A finding about no particular skill or route.
     pub fn new(severity: Severity, fault: Diagnostic) -> Self {
-        Self { severity, fault, rule: None, skill: None, routes: Vec::new() }
+        Self { severity, fault, rule: None, skill: None, routes: Vec::new(), diff: None }
     }
 
     /// An error.
@@ -54,7 +57,10 @@ impl Finding {
 
     /// The finding with its source lines, a caret and the help, in ANSI styles.
     pub fn to_snippet(&self) -> String {
-        snippet(self.severity, Some(self.id()), &self.in_context())
+        let snippet = snippet(self.severity, Some(self.id()), &self.in_context());
+        // The bar keeps a skill's line from being taken for a command in a CI log.
+        let lines = self.diff.iter().flat_map(|diff| diff.lines());
+        lines.fold(snippet, |text, line| text + format!("\n   | {}", visible(line)).trim_end())
     }
 
     /// The fault, with a message that names its routes, and its skill if it has no place.

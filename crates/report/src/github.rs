@@ -32,7 +32,8 @@ impl Annotations {
     pub fn of(&self, finding: &Finding) -> String {
         let fault = finding.in_context().named_from(&self.base);
         let place = fault.place().map(|place| (place.file(), place.line()));
-        annotation(finding.severity, finding.id(), place, &fault.to_string())
+        let diff = finding.diff.as_ref().map(|diff| format!("\n{diff}")).unwrap_or_default();
+        annotation(finding.severity, finding.id(), place, &format!("{fault}{diff}"))
     }
 }
 

@@ -1,10 +1,12 @@
 //! Each thing that the shared layers ask of a skill.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use render_skill_core::edit::{Action, Edit, Part, item_name};
-use render_skill_core::layers::{Layer, Reach, Stack};
-use render_skill_core::value::{self, Node, Origin, key_field};
+use render_skill_core::layers::{Reach, Stack};
+use render_skill_core::patch::PatchFile;
+use render_skill_core::value::{self, Node, Origin, Table, key_field};
 
 use super::address::Address;
 
@@ -43,23 +45,32 @@ impl SharedChange {
 /// The changes of a stack's shared layers, the lowest first.
 pub fn shared_changes(stack: &Stack) -> Vec<SharedChange> {
     let shared = stack.layers().iter().filter(|layer| layer.scope().is_shared());
-    let mut changes: Vec<SharedChange> =
-        shared.flat_map(|layer| of_values(layer).chain(of_edits(layer))).collect();
-    let mut hidden = std::collections::BTreeSet::new();
+    let mut changes: Vec<SharedChange> = shared
+        .flat_map(|layer| {
+            of_values(layer.table(), layer.reach()).chain(of_edits(layer.edits(), layer.reach()))
+        })
+        .collect();
+    let mut hidden = BTreeSet::new();
     for change in changes.iter_mut().rev().filter(|change| change.hides) {
         change.hides = hidden.insert(change.address.clone());
     }
     changes
 }
 
-fn of_values(layer: &Layer) -> impl Iterator<Item = SharedChange> {
-    value::leaves(layer.table()).into_iter().flat_map(|(key, node)| {
+/// The changes of one patch file, whichever skills it reaches. None of its edits, if one is malformed.
+pub fn changes_of_patch(patch: &PatchFile) -> Vec<SharedChange> {
+    let edits = patch.edits().map_or(&[][..], |edits| edits);
+    of_values(&patch.values(), None).chain(of_edits(edits, None)).collect()
+}
+
+fn of_values(values: &Table, reach: Option<Reach>) -> impl Iterator<Item = SharedChange> {
+    value::leaves(values).into_iter().flat_map(move |(key, node)| {
         let change = |item: Option<&str>, node: &Node, hides| SharedChange {
             address: Address::of_value(&key, item),
             origin: node.origin.clone(),
             content: Some(node.clone()),
             edit: None,
-            reach: layer.reach(),
+            reach,
             hides,
         };
         match node.as_list() {
@@ -71,13 +82,13 @@ fn of_values(layer: &Layer) -> impl Iterator<Item = SharedChange> {
     })
 }
 
-fn of_edits(layer: &Layer) -> impl Iterator<Item = SharedChange> {
-    layer.edits().iter().map(|edit| SharedChange {
+fn of_edits(edits: &[Arc<Edit>], reach: Option<Reach>) -> impl Iterator<Item = SharedChange> {
+    edits.iter().map(move |edit| SharedChange {
         address: Address::of_edit(edit),
         origin: edit.origin.clone(),
         content: edit.action.content().cloned(),
         edit: Some(edit.clone()),
-        reach: layer.reach(),
+        reach,
         // What `find` replaces is spelled out in the edit, which halts if that text changes.
         hides: edit.action.hides() && !matches!(edit.part, Some(Part::Find { .. })),
     })

@@ -104,6 +104,11 @@ codes! {
     // Changing installed files
     AdoptRecord = "adopt-record",
     ApplyRecord = "apply-record",
+    Baseline = "baseline",
+    UpstreamChanged = "upstream-changed",
+    NotInBaseline = "not-in-baseline",
+    PatchLostSkill = "patch-lost-skill",
+    MergeConflict = "merge-conflict",
     FilesManifest = "files-manifest",
     AdoptUndone = "adopt-undone",
     MissingScript = "missing-script",

@@ -26,6 +26,8 @@ pub const FORMER_EXPORT: &str = "_bmad/export";
 pub const SETTINGS: &str = "_bmad/render-skill.toml";
 /// What `adopt` has changed.
 pub const ADOPT_RECORD: &str = "_bmad/render-skill-adopt.json";
+/// The shipped text that the team last accepted beneath its changes.
+pub const BASELINE: &str = "_bmad/render-skill-baseline.toml";
 /// What `apply` has changed.
 pub const APPLY_RECORD: &str = "_bmad/render-skill-apply.toml";
 /// The installer's list of shipped files and their hashes.

@@ -10,12 +10,13 @@ use render_skill_report::Finding;
 use super::{config, hand_edits, own_scripts, patches, scripts};
 use crate::apply::{PatchedKeys, Survey};
 use crate::selection::Selection;
-use crate::write;
+use crate::{accept, write};
 
 /// What is wrong with the installed files of the skills named, or else of all.
 pub fn findings(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result<Vec<Finding>> {
     let selection = Selection::new(project, named, roots)?;
     let mut findings = config::unread_user_config(project);
+    findings.extend(accept::findings(project, named, roots)?);
     findings.extend(write::unfinished(project).map(Finding::error));
     let manifest = Manifest::load(project).unwrap_or_else(|fault| {
         findings.push(Finding::warning(fault));

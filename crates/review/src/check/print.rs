@@ -137,6 +137,8 @@ struct FindingJson<'a> {
     message: &'a str,
     help: Option<&'a str>,
     routes: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diff: Option<&'a str>,
 }
 
 impl<'a> SkillJson<'a> {
@@ -165,6 +167,7 @@ impl<'a> FindingJson<'a> {
             message: finding.fault.message(),
             help: finding.fault.help(),
             routes: &finding.routes,
+            diff: finding.diff.as_deref(),
         }
     }
 }
