@@ -148,9 +148,9 @@ fn what_cannot_be_baked_in_is_named() {
     ];
     let errors = refusals.map(|(workflow, file, text)| {
         let project = with_workflow(workflow);
-        let error = project.write(file, text).run(BUILD).error(2);
-        assert!(!project.path("dist").exists());
-        error
+        let refused = project.write(file, text).run(BUILD);
+        assert!(!project.path("dist").exists(), "built {workflow} with {text}");
+        refused.error(2)
     });
     pinned!(errors.concat(), str![""]);
 

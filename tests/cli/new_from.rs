@@ -71,7 +71,7 @@ fn paths_still_lead_somewhere_and_come_back_as_they_were() {
         )
     );
     assert!(project.read(".agents/skills/demo/SKILL.md").starts_with("---\nname: demo\n"));
-    assert!(project.run("lint --fail-on medium").ok().contains("1 skill"));
+    assert!(project.run("lint .agents/skills/demo --fail-on medium").ok().contains("1 skill"));
     let mut built = built_back(&project);
     let mut original = files(&project.path("plain/notes"));
     assert!(built.remove("SKILL.md").unwrap().ends_with(body.as_bytes()));
