@@ -74,9 +74,10 @@ def main() -> None:
         os.environ[f"GIT_{role}_EMAIL"] = "test@example.com"
     project = hooked_project(scratch)
     step = project / "ship-change/step-02-build.md"
+    count = len(list((project / SKILL).parent.iterdir()))
 
     write(project / "NOTES.md", "Unrelated.\n")
-    commit(project, "a file beside a flawed skill", True, "Checked 3 skills")
+    commit(project, "a file beside a flawed skill", True, f"Checked {count} skills")
     write(project / ".agents/skills/vendor/SKILL.md", "Still no frontmatter.\n")
     commit(project, "an edit to the flawed skill", False, "render-skill-lint")
     step.unlink()
