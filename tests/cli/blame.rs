@@ -399,3 +399,14 @@ fn a_line_that_adopt_switched_keeps_its_authors() {
 "#]]
     );
 }
+
+#[test]
+fn a_path_names_the_skill_too() {
+    let project = Project::routed();
+    let by_name = project.run("blame --skill demo review.md").ok();
+    assert_eq!(project.run("blame .claude/skills/demo/review.md").ok(), by_name);
+    assert!(project.run("blame _bmad/config.toml").error(2).contains("with --skill"));
+
+    project.source("step-04-review.md", "Review.");
+    assert!(project.run("blame -s demo step-04.md").error(2).contains("`step-04-review.md`?"));
+}

@@ -53,3 +53,16 @@ fn every_command_has_an_example_that_is_valid() {
         }
     }
 }
+
+#[test]
+fn a_skill_or_a_key_in_the_wrong_place_gets_the_right_form() {
+    let project = Project::routed();
+    for command in ["check demo", "list demo"] {
+        assert!(project.run(command).error(2).contains("put --skill before it"), "{command}");
+    }
+    assert!(!project.run("check --demo").error(2).contains("put --skill"));
+    for command in ["explain demo", "explain project_name", "explain core.project_name"] {
+        let error = project.run(command).error(2);
+        project.run(error.split('`').nth(1).unwrap().strip_prefix("render-skill ").unwrap()).ok();
+    }
+}

@@ -7,6 +7,7 @@ use render_skill_analysis::installed::{self, InstalledSkill};
 use render_skill_analysis::parallel;
 use render_skill_analysis::rewrites::Records;
 use render_skill_core::diagnostic::Code;
+use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_core::source::text::{counted, is_blank, one_line};
 use render_skill_core::{Diagnostic, Result, files};
 use render_skill_review::blame::{self, Query, SkillBlame};
@@ -16,12 +17,11 @@ use crate::output::{self, Status};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// One file, by its path from the skill's folder [default: all that the agent is told]
-    #[arg(requires = "skill")]
+    /// One file, by its path from the skill's folder or from here [default: all that the agent is told]
     file: Option<String>,
 
-    /// The skill: its folder, or its name [default with --find: all of the project's]
-    #[arg(short, long, required_unless_present = "find")]
+    /// The skill: its folder, or its name [default: the one that FILE is in, or with --find all]
+    #[arg(short, long, required_unless_present_any = ["find", "file"])]
     skill: Option<PathBuf>,
 
     /// Only the lines that hold this text, on any route. White space matches any white space
@@ -47,7 +47,10 @@ fn some_text(text: &str) -> std::result::Result<String, &'static str> {
 }
 
 impl Args {
-    pub fn run(self) -> Result<Status> {
+    pub fn run(mut self) -> Result<Status> {
+        if let (None, Some(file)) = (&self.skill, &self.file) {
+            self.skill = Some(skill_around(file)?);
+        }
         if self.skill.is_none() && !self.one_run.is_empty() {
             return Err(Diagnostic::new(Code::Usage, "--set and --overrides are for one skill")
                 .with_help("name it with --skill"));
@@ -89,11 +92,31 @@ impl Args {
         notes.into_iter().for_each(|note| output::tell(&format!("note: {}", one_line(note))));
         let found_nothing = blamed.iter().all(SkillBlame::is_empty);
         if found_nothing {
-            let what = if self.find.is_some() { "No line holds that text" } else { "No lines" };
-            output::tell(&format!("{what} in {}.", counted(blamed.len(), "skill")));
+            output::tell(&match self.find {
+                Some(_) => {
+                    format!("No line holds that text in {}.", counted(blamed.len(), "skill"))
+                }
+                None => {
+                    "The agent is told no line of that. `explain` shows a skill's values.".into()
+                }
+            });
         }
         Ok(if is_complete { Status::findings_if(found_nothing) } else { Status::CouldNotRun })
     }
+}
+
+/// The folder of the skill that a file is in, by its path from the working directory.
+fn skill_around(file: &str) -> Result<PathBuf> {
+    // Links are not resolved, since a skill's overrides may be named after its link.
+    let path = std::path::absolute(file).unwrap_or_default();
+    let mut folders = path.ancestors().skip(1).filter(|_| path.is_file());
+    folders.find(|folder| folder.join(SKILL_FILE).is_file()).map(PathBuf::from).ok_or_else(|| {
+        Diagnostic::new(
+            Code::Usage,
+            format!("`{}` is not the path of a skill's file", one_line(file)),
+        )
+        .with_help("name the skill with --skill, or search all skills with --find")
+    })
 }
 
 /// A file's name in the skill. A path from the working directory, as a shell completes it, will do.

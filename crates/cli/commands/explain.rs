@@ -5,8 +5,11 @@ use std::path::{Path, PathBuf};
 use render_skill_analysis::installed::{self, InstalledSkill};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::CUSTOM_CONFIG;
+use render_skill_core::layers::Naming;
+use render_skill_core::source::suggest::did_you_mean;
 use render_skill_core::value::KeyPath;
 use render_skill_core::{Diagnostic, Project, Result};
+use render_skill_report::shell_word;
 use render_skill_review::explain::{self, Report};
 
 use crate::args::{Lookup, NoUser, OneRun};
@@ -59,8 +62,11 @@ impl Args {
             (None, Some(skill)) => self.skill(&project, skill, &key)?,
             (None, None) => {
                 let message = "there is nothing to explain without a skill";
-                return Err(Diagnostic::new(Code::Usage, message)
-                    .with_help("pass --skill, or a key that starts with `config`"));
+                let help = self.likely_command(&project, &key).map_or(
+                    "pass --skill, or a key that starts with `config`".to_owned(),
+                    did_you_mean,
+                );
+                return Err(Diagnostic::new(Code::Usage, message).with_help(help));
             }
         };
         match self.format {
@@ -70,6 +76,16 @@ impl Args {
             Format::Json => output::print_json(&explain::to_json(&report))?,
         }
         Ok(Status::Fine)
+    }
+
+    /// The command that was meant, if the key is a config key or the name of a skill.
+    fn likely_command(&self, project: &Project, key: &KeyPath) -> Option<String> {
+        let word = self.key.as_deref()?;
+        if project.config().is_ok_and(|config| config.find(key, Naming::ExactOrAnywhere).is_ok()) {
+            return Some(format!("render-skill explain {}", shell_word(&format!("config.{word}"))));
+        }
+        InstalledSkill::named(Path::new(word), project, &self.lookup.roots).ok()?;
+        Some(format!("render-skill explain --skill {}", shell_word(word)))
     }
 
     fn starting_file(&self, project: &Project, key: &KeyPath) -> Result<Status> {

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fmt::Write;
 
 use clap::CommandFactory;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use render_skill_report::BOLD;
 
 use super::Cli;
@@ -60,7 +61,18 @@ pub fn exit(arguments: &[OsString], plain: clap::Error) -> ! {
         "{{about-with-newline}}\n{{usage-heading}} {{usage}}\n\n{{before-help}}{options}\n{{options}}{{after-help}}"
     );
     let command = with_examples(command, &[]).before_help(groups).help_template(template);
-    command.try_get_matches_from(arguments).err().unwrap_or(plain).exit()
+    let name = arguments.get(1).cloned().unwrap_or_default();
+    let takes_a_skill = (command.find_subcommand(name).into_iter())
+        .flat_map(clap::Command::get_arguments)
+        .any(|argument| argument.get_long() == Some("skill"));
+    let mut error = command.try_get_matches_from(arguments).err().unwrap_or(plain);
+    let is_a_bare_word = error.kind() == ErrorKind::UnknownArgument
+        && error.get(ContextKind::InvalidArg).is_some_and(|it| !it.to_string().starts_with('-'));
+    if takes_a_skill && is_a_bare_word {
+        let tip = "to name a skill, put --skill before it".into();
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip]));
+    }
+    error.exit()
 }
 
 /// The examples of the command that these words name, as whole command lines.

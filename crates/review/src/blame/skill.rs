@@ -111,8 +111,12 @@ pub fn blame(
 
 fn no_such_file(skill: &str, file: &str, names: &[String]) -> Diagnostic {
     let mut names = names.iter().map(String::as_str);
-    let likely = closest(file, names.clone())
-        .or_else(|| names.find(|name| name.rsplit('/').next() == file.rsplit('/').next()));
+    let base = |path: &'_ str| path.rsplit('/').next().unwrap_or_default().to_owned();
+    // People call `step-04-review.md` step 04.
+    let start = format!("{}-", base(file).trim_end_matches(".md"));
+    let likely = (names.clone().find(|name| base(name).starts_with(&start)))
+        .or_else(|| closest(file, names.clone()))
+        .or_else(|| names.find(|name| base(name) == base(file)));
     let help = "name a Markdown file by its path from the skill's folder, or leave it out for all";
     Diagnostic::new(Code::Usage, format!("{skill} has no file `{}`", shorten(file, 120)))
         .with_help(likely.map_or(help.to_owned(), did_you_mean))
