@@ -17,9 +17,10 @@ fn checked(project: &Project) -> Vec<String> {
     skills.map(|skill| skill["name"].as_str().unwrap().to_owned()).collect()
 }
 
-const FOUND: [&str; 8] = [
+const FOUND: [&str; 9] = [
     ".agents/skills/build/a-in-category",
     "web/app/.claude/skills/b-in-package",
+    "packages/build/.claude/skills/b-named-as-output",
     ".opencode/skill/c-singular",
     "skills/c-top",
     "plugins/p/skills/c-unmarked-plugin",

@@ -29,6 +29,8 @@ const NOT_SOURCE: [&str; 10] = [
     "vendor",
     "venv",
 ];
+/// In a folder of one of these names, even `build` is a package.
+const OF_PACKAGES: [&str; 3] = ["apps", "packages", hosts::PLUGIN_COLLECTION];
 /// A folder that holds one of these is a cache, a Python environment or a project of its own.
 const NOT_OURS: [&str; 3] = ["CACHEDIR.TAG", "pyvenv.cfg", BMAD];
 /// Folders in each other. It keeps a runaway tree from overflowing the stack.
@@ -186,6 +188,10 @@ impl<'a> Walk<'a> {
         let is_plugin = depth == 0
             || hosts::PLUGIN_MARKERS.into_iter().any(holds)
             || folder.parent().and_then(Utf8Path::file_name) == Some(hosts::PLUGIN_COLLECTION);
+        let holds_packages =
+            depth > 0 && folder.file_name().is_some_and(|name| OF_PACKAGES.contains(&name));
+        let is_source =
+            |name: &str| name != BMAD && (holds_packages || !NOT_SOURCE.contains(&name));
         let mut packages = Vec::new();
         for (name, &kind) in entries.iter().filter(|(name, _)| !is_ignored(name)) {
             let path = join_slash(folder, name);
@@ -193,7 +199,7 @@ impl<'a> Walk<'a> {
                 self.host(&path, name, kind);
             } else if name == SKILLS && is_plugin {
                 self.enter(&path, kind, |walk| walk.children(&path, 0));
-            } else if kind == Kind::Folder && name != BMAD && !NOT_SOURCE.contains(&name.as_str()) {
+            } else if kind == Kind::Folder && is_source(name) {
                 packages.push(path);
             }
         }
