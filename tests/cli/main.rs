@@ -10,6 +10,7 @@ mod blame_properties;
 mod branches;
 mod build;
 mod check;
+mod check_advice;
 mod check_install;
 mod check_overrides;
 mod check_patches;

@@ -63,6 +63,7 @@ codes! {
     CaseNamesNoSkill = "case-names-no-skill",
     OrphanedFile = "orphaned-file",
     NoWorkflow = "no-workflow",
+    WrongLauncher = "wrong-launcher",
     MixedDialects = "mixed-dialects",
     UnreachableStep = "unreachable-step",
     NearConfigKey = "near-config-key",

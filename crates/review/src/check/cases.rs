@@ -1,6 +1,6 @@
 //! Runs the named cases of `_bmad/render-skill.toml`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use render_skill_analysis::explorer::Explorer;
 use render_skill_analysis::installed::InstalledSkill;
@@ -31,11 +31,12 @@ impl CaseStatus {
 }
 
 /// Each case's name and status, and every assertion that failed. A skill that is not rendered has
-/// no explorer.
+/// no explorer. `reported` has the messages of the skill's errors, which are not said again.
 pub fn run(
     cases: &[&Case],
     explorer: Option<Explorer>,
     values: &Customization,
+    reported: &HashSet<&str>,
 ) -> (Vec<(String, CaseStatus)>, Vec<Diagnostic>) {
     let known: Vec<String> = match explorer.as_ref().map(Explorer::skill) {
         Some(skill) => skill.sources().keys().chain(skill.assets().keys()).cloned().collect(),
@@ -53,6 +54,10 @@ pub fn run(
             // A key that no longer exists is not the halt that a case asks for.
             (Err(fault), _) => {
                 vec![fail(&case.name.place, format!("its `set` does not apply: {fault}"))]
+            }
+            (Ok(Err(halt)), None) if reported.contains(halt.message()) => {
+                statuses.push((case.name.text.clone(), CaseStatus::Stale));
+                continue;
             }
             (Ok(Err(halt)), None) => vec![fail(&case.name.place, format!("it halts: {halt}"))],
             (Ok(Err(halt)), Some(wanted)) if !halt.to_string().contains(&wanted.text) => {

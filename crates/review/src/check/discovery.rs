@@ -1,8 +1,10 @@
 //! Whether the right project, and all of its skills, were found.
 
 use render_skill_analysis::installed;
+use render_skill_analysis::launcher::{self, Action, Call};
+use render_skill_analysis::skill_text::is_valid_name;
 use render_skill_core::diagnostic::Code;
-use render_skill_core::files::layout::{BMAD, ENTRY, SETTINGS, SKILL_FILE};
+use render_skill_core::files::layout::{BMAD, ENTRY, SETTINGS, SKILL_FILE, SKILL_ROOT};
 use render_skill_core::files::{self, join_slash};
 use render_skill_core::project::worktree;
 use render_skill_core::source::Document;
@@ -57,4 +59,30 @@ pub fn missing_files(subject: &Subject) -> Option<Diagnostic> {
     let warning = Diagnostic::new(Code::UnreadableSkill, fault.message());
     let warning = warning.at(fault.place().cloned().unwrap_or(whole));
     Some(warning.with_help(fault.help().unwrap_or("make it readable")))
+}
+
+/// A `SKILL.md` that has only another skill rendered, as after its folder was renamed or copied.
+pub fn wrong_launcher(subject: &Subject) -> Option<Diagnostic> {
+    /// `None` for a placeholder, which may well stand for this skill.
+    fn name_in(call: &Call) -> Option<&str> {
+        let path = call.skill()?.trim_end_matches(['/', '\\']);
+        path.rsplit(['/', '\\']).next().filter(|name| is_valid_name(name))
+    }
+    let skill = &subject.installed;
+    let instructions = skill.instructions.as_ref().filter(|_| skill.is_rendered)?;
+    let mut calls = launcher::calls(&instructions.text);
+    calls.retain(|call| call.action == Action::Render);
+    let is_for_another = |call: &Call| {
+        !call.is_for_itself(skill.folder.name())
+            && name_in(call).is_some_and(|name| !skill.is_called(name))
+    };
+    let call = calls.first().filter(|_| calls.iter().all(is_for_another))?;
+    let message = format!(
+        "this renders `{}`, so the agent never gets the {ENTRY} of `{}`",
+        name_in(call)?,
+        skill.folder.name()
+    );
+    let warning = Diagnostic::new(Code::WrongLauncher, message)
+        .at(Place::spanning(instructions, call.span.clone()));
+    Some(warning.with_help(format!("pass --skill \"{SKILL_ROOT}\"")))
 }

@@ -10,6 +10,9 @@ use render_skill_core::value::{Node, json};
 
 use super::survey::fault_at;
 
+/// A menu entry does its work by one of these.
+const ACTIONS: [&str; 2] = ["skill", "prompt"];
+
 /// What the shipped entries of a list show about the fields of any entry.
 pub struct Fields<'a> {
     key: &'a str,
@@ -17,6 +20,7 @@ pub struct Fields<'a> {
     is_lens: bool,
     shipped: HashSet<&'a str>,
     all_have_an_instruction: bool,
+    all_have_an_action: bool,
 }
 
 impl<'a> Fields<'a> {
@@ -29,6 +33,7 @@ impl<'a> Fields<'a> {
             shipped: tables.flat_map(|table| table.keys().map(String::as_str)).collect(),
             all_have_an_instruction: !shipped.is_empty()
                 && shipped.iter().all(|entry| entry.field("instruction").is_some()),
+            all_have_an_action: !shipped.is_empty() && shipped.iter().all(has_an_action),
         }
     }
 
@@ -37,6 +42,9 @@ impl<'a> Fields<'a> {
         // A lens without an instruction has the wrong shape, which has its own finding.
         let lacks_its_instruction = !self.is_lens && lacks("instruction");
         let Some(replaced) = replaced else {
+            if self.all_have_an_action && !has_an_action(entry) {
+                return vec![self.without_an_action(id, entry)];
+            }
             let message =
                 format!("`{id}` in `{key}` has no `instruction`, as the shipped entries do");
             let warning =
@@ -47,9 +55,8 @@ impl<'a> Fields<'a> {
         };
         let mut fields = vec!["when", "name"];
         fields.extend(lacks_its_instruction.then_some("instruction"));
-        // A menu entry does its work by one of these.
-        if lacks("skill") && lacks("prompt") {
-            fields.extend(["skill", "prompt"]);
+        if !has_an_action(entry) {
+            fields.extend(ACTIONS);
         }
         let lost = |field: &str| {
             let had = replaced.field(field).filter(|_| lacks(field))?;
@@ -63,6 +70,17 @@ impl<'a> Fields<'a> {
             Some(warning.with_help(format!("an entry is replaced whole: {keep}")))
         };
         fields.into_iter().filter_map(lost).collect()
+    }
+
+    fn without_an_action(&self, id: &str, entry: &Node) -> Diagnostic {
+        let mut fields = entry.as_table().into_iter().flatten();
+        let help = fields.find_map(|(field, _)| closest(field, ACTIONS)).map_or(
+            "add `skill` with a skill's name, or `prompt` with what the agent is to do".to_owned(),
+            did_you_mean,
+        );
+        let message =
+            format!("`{id}` in `{}` has no `skill` or `prompt`, so it does nothing", self.key);
+        fault_at(entry, Code::MissingField, message).with_help(help)
     }
 
     pub fn dropped(&self, entry: &Node) -> Vec<Diagnostic> {
@@ -92,4 +110,8 @@ impl<'a> Fields<'a> {
         };
         entry.as_table().into_iter().flatten().filter_map(dropped).collect()
     }
+}
+
+fn has_an_action(entry: &Node) -> bool {
+    ACTIONS.iter().any(|field| entry.field(field).is_some())
 }

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
+use render_skill_analysis::skill_text::occurrences;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
 use render_skill_core::files::layout::{BMAD, overridden_skill};
@@ -20,15 +21,20 @@ pub fn for_the_report(survey: &Survey, findings: Vec<Finding>) -> (Vec<Finding>,
     }
     let patches: HashSet<&str> = survey.patches().map(|file| &*file.document().name).collect();
     let is_in_patch = |finding: &Finding| finding.file().is_some_and(|file| patches.contains(file));
+    let config = survey.config.iter().flat_map(|config| config.stack().layers());
+    let config: HashSet<&str> = config.map(|layer| &*layer.document().name).collect();
+    let is_for_any_skill = |finding: &Finding| {
+        is_in_patch(finding) || finding.file().is_some_and(|file| config.contains(file))
+    };
 
-    // The copies of a skill share its override files, and all skills share the patches.
+    // The copies of a skill share its override files. All skills share the patches and the config.
     let mut groups: IndexMap<_, (Finding, Vec<&Subject>)> = IndexMap::new();
     let mut allowed = HashSet::new();
     for mut finding in findings {
         finding.fault = finding.fault.named_from(survey.project.root());
         let subject = finding.skill.as_deref().and_then(|label| subjects.get(label).copied());
         let skill = subject.map(|it| it.installed.folder.name()).or(finding.skill.as_deref());
-        let skill = skill.filter(|_| !is_in_patch(&finding)).map(str::to_owned);
+        let skill = skill.filter(|_| !is_for_any_skill(&finding)).map(str::to_owned);
         let identity = (finding.fault.to_string(), finding.severity.name(), skill);
         if is_allowed(survey, &finding, subject) {
             allowed.insert(identity);
@@ -37,15 +43,30 @@ pub fn for_the_report(survey: &Survey, findings: Vec<Finding>) -> (Vec<Finding>,
         }
     }
 
+    // The cure for a key in the wrong table is not to copy it to a module's file.
+    let place_of = |finding: &Finding, code| {
+        finding.fault.place().filter(|_| finding.fault.kind() == code).map(ToString::to_string)
+    };
+    let slips: HashSet<String> =
+        groups.values().filter_map(|(found, _)| place_of(found, Code::NearConfigKey)).collect();
+    groups.retain(|_, (found, _)| {
+        place_of(found, Code::ConfigMissesSkills).is_none_or(|place| !slips.contains(&place))
+    });
+
     let worded = |(mut finding, mut about): (Finding, Vec<&Subject>)| {
         about.dedup_by_key(|subject| &subject.installed.label);
-        let remark = match about.first() {
-            Some(_) if is_in_patch(&finding) => {
-                let labels: Vec<&str> = about.iter().map(|it| &*it.installed.label).collect();
-                finding.skill.take_if(|_| labels.len() > 1);
+        let labels: Vec<&str> = about.iter().map(|it| &*it.installed.label).collect();
+        let remark = match about.as_slice() {
+            [_, _, ..] if is_for_any_skill(&finding) => {
+                // The routes are those of the first skill alone.
+                (finding.skill, finding.routes) = (None, Vec::new());
                 format!(" (for {})", listed(&labels, 3))
             }
-            Some(first) if about.len() < copies[first.installed.folder.name()] => {
+            [_] if is_in_patch(&finding) => match names_skill(finding.fault.message(), labels[0]) {
+                true => String::new(),
+                false => format!(" (for {})", labels[0]),
+            },
+            [first, ..] if about.len() < copies[first.installed.folder.name()] => {
                 // Changing the override would take it from the copies in which it works.
                 if finding.file().and_then(overridden_skill).is_some() {
                     finding.fault = finding.fault.with_help(
@@ -70,13 +91,19 @@ pub fn for_the_report(survey: &Survey, findings: Vec<Finding>) -> (Vec<Finding>,
     (findings, allowed.len())
 }
 
+/// Whether a message names a skill, and does not merely use a word or a file of the same name.
+fn names_skill(message: &str, skill: &str) -> bool {
+    message.starts_with(&format!("`{skill}` "))
+        || message.contains(&format!(" of `{skill}`,"))
+        || occurrences(message, skill).any(|(before, _)| before.ends_with("route of "))
+}
+
 fn is_allowed(survey: &Survey, finding: &Finding, subject: Option<&Subject>) -> bool {
     let mut names: Vec<&str> = subject.iter().flat_map(|it| it.installed.names()).collect();
     names.extend(finding.skill.as_deref());
     // An override file is about the skill that it is named after, installed or not.
     names.extend(finding.file().and_then(overridden_skill));
-    !finding.severity.reaches(Severity::Error)
-        && survey.settings.allow.iter().any(|allow| allow.covers(&finding.fault, &names))
+    !finding.severity.reaches(Severity::Error) && survey.allows(&finding.fault, &names)
 }
 
 /// Names the copies that a fault is about, unless its place does.

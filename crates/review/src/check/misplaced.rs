@@ -1,39 +1,113 @@
 //! Overrides in places where nothing looks for them. A patch does what each was meant to do.
 
+use std::collections::HashSet;
+
 use camino::Utf8Path;
 use render_skill_analysis::references::{Base, Target, references};
 use render_skill_core::Diagnostic;
 use render_skill_core::diagnostic::Code;
-use render_skill_core::files;
-use render_skill_core::files::layout::{self, CUSTOM, CUSTOMIZE, PATCHES};
+use render_skill_core::files::layout::{
+    self, BMAD, CUSTOM, CUSTOMIZE, OWN_PREFIX, PATCHES, PERSONAL_ENDING, SETTINGS,
+};
+use render_skill_core::files::{self, join_slash};
 use render_skill_core::skill::walk;
-use render_skill_core::value::{self, Scope};
+use render_skill_core::source::suggest::closest;
+use render_skill_core::value::{self, Node, Scope};
 
+use super::shapes::LISTS_OF_STRINGS;
 use super::survey::{Survey, fault_at};
 
-/// `[workflow]` or `[agent]` in the central config, in the hope that every skill gets it.
+/// The tables in which skills declare their values.
+const SKILL_TABLES: [&str; 2] = ["workflow", "agent"];
+
+/// A skill's values, or an edit, in the central config, in the hope that skills get them from there.
 pub fn in_central_config(survey: &Survey) -> Vec<Diagnostic> {
-    let is_read = |table: &str| {
-        let mention = format!("config.{table}");
+    let is_read = |name: &String| {
+        let mention = format!("config.{name}");
         survey.subjects.iter().any(|subject| subject.text().mentions(&mention))
     };
     let mut found = Vec::new();
-    for (_, layer) in survey.config_overrides() {
-        for table in ["workflow", "agent"] {
-            let keys = layer.table().get(table).and_then(|node| node.as_table()).map(value::leaves);
-            let Some((key, node)) = keys.iter().flatten().next().filter(|_| !is_read(table)) else {
-                continue;
-            };
-            let file = if layer.scope() == Scope::Personal { "all.user.toml" } else { "all.toml" };
-            let message = format!(
-                "no skill gets `{table}.{key}`, as the central config holds no skill's values"
-            );
-            found.push(fault_at(node, Code::MisplacedOverride, message).with_help(format!(
-                "move [{table}] to a patch, such as {PATCHES}/{file}, below the line skills = [\"*\"]"
-            )));
+    for layer in survey.config.iter().flat_map(|config| config.stack().layers()) {
+        // One finding stands for all the keys that go to one place.
+        let mut advised = HashSet::new();
+        for (key, node) in value::leaves(layer.table()) {
+            let Some(help) = where_it_belongs(survey, &key, node) else { continue };
+            if advised.insert(help.clone()) && !key.first().is_some_and(is_read) {
+                let message =
+                    format!("no skill gets `{key}`, as the central config holds no skill's values");
+                found.push(fault_at(node, Code::MisplacedOverride, message).with_help(help));
+            }
         }
     }
     found
+}
+
+/// How to get the effect of a config key that was meant for skills. `None` for any other key.
+fn where_it_belongs(survey: &Survey, key: &[String], node: &Node) -> Option<String> {
+    let ending = if node.origin.scope == Scope::Personal { PERSONAL_ENDING } else { ".toml" };
+    let to_a_patch = |what: &str| {
+        format!(
+            "move {what} to a patch, such as {PATCHES}/all{ending}, below the line skills = [\"*\"]"
+        )
+    };
+    let is_skill = |name: &&String| survey.subjects.iter().any(|it| it.installed.is_called(name));
+    let (name, tables) = key.split_last()?;
+    let table = tables.iter().position(|table| SKILL_TABLES.contains(&&**table));
+    let is_a_skills_key = LISTS_OF_STRINGS.contains(&&**name);
+    if table == Some(0) {
+        return Some(to_a_patch(&format!("[{}]", tables[0])));
+    } else if key == ["edit"] && node.as_list().is_some() {
+        return Some(to_a_patch("each [[edit]]"));
+    } else if table.is_none() && !is_a_skills_key {
+        return None;
+    }
+    let under = table.map_or("[workflow] or [agent]".to_owned(), |at| format!("[{}]", tables[at]));
+    match tables.iter().find(is_skill) {
+        Some(skill) => Some(format!("move it to {CUSTOM}/{skill}{ending}, under {under}")),
+        None => is_a_skills_key.then(|| format!("{}, under {under}", to_a_patch("it"))),
+    }
+}
+
+/// Overrides, patches and settings that are just beside the place where they would be read.
+pub fn beside_their_place(survey: &Survey) -> Vec<Diagnostic> {
+    let mut stray: Vec<(String, String)> = Vec::new();
+    let is_toml = |name: &String| name.ends_with(".toml");
+    for (name, kind) in files::entries(&survey.path(BMAD)) {
+        let (path, in_custom) = (format!("{BMAD}/{name}"), format!("{CUSTOM}/{name}"));
+        let is_checked = |skill| survey.subjects.iter().any(|it| it.installed.is_called(skill));
+        if layout::overridden_skill(&in_custom).is_some_and(is_checked) {
+            stray.push((path, in_custom));
+        } else if kind.is_dir() && survey.is_whole_project && path != CUSTOM {
+            let meant = match closest(&name, ["custom"]) {
+                Some(_) => CUSTOM,
+                None if in_custom == PATCHES => PATCHES,
+                None => continue,
+            };
+            let names = files::entries(&survey.path(&path)).into_iter().map(|(name, _)| name);
+            let both = |name| (format!("{path}/{name}"), format!("{meant}/{name}"));
+            stray.extend(names.filter(is_toml).map(both));
+        }
+    }
+    for subject in &survey.subjects {
+        let path = join_slash(subject.root(), &CUSTOMIZE.replace(".toml", PERSONAL_ENDING));
+        let [_, personal] = layout::override_files(subject.installed.folder.name());
+        stray.push((files::relative(&path, survey.project.root()).to_owned(), personal));
+    }
+    stray.retain(|(path, _)| {
+        (survey.project.includes_user() || !path.ends_with(PERSONAL_ENDING))
+            && sets_skill_values(survey, path)
+            && !is_used(survey, path)
+    });
+    let at_the_root = format!("{OWN_PREFIX}.toml");
+    if has_any_key(survey, &at_the_root, &["case", "allow", "lint", "roots", "exclude"]) {
+        stray.push((at_the_root, SETTINGS.to_owned()));
+    }
+    let warning = |(path, meant): (String, String)| {
+        Diagnostic::new(Code::MisplacedOverride, format!("nothing reads {path}"))
+            .at(survey.place_of(&path))
+            .with_help(format!("move what it holds to {meant}"))
+    };
+    stray.into_iter().map(warning).collect()
 }
 
 /// Files in subfolders of `_bmad/custom` that look like overrides, and that nothing names.
@@ -62,7 +136,7 @@ pub fn in_subfolders(survey: &Survey) -> Vec<Diagnostic> {
 fn how_to_apply(survey: &Survey, path: &str) -> Option<String> {
     let parts: Vec<&str> = path.strip_prefix(CUSTOM)?.trim_start_matches('/').split('/').collect();
     let (name, folders) = parts.split_last()?;
-    let is_left_out = !survey.project.includes_user() && name.ends_with(layout::PERSONAL_ENDING);
+    let is_left_out = !survey.project.includes_user() && name.ends_with(PERSONAL_ENDING);
     if is_left_out || name.starts_with('.') || name.starts_with("README") {
         return None;
     }
@@ -108,8 +182,12 @@ fn how_to_apply(survey: &Survey, path: &str) -> Option<String> {
 }
 
 fn sets_skill_values(survey: &Survey, path: &str) -> bool {
+    has_any_key(survey, path, &["workflow", "agent", "edit", "skills", "core", "modules"])
+}
+
+/// Whether a file of the project is TOML, and has one of these keys at its top.
+pub fn has_any_key(survey: &Survey, path: &str, keys: &[&str]) -> bool {
     let layer = survey.project.layer(Scope::Team, &survey.path(path)).ok().flatten();
-    let keys = ["workflow", "agent", "edit", "skills", "core", "modules"];
     layer.is_some_and(|layer| keys.iter().any(|key| layer.table().contains_key(*key)))
 }
 

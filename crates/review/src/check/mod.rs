@@ -41,11 +41,12 @@ pub use self::report::Report;
 use self::survey::Survey;
 
 /// The warnings about the project as a whole.
-const PROJECT_CHECKS: [fn(&Survey) -> Vec<Diagnostic>; 8] = [
+const PROJECT_CHECKS: [fn(&Survey) -> Vec<Diagnostic>; 9] = [
     discovery::other_checkout,
     discovery::skills_not_found,
     orphans::find,
     misplaced::in_subfolders,
+    misplaced::beside_their_place,
     misplaced::in_central_config,
     module_config::missed_skills,
     version_control::files_on_the_wrong_side,

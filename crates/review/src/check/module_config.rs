@@ -66,10 +66,13 @@ pub fn missed_skills(survey: &Survey) -> Vec<Diagnostic> {
             let mut missed: Vec<&str> =
                 readers.iter().filter(misses).map(|reader| reader.name).collect();
             missed.dedup();
-            found.extend(
-                (!missed.is_empty())
-                    .then(|| warning(&key.to_string(), name, node, module, &missed)),
-            );
+            let about = |skills: &[&str]| warning(&key.to_string(), name, node, module, skills);
+            // One warning names many skills, and the settings may allow it for some of them.
+            let is_allowed = |skills: &[&str]| survey.allows(&about(skills), skills);
+            if !is_allowed(&[]) {
+                missed.retain(|skill| !is_allowed(&[skill]));
+            }
+            found.extend((!missed.is_empty()).then(|| about(&missed)));
         }
     }
     found

@@ -6,13 +6,14 @@ use render_skill_analysis::skill_text::occurrences;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
 use render_skill_core::files::layout::{
-    self, CUSTOM, CUSTOM_CONFIG, CUSTOM_USER_CONFIG, PERSONAL_ENDING,
+    self, CUSTOM, CUSTOM_CONFIG, CUSTOM_USER_CONFIG, OWN_PREFIX, PATCHES, PERSONAL_ENDING, SETTINGS,
 };
 use render_skill_core::skill::walk::is_ignored;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::value::Scope;
 use render_skill_core::{Diagnostic, SkillFolder};
 
+use super::misplaced::has_any_key;
 use super::survey::Survey;
 
 /// Editors add `.txt`, and earlier BMAD releases used YAML.
@@ -87,6 +88,10 @@ fn warning(survey: &Survey, name: &str, likely: Option<String>) -> Option<Diagno
             let file = name.replacen(skill, successor, 1);
             format!("`{skill}` was retired for `{successor}`: move what still applies to {file}")
         }
+        _ if has_any_key(survey, &path, &["skills", "edit", "extends"]) => {
+            format!("this is written as a patch: move it to {PATCHES}/")
+        }
+        _ if skill == OWN_PREFIX => format!("the settings belong in {SETTINGS}: move them there"),
         (None, Some(likely)) if survey.path(&format!("{CUSTOM}/{likely}")).exists() => {
             format!("if it is meant for the same skill, move its values into {likely}")
         }
@@ -98,6 +103,7 @@ fn warning(survey: &Survey, name: &str, likely: Option<String>) -> Option<Diagno
         _ if is_no_override => {
             "if another program reads it, allow this warning in the settings".to_owned()
         }
+        _ if survey.subjects.is_empty() => "install the skills, and check again".to_owned(),
         _ => "rename it after its skill, or remove it".to_owned(),
     };
     let message = format!("{name} belongs to no installed skill");
@@ -135,6 +141,11 @@ fn likely(name: &str, loaded: &BTreeSet<String>) -> Option<String> {
         return Some(near.to_owned());
     }
     let name = name.to_lowercase();
+    // Other tools call a personal file so.
+    let personal = name.replace(".local.toml", PERSONAL_ENDING);
+    if personal != name && loaded.contains(&personal) {
+        return Some(personal);
+    }
     let ending = if name.ends_with(PERSONAL_ENDING) { PERSONAL_ENDING } else { ".toml" };
     let stem = name.strip_suffix(ending)?;
     let skills = loaded.iter().filter_map(|file| file.strip_suffix(PERSONAL_ENDING));

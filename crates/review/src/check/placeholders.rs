@@ -66,8 +66,8 @@ pub fn unknown(skill: LoadedSkill) -> Vec<Diagnostic> {
         let start = name.split(['_', '-']).next().unwrap_or(name);
         let is_related =
             |other: &&str| other.strip_prefix(start).is_some_and(|it| it.starts_with(['_', '-']));
-        let likely =
-            closest(name, theirs.iter().copied()).or(theirs.iter().copied().find(is_related));
+        let likely = closest(name, theirs.iter().copied().chain(UNDERSTOOD))
+            .or(theirs.iter().copied().find(is_related));
         let say = format!("say what it stands for, as in \"where {{{name}}} is …\"");
         let help = match likely {
             Some(likely) => format!("{} If not, {say}", did_you_mean(format!("{{{likely}}}"))),

@@ -52,10 +52,14 @@ impl Report {
             .flat_map(|skill| &skill.routes)
             .map(|routes| routes.found.len())
             .sum();
+        let notes = match count(Severity::Note) {
+            0 => String::new(),
+            notes => format!(", {}", counted(notes, "note")),
+        };
         let verdict = match (count(Severity::Error), count(Severity::Warning)) {
-            (0, 0) => "no findings".to_owned(),
+            (0, 0) if notes.is_empty() => "no findings".to_owned(),
             (errors, warnings) => {
-                format!("{}, {}", counted(errors, "error"), counted(warnings, "warning"))
+                format!("{}, {}{notes}", counted(errors, "error"), counted(warnings, "warning"))
             }
         };
         let allowed = match self.allowed {

@@ -1,15 +1,21 @@
 //! Overrides that send the agent to a file or a skill that is not there.
 
+use std::collections::HashSet;
+
 use camino::Utf8Path;
-use render_skill_analysis::references::{Base, FileReference, Reference, Target, references};
+use render_skill_analysis::references::{
+    Base, FileReference, Reference, Target, references, strings,
+};
 use render_skill_core::Diagnostic;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::edit::Action;
+use render_skill_core::files::layout::SKILL_ROOT;
 use render_skill_core::files::{self, join_slash};
+use render_skill_core::patch::links;
 use render_skill_core::project::hosts;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::source::text::shorten;
-use render_skill_core::value::Scope;
+use render_skill_core::value::{self, Node, Scope};
 
 use super::survey::{LoadedSkill, Survey, fault_at};
 
@@ -36,23 +42,41 @@ pub fn to_nothing(skill: LoadedSkill) -> Vec<Diagnostic> {
         }
         _ => None,
     };
-    all.into_iter().filter_map(warning).collect()
+    let paths: HashSet<*const Node> = all.iter().map(|it| std::ptr::from_ref(it.node)).collect();
+    let in_prose = links_to_nothing(skill, |node| !paths.contains(&std::ptr::from_ref(node)));
+    all.into_iter().filter_map(warning).chain(in_prose).collect()
+}
+
+/// Each `{skill-root}/….md` in the team's text that is no file of the skill, as after an update.
+fn links_to_nothing(skill: LoadedSkill, is_prose: impl Fn(&Node) -> bool) -> Vec<Diagnostic> {
+    let mut found = Vec::new();
+    for (key, value) in value::leaves(skill.values.merged()) {
+        let texts = strings(value).into_iter().map(|(_, node)| node);
+        for node in texts.filter(|node| node.origin.scope != Scope::Shipped && is_prose(node)) {
+            for name in links::below_root(node.as_str().unwrap_or_default(), SKILL_ROOT) {
+                if !join_slash(skill.subject.root(), name).exists() && !is_created(skill, name) {
+                    let message =
+                        format!("`{key}` names {SKILL_ROOT}/{name}, which does not exist");
+                    let help = "correct the path, or `create` the file with a patch";
+                    found.push(fault_at(node, Code::MissingFile, message).with_help(help));
+                }
+            }
+        }
+    }
+    found
+}
+
+/// Whether a patch adds this file to the skill.
+fn is_created(skill: LoadedSkill, name: &str) -> bool {
+    let mut edits = skill.values.stack().edits().map(|(_, edit)| edit);
+    edits.any(|edit| matches!(edit.action, Action::Create(_)) && edit.file() == Some(name))
 }
 
 fn is_missing(skill: LoadedSkill, file: &FileReference) -> bool {
-    let is_created = || {
-        let edits = skill.values.stack().edits().map(|(_, edit)| edit);
-        let mut created = edits.filter(|edit| matches!(edit.action, Action::Create(_)));
-        created.any(|edit| {
-            file.meanings
-                .iter()
-                .any(|path| path.base == Base::Skill && edit.file() == Some(&path.pattern))
-        })
-    };
     !file.meanings.is_empty()
         && !file.is_glob()
         && file.on_disk(skill.survey.project.root(), skill.subject.root()).is_empty()
-        && !is_created()
+        && !file.meanings.iter().any(|it| it.base == Base::Skill && is_created(skill, &it.pattern))
 }
 
 fn how_to_mend(skill: LoadedSkill, file: &FileReference) -> String {

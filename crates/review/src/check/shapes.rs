@@ -9,7 +9,7 @@ use render_skill_core::value::{self, KeyPath, Node, Scope, Value};
 use super::survey::{LoadedSkill, fault_at};
 
 /// Lists of strings that most skills ship empty, so that their default does not show their shape.
-const LISTS_OF_STRINGS: [&str; 3] =
+pub const LISTS_OF_STRINGS: [&str; 3] =
     ["persistent_facts", "activation_steps_prepend", "activation_steps_append"];
 
 /// A render checks only the values that it reads, and nothing checks those that go through `resolve`.

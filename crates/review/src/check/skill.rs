@@ -8,7 +8,7 @@ use render_skill_analysis::settings::Case;
 use render_skill_core::render::Tolerance;
 use render_skill_core::value::Scope;
 use render_skill_core::{Diagnostic, Layer, Result, Skill};
-use render_skill_report::Finding;
+use render_skill_report::{Finding, Severity};
 
 use super::cases::{self, CaseStatus};
 use super::config::{self, ConfigUse};
@@ -47,9 +47,10 @@ pub fn check(survey: &Survey, subject: &Subject) -> Checked {
         cases.filter(|case| subject.installed.is_called(&case.skill.text)).collect();
     // Until they have run, they cannot be called current.
     let statuses = cases.iter().map(|case| (case.name.text.clone(), CaseStatus::Stale)).collect();
+    let at_the_start = [discovery::missing_files(subject), discovery::wrong_launcher(subject)];
     let mut checked = Checked {
         report: SkillReport { subject: subject.installed.clone(), routes: None, cases: statuses },
-        findings: discovery::missing_files(subject).into_iter().map(Finding::warning).collect(),
+        findings: at_the_start.into_iter().flatten().map(Finding::warning).collect(),
         config_reads: Vec::new(),
         reached: None,
     };
@@ -138,7 +139,9 @@ impl Checked {
             Ok(Explorer::new(templates, &config, roots(shared), Tolerance::MissingConfig)
                 .portable())
         });
-        let (statuses, faults) = cases::run(cases, explorer.transpose()?, shared.values);
+        let errors = self.findings.iter().filter(|it| it.severity.reaches(Severity::Error));
+        let reported: HashSet<&str> = errors.map(|found| found.fault.message()).collect();
+        let (statuses, faults) = cases::run(cases, explorer.transpose()?, shared.values, &reported);
         self.report.cases = statuses;
         self.findings.extend(faults.into_iter().map(Finding::error));
         Ok(())

@@ -1,14 +1,15 @@
 //! Overrides of keys that the skill does not declare, or declares and never reads.
 
-use std::collections::HashSet;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 
 use render_skill_analysis::launcher::Action;
 use render_skill_analysis::references::strings;
 use render_skill_analysis::skill_text::key_names;
 use render_skill_core::diagnostic::Code;
-use render_skill_core::files::layout::{CUSTOM, PATCHES};
+use render_skill_core::files::layout::{CUSTOM, CUSTOM_CONFIG, CUSTOM_USER_CONFIG, PATCHES};
 use render_skill_core::layers::Reach;
-use render_skill_core::value::{self, KeyPath};
+use render_skill_core::value::{self, KeyPath, Scope};
 use render_skill_core::{Diagnostic, Dialect};
 use render_skill_report::Finding;
 
@@ -25,6 +26,7 @@ pub fn undeclared_keys(skill: LoadedSkill) -> Vec<Finding> {
                 && ["edit", "skills", "extends"].iter().any(|key| layer.table().contains_key(*key))
         })
     };
+    let as_config = LazyCell::new(|| config_in_overrides(skill));
     let advised = |fault: Diagnostic| {
         let is_shim = skill.values.defaults().is_empty();
         match is_shim.then(|| skill.survey.catalog.successor_of(name)).flatten() {
@@ -34,11 +36,36 @@ pub fn undeclared_keys(skill: LoadedSkill) -> Vec<Finding> {
             Some(successor) => fault.with_help(format!(
                 "`{name}` only forwards to `{successor}`: move what still applies to {CUSTOM}/{successor}.toml"
             )),
-            None => fault,
+            None => match fault.place().and_then(|place| as_config.get(&place.to_string())) {
+                Some(help) => fault.with_help(help),
+                None => fault,
+            },
         }
     };
     let finding = if is_jinja { Finding::error } else { Finding::warning };
     skill.values.undeclared_keys().map(advised).map(finding).collect()
+}
+
+/// Where to set each key that is config, such as a language, by the place where it is set now.
+fn config_in_overrides(skill: LoadedSkill) -> HashMap<String, String> {
+    let declared = value::leaves(skill.values.defaults());
+    let declared: HashSet<&String> = declared.iter().filter_map(|(key, _)| key.last()).collect();
+    let config = skill.survey.config.iter().flat_map(|config| value::leaves(config.merged()));
+    let tables: HashMap<String, String> = config
+        .filter(|(key, _)| key.first().is_some_and(|table| table == "core" || table == "modules"))
+        .filter_map(|(key, _)| {
+            key.split_last().map(|(name, table)| (name.clone(), table.join(".")))
+        })
+        .collect();
+    let advice = |(key, node): (KeyPath, &value::Node)| {
+        let name = key.last().filter(|name| !declared.contains(name))?;
+        let (table, is_personal) = (tables.get(name)?, node.origin.scope == Scope::Personal);
+        let file = if is_personal { CUSTOM_USER_CONFIG } else { CUSTOM_CONFIG };
+        let help =
+            format!("`{name}` is config, which all skills share: set it under [{table}] in {file}");
+        Some((node.origin.place().to_string(), help))
+    };
+    skill.overrides().flat_map(|layer| value::leaves(layer.table())).filter_map(advice).collect()
 }
 
 pub fn keys(skill: LoadedSkill) -> Vec<Diagnostic> {

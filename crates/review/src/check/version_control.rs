@@ -4,13 +4,16 @@ use std::collections::{BTreeSet, HashSet};
 
 use camino::Utf8Path;
 use render_skill_analysis::git;
+use render_skill_analysis::references::{Target, references};
 use render_skill_core::Diagnostic;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
-use render_skill_core::files::layout::{self, BMAD, CUSTOM, PATCHES, PERSONAL_ENDING, SETTINGS};
+use render_skill_core::files::layout::{
+    self, BASELINE, BMAD, CUSTOM, PATCHES, PERSONAL_ENDING, SETTINGS,
+};
 use render_skill_core::value::Scope;
 
-use super::survey::Survey;
+use super::survey::{Subject, Survey};
 
 pub fn files_on_the_wrong_side(survey: &Survey) -> Vec<Diagnostic> {
     let (personal, team): (Vec<String>, Vec<String>) =
@@ -64,12 +67,37 @@ fn files_with_content(survey: &Survey) -> BTreeSet<String> {
         let is_content = |line: &str| !line.trim().is_empty() && !line.trim().starts_with('#');
         survey.read(name).is_some_and(|file| file.text.lines().any(is_content))
     };
-    let names = toml_in(CUSTOM).chain(toml_in(PATCHES)).chain([SETTINGS.to_owned()]);
+    let names =
+        toml_in(CUSTOM).chain(toml_in(PATCHES)).chain([SETTINGS, BASELINE].map(str::to_owned));
     let mut names: BTreeSet<String> = names.filter(is_relevant).filter(has_content).collect();
     for patch in survey.patches().filter(|patch| patch.scope() == Scope::Team) {
         let edits = patch.edits().into_iter().flat_map(|edits| edits.iter());
         let texts = edits.flat_map(|edit| &edit.text_files).map(|file| file.name.clone());
         names.extend(texts);
     }
+    names.extend(survey.subjects.iter().flat_map(|subject| named_by_the_team(survey, subject)));
     names
+}
+
+/// The files in `_bmad/custom` that the team's values have an agent read, such as a template.
+/// Elsewhere, an ignored file may well be one that each person's tools write.
+fn named_by_the_team(survey: &Survey, subject: &Subject) -> Vec<String> {
+    let (Ok(values), Some(config)) = (subject.values(survey.project), &survey.config) else {
+        return Vec::new();
+    };
+    if !values.stack().layers().iter().any(|layer| layer.scope() == Scope::Team) {
+        return Vec::new();
+    }
+    let root = survey.project.root();
+    let paths =
+        references(values, config, subject.root()).into_iter().flat_map(|named| {
+            match named.target {
+                Target::File(file) if named.node.origin.scope == Scope::Team && !file.is_glob() => {
+                    file.on_disk(root, subject.root())
+                }
+                _ => Vec::new(),
+            }
+        });
+    let in_custom = paths.filter(|path| path.starts_with(survey.path(CUSTOM)));
+    in_custom.map(|path| files::relative(&path, root).replace('\\', "/")).collect()
 }
