@@ -43,6 +43,7 @@ mod partials;
 mod patch_edits;
 mod patch_files;
 mod patch_locks;
+mod patch_mistakes;
 mod preview;
 mod render;
 mod resolve;

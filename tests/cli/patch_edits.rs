@@ -137,7 +137,7 @@ fn an_edit_that_cannot_be_made_halts_with_the_nearest_match() {
     let mut halts = String::new();
     for edit in [
         "file = 'workflw.md'; after = 'x'",
-        "file = 'workflow.md'; section = '## Step'; remove = true",
+        "file = 'workflow.md'; section = 'Step'; remove = true",
         "file = 'workflow.md'; section = 'Notes'; remove = true",
         "file = 'workflow.md'; find = 'No remot ops'; remove = true",
         "file = 'workflow.md'; find = ' it'; remove = true",
@@ -167,7 +167,7 @@ fn an_edit_that_cannot_be_made_halts_with_the_nearest_match() {
         halts,
         str![[r###"
 HALT: p.toml:2: the skill has no file "workflw.md"; the nearest are "workflow.md", "step.md": correct `file`, or add `optional = true`
-HALT: p.toml:2: workflow.md has no section "## Step"; the nearest are "Steps", "Notes", "Work": correct `section`, or add `optional = true`
+HALT: p.toml:2: workflow.md has no section "Step"; the nearest are "Steps", "Notes", "Work": correct `section`, or add `optional = true`
 HALT: p.toml:2: workflow.md has 2 sections "Notes"; start with a heading that encloses the one that is meant, as in section = ["Steps", "Notes"]
 HALT: p.toml:2: workflow.md has no text "No remot ops"; the nearest is "No remote ops.": correct the text, or add `optional = true`
 HALT: p.toml:2: workflow.md has the text "it" 3 times; quote more of the one that is meant, or add `all = true`
@@ -184,7 +184,7 @@ HALT: p.toml:2: `workflow.facts` is a list, not text; add the `item` that holds 
 HALT: p.toml:2: `workflow.lenses` has no item "edge"; the nearest is "edges": correct the item's name, or add `optional = true`
 HALT: p.toml:2: "edges" in `workflow.lenses` has no field "instructions"; the nearest are "instruction", "id", "name": correct `field`, or add `optional = true`
 HALT: p.toml:2: after this edit, `workflow.lenses` has id "edges" twice; give each entry its own `id`
-HALT: p.toml:2: after this edit, an item of `workflow.lenses` must be a table, not a string; start each entry with [[workflow.lenses]]
+HALT: p.toml:2: after this edit, an item of `workflow.lenses` must be a table, not a string; give an entry as { name = value, … }, or change one `field` of an `item`
 
 "###]]
     );

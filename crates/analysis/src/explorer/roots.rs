@@ -1,12 +1,11 @@
 //! The three folders that a render names, and the placeholders that stand for them.
 
 use camino::Utf8Path;
+use render_skill_core::edit::find::replace_root;
 use render_skill_core::files::join_slash;
+pub use render_skill_core::files::layout::SNAPSHOT_PLACEHOLDER;
 use render_skill_core::files::layout::{PROJECT_ROOT, RENDER, SKILL_ROOT};
 use render_skill_core::{Skill, store};
-
-/// What portable output has in place of the snapshot's path.
-pub const SNAPSHOT_PLACEHOLDER: &str = "{snapshot}";
 
 const PLACEHOLDERS: [&str; 3] = [SNAPSHOT_PLACEHOLDER, SKILL_ROOT, PROJECT_ROOT];
 
@@ -69,24 +68,7 @@ impl Roots {
 /// Puts each placeholder in the place of its root, where that is the whole start of a path.
 pub fn replace_whole_paths(text: &str, placeholders: &[(&str, &str)]) -> String {
     let mut longest_first = placeholders.to_vec();
-    longest_first.retain(|(root, _)| root.len() > 1);
     longest_first.sort_by_key(|(root, _)| std::cmp::Reverse(root.len()));
     let replace = |text: String, (root, placeholder)| replace_root(&text, root, placeholder);
     longest_first.into_iter().fold(text.to_owned(), replace)
-}
-
-fn replace_root(text: &str, root: &str, placeholder: &str) -> String {
-    let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
-    let (mut portable, mut copied) = (String::with_capacity(text.len()), 0);
-    for (start, _) in text.match_indices(root) {
-        let end = start + root.len();
-        // `/app` is not the root in `src/app`, `{snapshot}/app` or `/apple`.
-        let follows_name = text[..start].ends_with(|c| is_name(c) || c == '}');
-        let goes_on = !root.ends_with('\\') && text[end..].starts_with(is_name);
-        if !follows_name && !goes_on {
-            portable.extend([&text[copied..start], placeholder]);
-            copied = end;
-        }
-    }
-    portable + &text[copied..]
 }

@@ -65,6 +65,7 @@ codes! {
     NoWorkflow = "no-workflow",
     WrongLauncher = "wrong-launcher",
     MixedDialects = "mixed-dialects",
+    TagInEdit = "tag-in-edit",
     UnreachableStep = "unreachable-step",
     NearConfigKey = "near-config-key",
     PersonalConfig = "personal-config",

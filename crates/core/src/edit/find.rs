@@ -56,6 +56,33 @@ fn with_edges(
     (starts_well && ends_well).then_some(start..end)
 }
 
+/// Every place where the folder `root` is the whole start of a path.
+pub(super) fn whole_paths<'a>(
+    text: &'a str,
+    root: &'a str,
+) -> impl Iterator<Item = Range<usize>> + 'a {
+    let is_name = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-');
+    // The root of the file system would be every slash.
+    let searched = if root.len() > 1 { text.as_bytes() } else { &[] };
+    let found = memmem::find_iter(searched, root).map(move |start| start..start + root.len());
+    found.filter(move |path| {
+        // `/app` is not the root in `src/app`, `{snapshot}/app` or `/apple`.
+        let follows_name = text[..path.start].ends_with(|c| is_name(c) || c == '}');
+        let goes_on = !root.ends_with('\\') && text[path.end..].starts_with(is_name);
+        !path.is_empty() && !follows_name && !goes_on
+    })
+}
+
+/// Puts `placeholder` in the place of the folder `root`, where that is the whole start of a path.
+pub fn replace_root(text: &str, root: &str, placeholder: &str) -> String {
+    let (mut portable, mut copied) = (String::with_capacity(text.len()), 0);
+    for path in whole_paths(text, root) {
+        portable.extend([&text[copied..path.start], placeholder]);
+        copied = path.end;
+    }
+    portable + &text[copied..]
+}
+
 /// Whether two texts differ in white space at most.
 pub fn same_words(one: &str, other: &str) -> bool {
     one.split_whitespace().eq(other.split_whitespace())

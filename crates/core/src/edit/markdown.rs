@@ -1,4 +1,4 @@
-//! The sections, paragraphs and list items of a Markdown text.
+//! The sections, paragraphs, list items and table rows of a Markdown text.
 //!
 //! An activation looks here once for each edit, so this reads only how lines start. A full parser
 //! takes ten times as long, and sees no heading inside the XML-like tags that skills are full of.
@@ -87,19 +87,39 @@ pub fn sections(text: &str) -> Vec<Section<'_>> {
     sections
 }
 
-/// For each stretch, the innermost list item that holds it, or else its paragraph, heading or
-/// fence. `None` if it runs over several.
+/// For each stretch, the table row or the innermost list item that holds it, or else its paragraph,
+/// heading or fence. `None` if it runs over several.
 pub fn blocks(text: &str, stretches: &[Range<usize>]) -> Vec<Option<Range<usize>>> {
     let lines = lines(text);
     let line_at =
         |offset| lines.partition_point(|line| line.range.end < offset).min(lines.len() - 1);
     let block = |stretch: &Range<usize>| {
         let (first, last) = (line_at(stretch.start), line_at(stretch.end));
-        let mut candidates = enclosing_items(&lines, first).chain([paragraph(&lines, first)]);
+        let line = &lines[first];
+        let row = (line.kind == Kind::Text && is_row(text, &line.range)).then(|| first..first + 1);
+        let items = enclosing_items(&lines, first);
+        let mut candidates = row.into_iter().chain(items).chain([paragraph(&lines, first)]);
         let block = candidates.find(|block| block.contains(&first) && block.contains(&last))?;
         Some(lines[block.start].range.start..lines[block.end - 1].range.end)
     };
     stretches.iter().map(block).collect()
+}
+
+/// Whether a stretch of whole lines is one row of a table, below its head.
+pub fn is_row(text: &str, stretch: &Range<usize>) -> bool {
+    let row = &text[stretch.clone()];
+    let ends_head =
+        |line: &str| line.contains('-') && line.bytes().all(|byte| b"|-: \t".contains(&byte));
+    let mut above = text[..stretch.start].lines().rev().take_while(|line| is_table_line(line));
+    is_table_line(row) && !row.contains('\n') && above.any(ends_head)
+}
+
+pub fn is_table_line(line: &str) -> bool {
+    line.trim_ascii_start().starts_with('|')
+}
+
+pub fn starts_with_heading(text: &str) -> bool {
+    matches!(kind_of(text.lines().next().unwrap_or_default(), 0, false), Kind::Heading(_))
 }
 
 /// The items that may hold this line, the innermost first, as line numbers.

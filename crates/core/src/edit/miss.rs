@@ -2,6 +2,7 @@
 
 use super::model::{Edit, quoted};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::files::layout::{SKILL_ROOT, SNAPSHOT_PLACEHOLDER};
 
 /// An edit that was not made.
 pub enum Failure {
@@ -32,7 +33,13 @@ pub struct Miss {
     pub wanted: String,
     /// What is there instead.
     pub candidates: Vec<String>,
+    /// What was searched is a template's output.
+    pub is_rendered: bool,
 }
+
+/// What a source or a preview has, and a rendered text has not.
+const NOT_IN_OUTPUT: [&str; 5] =
+    ["{{", "{%", "[[bmad-snapshot:", "{workflow.", SNAPSHOT_PLACEHOLDER];
 
 impl Miss {
     pub fn of<'a>(
@@ -41,11 +48,20 @@ impl Miss {
         wanted: &str,
         candidates: impl IntoIterator<Item = &'a str>,
     ) -> Failure {
+        Failure::Miss(Self::new(missing, within, wanted, candidates))
+    }
+
+    pub fn new<'a>(
+        missing: Missing,
+        within: impl ToString,
+        wanted: &str,
+        candidates: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         /// Enough for any real file, and few enough to rank.
         const MOST_CANDIDATES: usize = 5000;
         let candidates = candidates.into_iter().take(MOST_CANDIDATES).map(str::to_owned).collect();
         let (within, wanted) = (within.to_string(), wanted.to_owned());
-        Failure::Miss(Self { missing, within, wanted, candidates })
+        Self { missing, within, wanted, candidates, is_rendered: false }
     }
 
     /// Whether `edit` may pass this skill over. A glob reaches skills that were never meant to have
@@ -64,7 +80,13 @@ impl Miss {
             Missing::Text => ("text", "the text", 1),
         };
         let message = format!("{} has no {noun} {}", self.within, quoted(&self.wanted));
-        let fix = format!("correct {field}, or add `optional = true`");
+        let has_tag = NOT_IN_OUTPUT.iter().any(|tag| self.wanted.contains(tag));
+        let fix = match self.is_rendered && has_tag {
+            true => format!(
+                "quote the text as the agent gets it, with values filled in and a link as {SKILL_ROOT}/name.md"
+            ),
+            false => format!("correct {field}, or add `optional = true`"),
+        };
         let help = match self.nearest(shown).as_slice() {
             [] => fix,
             [only] => format!("the nearest is {only}: {fix}"),

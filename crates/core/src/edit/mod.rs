@@ -8,6 +8,8 @@ mod markdown;
 mod miss;
 mod model;
 mod parse;
+mod roots;
+mod spacing;
 mod text;
 mod values;
 
@@ -17,6 +19,7 @@ pub(crate) use miss::{Failure, Miss, Missing};
 pub use model::{Action, Edit, Part, Side, Target};
 pub use parse::fields;
 pub(crate) use parse::parse_edit;
+pub(crate) use roots::Roots;
 pub(crate) use text::TextEdit;
 pub use text::{Splice, spliced, splices_in_value, target_text};
 pub use values::item_name;

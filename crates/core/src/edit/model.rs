@@ -56,7 +56,7 @@ pub enum Part {
         /// It may be there more than once.
         all: bool,
     },
-    /// The paragraph or list item that holds this text.
+    /// The paragraph, list item or table row that holds this text.
     Block(String),
 }
 
@@ -144,6 +144,11 @@ impl Edit {
     pub(crate) fn mentions(&self, marker: &str) -> bool {
         let wanted = self.part.iter().map(|(Part::Find { text, .. } | Part::Block(text))| &**text);
         wanted.chain(self.texts()).any(|text| text.contains(marker))
+    }
+
+    /// Whether it works inside a line, where it may change a part of a word or of a link.
+    pub(crate) fn is_literal(&self) -> bool {
+        matches!(self.part, Some(Part::Find { .. }))
     }
 
     /// The fault of a target that was there until another change took it away.

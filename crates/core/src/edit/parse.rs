@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::model::{Action, Edit, Part, Side, Target};
+use super::markdown::starts_with_heading;
+use super::model::{Action, Edit, Part, Side, Target, quoted};
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::files::layout::{ENTRY, SKILL_FILE};
 use crate::source::Document;
@@ -14,6 +15,15 @@ const TARGETS: [&str; 7] = ["file", "section", "key", "item", "field", "find", "
 const ACTIONS: [&str; 7] =
     ["replace", "before", "after", "remove", "move_before", "move_after", "create"];
 const OPTIONS: [&str; 2] = ["all", "optional"];
+/// The words that other tools have for a field.
+const OTHER_WORDS: [(&str, &[&str]); 6] = [
+    ("after", &["append", "insert", "add", "insert_after"]),
+    ("before", &["prepend", "insert_before"]),
+    ("replace", &["with", "new", "set", "value", "text", "content"]),
+    ("remove", &["delete"]),
+    ("item", &["id", "code"]),
+    ("find", &["old", "search", "match"]),
+];
 
 /// The fields that an edit may have.
 pub fn fields() -> impl Iterator<Item = &'static str> + Clone {
@@ -37,6 +47,11 @@ pub fn parse_edit(
         part: fields.part()?,
         action: fields.action(&mut |path| {
             let document = read_text(path)?;
+            if is_blank(&document.text) {
+                return Err(fault(path, format!("{} is empty", document.name)).with_help(
+                    "save the text in it, or use `remove = true` to delete the target",
+                ));
+            }
             text_files.push(document.clone());
             Ok(document.text.to_string())
         })?,
@@ -44,6 +59,7 @@ pub fn parse_edit(
         text_files,
     };
     refuse_nonsense(&edit)?;
+    refuse_path_as_text(&edit, read_text)?;
     Ok(edit)
 }
 
@@ -56,7 +72,9 @@ impl Fields<'_> {
     fn refuse_unknown(&self) -> Result<()> {
         let unknown = self.table.iter().find(|(name, _)| !fields().any(|field| field == *name));
         let Some((name, node)) = unknown else { return Ok(()) };
-        let help = match closest(name, fields()) {
+        let usual = OTHER_WORDS.iter().find(|(_, words)| words.contains(&name.as_str()));
+        let help = match usual.map(|(field, _)| *field).or_else(|| closest(name, fields())) {
+            _ if name == "from" => "write it in the action: replace = { from = \"…\" }".to_owned(),
             _ if matches!(name.as_str(), "skills" | "locked" | "extends") => {
                 "it is for the whole file: move it above the first table".to_owned()
             }
@@ -78,7 +96,7 @@ impl Fields<'_> {
                 if let Some(empty) = self.table.get("section").filter(|_| headings.is_empty()) {
                     return Err(fault(empty, "`section` is empty").with_help("name a heading"));
                 }
-                let section = headings.iter().map(|heading| text(heading, "section"));
+                let section = headings.iter().map(heading);
                 Ok(Target::File {
                     name: file_name(file)?,
                     section: section.collect::<Result<_>>()?,
@@ -160,8 +178,23 @@ impl Fields<'_> {
 fn text(node: &Node, field: &str) -> Result<String> {
     node.as_str().filter(|text| !is_blank(text)).map(str::to_owned).ok_or_else(|| {
         let message = format!("`{field}` must be text, not {}", node.value.brief());
-        fault(node, message).with_help("write it in quotes; items go by name, never by position")
+        fault(node, message).with_help(match node.value {
+            Value::String(_) => "fill it in",
+            Value::List(_) => "write an [[edit]] for each",
+            Value::Integer(_) => "write it in quotes; items go by name, never by position",
+            _ => "write it in quotes",
+        })
     })
+}
+
+/// With its `#`, a heading would match nothing, and a glob would pass over every skill.
+fn heading(node: &Node) -> Result<String> {
+    let written = text(node, "section")?;
+    if !starts_with_heading(&written) {
+        return Ok(written);
+    }
+    Err(fault(node, "`section` takes a heading's text without its #")
+        .with_help(format!("write {}", quoted(written.trim_start_matches('#')))))
 }
 
 /// A name that means the same file on every system, and cannot leave the skill.
@@ -205,9 +238,8 @@ fn with_files_read(mut node: Node, read: &mut dyn FnMut(&Node) -> Result<String>
 fn refuse_nonsense(edit: &Edit) -> Result<()> {
     let is_whole_item = edit.part.is_none()
         && matches!(&edit.target, Target::Value { item: Some(_), field: None, .. });
-    let is_literal = matches!(edit.part, Some(Part::Find { .. }));
     let is_empty = |node: &Node| match &node.value {
-        Value::String(text) => text.is_empty() || (!is_literal && is_blank(text)),
+        Value::String(text) => text.is_empty() || (!edit.is_literal() && is_blank(text)),
         Value::List(items) => items.is_empty(),
         _ => false,
     };
@@ -234,6 +266,23 @@ fn refuse_nonsense(edit: &Edit) -> Result<()> {
         (_, None) => return Ok(()),
     };
     Err(edit.fault(Code::BadPatch, message).with_help(help))
+}
+
+/// Without `{ from = … }`, the agent would get a file's name in place of its text.
+fn refuse_path_as_text(
+    edit: &Edit,
+    read_text: &dyn Fn(&Node) -> Result<Arc<Document>>,
+) -> Result<()> {
+    let Some(node) = edit.action.content().filter(|_| !edit.is_literal()) else { return Ok(()) };
+    let is_path = |text: &&str| text.ends_with(".md") && !text.contains(char::is_whitespace);
+    let Some(path) = node.as_str().filter(is_path) else { return Ok(()) };
+    let is_all_of_a_file = edit.is_about_whole_file() && !matches!(edit.action, Action::Insert(..));
+    if !is_all_of_a_file && read_text(node).is_err() {
+        return Ok(());
+    }
+    let (action, path) = (edit.action.name(), quoted(path));
+    Err(fault(node, format!("`{action}` would put in the name {path}, not that file's text"))
+        .with_help(format!("write {action} = {{ from = {path} }}, from the patch file's folder")))
 }
 
 fn fault(node: &Node, message: impl AsRef<str>) -> Diagnostic {

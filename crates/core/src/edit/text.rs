@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use super::budget::Budget;
-use super::find::{matches, same_words};
+use super::find::same_words;
 use super::markdown::{self, Section};
 use super::miss::{Failure, Miss, Missing};
 use super::model::{Action, Edit, Part, Side, Target, quoted};
-use crate::diagnostic::Code;
+use super::roots::Roots;
+use super::spacing::{among_rows, level_with, set_off};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::files::layout::SKILL_ROOT;
 
 /// One stretch of a text, and what took its place.
@@ -36,7 +38,7 @@ pub fn spliced(text: &str, splices: &[Splice]) -> String {
 /// The part of a text that an edit is aimed at, with `{skill-root}` as typed. Where that is there
 /// several times, as in the branches of a template, it is the whole text.
 pub fn target_text<'a>(edit: &Edit, text: &'a str) -> Option<&'a str> {
-    match (TextEdit { edit, root: SKILL_ROOT }).locate(text, &mut Budget::default()) {
+    match (TextEdit { edit, roots: Roots::AS_TYPED }).locate(text, &mut Budget::default()) {
         Ok(places) => places.first().map(|place| text[place.clone()].trim_end()),
         Err(Failure::Ambiguous(_)) => Some(text),
         Err(Failure::Miss(_) | Failure::Fault(_)) => None,
@@ -45,22 +47,21 @@ pub fn target_text<'a>(edit: &Edit, text: &'a str) -> Option<&'a str> {
 
 /// What an edit changes in a string value, if its target is there.
 pub fn splices_in_value(edit: &Edit, text: &str) -> Option<Vec<Splice>> {
-    TextEdit { edit, root: SKILL_ROOT }.splices(text, &mut Budget::default()).ok()
+    TextEdit { edit, roots: Roots::AS_TYPED }.splices(text, &mut Budget::default()).ok()
 }
 
 /// An edit, ready to be made in texts.
 pub struct TextEdit<'a> {
     pub edit: &'a Edit,
-    /// What `{skill-root}` in the edit stands for.
-    pub root: &'a str,
+    pub roots: Roots<'a>,
 }
 
 impl TextEdit<'_> {
     /// What the edit would change in `text`.
     pub fn splices(&self, text: &str, budget: &mut Budget) -> Result<Vec<Splice>, Failure> {
         let new = self.edit.new_text()?;
-        budget.charge(new.len() + new.matches(SKILL_ROOT).count() * self.root.len())?;
-        let new = new.replace(SKILL_ROOT, self.root);
+        budget.charge(new.len() + new.matches(SKILL_ROOT).count() * self.roots.snapshot.len())?;
+        let new = new.replace(SKILL_ROOT, self.roots.snapshot);
         let targets = self.locate(text, budget)?;
         let is_file = self.edit.file().is_some();
         let splice = |target: Range<usize>| {
@@ -70,7 +71,7 @@ impl TextEdit<'_> {
                 }
                 Action::Insert(Side::Before, _) => target.start..target.start,
                 Action::Insert(Side::After, _) => target.end..target.end,
-                _ => target,
+                _ => target.clone(),
             };
             budget.charge(new.len() + size_of::<Splice>())?;
             let (range, inserted) = match &self.edit.part {
@@ -81,11 +82,31 @@ impl TextEdit<'_> {
                     let needs_end = is_file && !new.is_empty() && !new.ends_with('\n');
                     (place, new.clone() + if needs_end { "\n" } else { "" })
                 }
-                _ => set_off(text, place, &new),
+                None => set_off(text, place, &new),
+                Some(Part::Block(_)) => {
+                    let new = level_with(&text[target.clone()], &new, budget)?;
+                    match markdown::is_row(text, &target) {
+                        true => self.in_table(target, &new)?,
+                        false => set_off(text, place, &new),
+                    }
+                }
             };
             Ok(Splice { removed: text[range.clone()].to_owned(), range, inserted })
         };
         targets.into_iter().map(splice).collect()
+    }
+
+    fn in_table(&self, row: Range<usize>, new: &str) -> Result<(Range<usize>, String), Diagnostic> {
+        let side = match self.edit.action {
+            Action::Insert(side, _) => Some(side),
+            _ => None,
+        };
+        among_rows(row, side, new).ok_or_else(|| {
+            let message = "this block is a row of a table, but the new text is not";
+            self.edit.fault(Code::EditTarget, message).with_help(
+                "start each new line with |, or quote from the table's head to mean the whole table",
+            )
+        })
     }
 
     /// Where the target is in `text`: one place, unless `all` allows more.
@@ -102,13 +123,13 @@ impl TextEdit<'_> {
             Some(Part::Find { text, .. }) => text,
             Some(Part::Block(text)) => text.trim(),
         };
-        budget.charge(wanted.matches(SKILL_ROOT).count() * self.root.len())?;
         let inside = &text[scope.clone()];
-        let mut places = matches(inside, &wanted.replace(SKILL_ROOT, self.root), budget)?;
+        let mut places = self.roots.places(inside, wanted, budget)?;
         if places.is_empty() {
-            let inside = inside.replace(self.root, SKILL_ROOT);
+            let inside = self.roots.as_quoted(inside);
             let lines = inside.lines().filter(|line| !line.trim().is_empty());
-            return Err(Miss::of(Missing::Text, &self.edit.target, wanted, lines));
+            let miss = Miss::new(Missing::Text, &self.edit.target, wanted, lines);
+            return Err(Failure::Miss(Miss { is_rendered: self.roots.is_rendered(), ..miss }));
         }
         places
             .iter_mut()
@@ -189,42 +210,5 @@ impl TextEdit<'_> {
                 Err(Failure::Ambiguous(self.edit.fault(Code::EditTarget, message).with_help(help)))
             }
         }
-    }
-}
-
-/// Widens whole lines by the blank lines around them, and sets `new` off by one on each side.
-fn set_off(text: &str, place: Range<usize>, new: &str) -> (Range<usize>, String) {
-    let start = end_of_last_line(&text[..place.start]);
-    let end = place.end + start_of_first_line(&text[place.end..]);
-    let (has_before, has_after) = (start > 0, end < text.len());
-    let new = &new[start_of_first_line(new)..];
-    let new = &new[..end_of_last_line(new)];
-    let ending = if !has_after && text.ends_with('\n') { "\n" } else { "" };
-    let inserted = if !new.is_empty() {
-        let gap = |has_neighbour| if has_neighbour { "\n\n" } else { "" };
-        [gap(has_before), new, gap(has_after), ending].concat()
-    } else if has_before && has_after {
-        // What leaves a tight list leaves it tight.
-        let is_tight = place.start == start + 1 && end == place.end + 1;
-        if is_tight { "\n" } else { "\n\n" }.to_owned()
-    } else {
-        if has_before { ending } else { "" }.to_owned()
-    };
-    (start..end, inserted)
-}
-
-/// Where the first line that is not blank starts.
-fn start_of_first_line(text: &str) -> usize {
-    match text.trim_start().len() {
-        0 => text.len(),
-        rest => text[..text.len() - rest].rfind('\n').map_or(0, |end| end + 1),
-    }
-}
-
-/// Where the last line that is not blank ends, before its line break.
-fn end_of_last_line(text: &str) -> usize {
-    match text.trim_end().len() {
-        0 => 0,
-        last => text[last..].find('\n').map_or(text.len(), |offset| last + offset),
     }
 }

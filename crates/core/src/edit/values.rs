@@ -6,9 +6,9 @@ use super::budget::Budget;
 use super::find::same_words;
 use super::miss::{Failure, Miss, Missing};
 use super::model::{Action, Edit, Side, Target, quoted};
+use super::roots::Roots;
 use super::text::{TextEdit, spliced};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::files::layout::SKILL_ROOT;
 use crate::value::shape::{self, LENS_FIELDS, ListShape};
 use crate::value::{self, KEY_FIELDS, KeyPath, Node, Table, Value, key_field};
 
@@ -59,10 +59,20 @@ pub fn edit_values(
     match check_shape(key, node, default) {
         Err(fault) if was_in_shape => {
             let broken = edit.fault(fault.kind(), format!("after this edit, {}", fault.message()));
-            Err(broken.with_help(fault.help().unwrap_or("correct the edit")).into())
+            let has_entries = default.as_list().is_some_and(|items| items.iter().any(is_entry));
+            let new_items = edit.action.content().map_or(&[][..], Node::one_or_many);
+            let help = match has_entries && field.is_none() && !new_items.iter().all(is_entry) {
+                true => "give an entry as { name = value, … }, or change one `field` of an `item`",
+                false => fault.help().unwrap_or("correct the edit"),
+            };
+            Err(broken.with_help(help).into())
         }
         _ => Ok(effect),
     }
+}
+
+fn is_entry(item: &Node) -> bool {
+    item.as_table().is_some()
 }
 
 struct Editor<'a> {
@@ -78,7 +88,8 @@ impl Editor<'_> {
         let edit = self.edit;
         let items = match &mut node.value {
             Value::String(text) => {
-                let splices = TextEdit { edit, root: SKILL_ROOT }.splices(text, self.budget)?;
+                let splices =
+                    TextEdit { edit, roots: Roots::AS_TYPED }.splices(text, self.budget)?;
                 let edited = Node::new(Value::String(spliced(text, &splices)), edit.origin.clone());
                 return Ok(replace(node, edited));
             }

@@ -63,6 +63,8 @@ pub const NOT_RENDERED: &str = "not-rendered.txt";
 pub const PROJECT_ROOT: &str = "{project-root}";
 /// Stands for the installed skill in a source, and for the snapshot in a value.
 pub const SKILL_ROOT: &str = "{skill-root}";
+/// What portable output has in place of the snapshot's path.
+pub const SNAPSHOT_PLACEHOLDER: &str = "{snapshot}";
 
 /// The team's and the user's override file for a skill.
 pub fn override_files(skill: &str) -> [String; 2] {

@@ -1,8 +1,9 @@
-//! Finds the change that took away what an edit is aimed at.
+//! Finds the change that took away what an edit is aimed at, or that puts it in too late.
 
 use super::layer::Layer;
-use crate::edit::{Budget, Edit, edit_values};
-use crate::value::{self, Origin, Table, merge};
+use crate::diagnostic::Diagnostic;
+use crate::edit::{Action, Budget, Edit, Miss, Missing, edit_values, find, item_name};
+use crate::value::{self, Node, Origin, Table, merge};
 
 /// Replays the one key through `layers`, up to the edit. `None` if its target was never there.
 pub fn destroyer<'a>(
@@ -32,4 +33,47 @@ pub fn destroyer<'a>(
         }
     }
     destroyer
+}
+
+/// The fault of a miss. Its author may well see the target in a preview, if the rest of `layer` or
+/// one of the layers `above` puts it in.
+pub fn fault(miss: &Miss, edit: &Edit, layer: &Layer, above: &[Layer]) -> Diagnostic {
+    let has_text = |node: &Node, wanted: &str| {
+        let holds = |text| find::places(text, wanted).is_ok_and(|places| !places.is_empty());
+        node.value.strings().into_iter().any(holds)
+    };
+    let is_wanted = |item| item_name(item).is_some_and(|name| find::same_words(name, &miss.wanted));
+    let has_target = |node| match miss.missing {
+        Missing::Item => Node::one_or_many(node).iter().any(is_wanted),
+        Missing::Text => has_text(node, &miss.wanted),
+        Missing::Section => has_text(node, &format!("# {}", miss.wanted)),
+        Missing::File | Missing::Key | Missing::Field => false,
+    };
+    let own_rest = layer.edits().iter().skip_while(|other| other.origin != edit.origin).skip(1);
+    let higher = above.iter().flat_map(|layer| layer.edits().iter().map(move |edit| (layer, edit)));
+    let mut edits = own_rest.map(|other| (layer, other)).chain(higher);
+    let by_edit = edits.find_map(|(layer, other)| {
+        let puts_it_in = match &other.action {
+            Action::Create(_) if miss.missing == Missing::File => true,
+            action => action.content().is_some_and(has_target),
+        };
+        ((other.file(), other.key()) == (edit.file(), edit.key()) && puts_it_in)
+            .then_some((layer, &other.origin))
+    });
+    let by_value = above.iter().find_map(|layer| {
+        let node = value::get(layer.table(), edit.key()?).filter(|node| has_target(node))?;
+        Some((layer, &node.origin))
+    });
+    let fault = miss.fault(edit);
+    match by_edit.or(by_value) {
+        Some((later, origin)) if later.lock() > layer.lock() => fault.with_help(format!(
+            "it is locked at {}, which comes after this edit: leave the edit out, or have the lock changed",
+            origin.place()
+        )),
+        Some((_, origin)) => fault.with_help(format!(
+            "it comes in only later, at {}: put this edit after that change",
+            origin.place()
+        )),
+        None => fault,
+    }
 }

@@ -6,7 +6,7 @@ mod change;
 mod config;
 mod customization;
 mod layer;
-mod lost_target;
+pub(crate) mod lost_target;
 mod set;
 mod stack;
 

@@ -26,11 +26,21 @@ type Observer<'a> = Option<&'a mut Vec<Change>>;
 impl Stack {
     /// Merges layers, the lowest first.
     pub fn new(layers: impl IntoIterator<Item = Layer>) -> Result<Self> {
-        layers.into_iter().try_fold(Self::default(), Self::with)
+        let mut layers = Vec::from_iter(layers).into_iter();
+        let mut stack = Self::default();
+        while let Some(layer) = layers.next() {
+            stack = stack.with_next(layer, layers.as_slice())?;
+        }
+        Ok(stack)
     }
 
     /// Lays one more layer on top, but beneath any locks.
-    pub fn with(mut self, layer: Layer) -> Result<Self> {
+    pub fn with(self, layer: Layer) -> Result<Self> {
+        self.with_next(layer, &[])
+    }
+
+    /// The layers that will come `above` it serve only to word a fault.
+    fn with_next(mut self, layer: Layer, above: &[Layer]) -> Result<Self> {
         let is_request = layer.scope() == Scope::Invocation;
         let mut locks = Vec::new();
         if let Some(unlocked) = self.unlocked.take_if(|_| !layer.is_locked()) {
@@ -42,7 +52,7 @@ impl Stack {
         let may_beat_a_lock = layer.is_locked() && !layer.edits().is_empty();
         let mut changes = Vec::new();
         for layer in [layer].into_iter().chain(locks) {
-            self.push(layer, (is_contested || may_beat_a_lock).then_some(&mut changes))?;
+            self.push(layer, above, (is_contested || may_beat_a_lock).then_some(&mut changes))?;
         }
         changes.iter().try_for_each(|change| self.refuse_conflict(change))?;
         Ok(self)
@@ -94,13 +104,21 @@ impl Stack {
     pub fn changes(&self) -> Result<Vec<Change>> {
         let (mut replay, mut changes) = (Self::default(), Vec::new());
         for layer in &self.layers {
-            replay
-                .push(layer.clone(), (layer.scope() != Scope::Shipped).then_some(&mut changes))?;
+            replay.push(
+                layer.clone(),
+                &[],
+                (layer.scope() != Scope::Shipped).then_some(&mut changes),
+            )?;
         }
         Ok(changes)
     }
 
-    fn push(&mut self, mut layer: Layer, mut observer: Observer<'_>) -> Result<()> {
+    fn push(
+        &mut self,
+        mut layer: Layer,
+        above: &[Layer],
+        mut observer: Observer<'_>,
+    ) -> Result<()> {
         if layer.is_locked() && self.unlocked.is_none() {
             self.unlocked = Some(self.merged.clone());
         }
@@ -132,7 +150,7 @@ impl Stack {
                         changes.extend(changes_of_edit(position, edit, effect));
                     }
                 }
-                Err(Failure::Miss(miss)) => self.excuse(&layer, edit, &miss)?,
+                Err(Failure::Miss(miss)) => self.excuse(&layer, above, edit, &miss)?,
                 Err(Failure::Ambiguous(fault) | Failure::Fault(fault)) => {
                     return Err(fault.or_at(|| edit.origin.place()));
                 }
@@ -161,7 +179,7 @@ impl Stack {
     }
 
     /// Passes over an edit whose target is not there, if that is allowed.
-    fn excuse(&mut self, layer: &Layer, edit: &Edit, miss: &Miss) -> Result<()> {
+    fn excuse(&mut self, layer: &Layer, above: &[Layer], edit: &Edit, miss: &Miss) -> Result<()> {
         let is_excused = miss.is_excused(edit, layer.is_by_glob());
         if is_excused && !layer.is_locked() {
             return Ok(());
@@ -174,7 +192,7 @@ impl Stack {
         ) {
             Some(destroyer) => Err(edit.destroyed_by(&destroyer, layer.is_locked())),
             None if is_excused => Ok(()),
-            None => Err(miss.fault(edit)),
+            None => Err(lost_target::fault(miss, edit, layer, above)),
         }
     }
 

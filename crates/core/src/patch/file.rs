@@ -6,7 +6,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::skills::SkillPatterns;
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::edit::{Edit, parse_edit};
+use crate::edit::{Edit, fields, parse_edit};
 use crate::files::limits::{self, EDITS, MIB, PATCH_BYTES};
 use crate::files::{self, Syntax};
 use crate::layers::{Layer, Reach};
@@ -167,7 +167,13 @@ fn refuse_mistakes(table: &Table, scope: Scope) -> Result<()> {
         let is_path = |node: &Node| node.as_str().is_some_and(|path| !is_blank(path));
         let (message, help): (String, String) = match (key.as_str(), &node.value) {
             (key, _) if !KEYS.contains(&key) => {
-                let known = || format!("use {}, or upgrade render-skill", KEYS.join(", "));
+                let known = || match fields().any(|field| field == key) {
+                    true => "start the edit with a line [[edit]]".to_owned(),
+                    false => format!(
+                        "put a skill's value under [workflow] or [agent], use one of {}, or upgrade render-skill",
+                        KEYS.join(", ")
+                    ),
+                };
                 let help = closest(key, KEYS).map_or_else(known, did_you_mean);
                 (format!("a patch file has no key `{}`", shorten(key, 80)), help)
             }
@@ -204,6 +210,10 @@ fn refuse_mistakes(table: &Table, scope: Scope) -> Result<()> {
                 "a personal patch cannot be locked".into(),
                 "remove `locked`, or have the team's patches hold or extend this one".into(),
             ),
+            ("locked", Value::Boolean(true)) if only_extends(table) => (
+                "`locked` is for this file's own changes, not for those that it extends".into(),
+                "put locked = true in the extended files that are policy".into(),
+            ),
             ("locked", other) if !matches!(other, Value::Boolean(_)) => {
                 ("`locked` must be true or false".into(), "write it without quotes".into())
             }
@@ -214,6 +224,11 @@ fn refuse_mistakes(table: &Table, scope: Scope) -> Result<()> {
             .with_help(help));
     }
     Ok(())
+}
+
+fn only_extends(table: &Table) -> bool {
+    table.contains_key("extends")
+        && table.keys().all(|key| matches!(key.as_str(), "extends" | "locked" | "skills"))
 }
 
 /// A line that was added at the end of the file, and so fell into its last table. Under a glob it

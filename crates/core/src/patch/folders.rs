@@ -10,6 +10,7 @@ use crate::files::{self, Syntax, join_slash};
 use crate::layers::Layer;
 use crate::skill::walk::is_ignored;
 use crate::source::Place;
+use crate::source::suggest::did_you_mean;
 use crate::value::{Node, Scope};
 
 /// Which patches to load, and from where.
@@ -177,11 +178,27 @@ impl Loader<'_> {
         for (node, path) in links {
             let extended = self
                 .extend(&path, personal)
-                .map_err(|fault| fault.or_at(|| node.origin.place()))?;
+                .map_err(|fault| self.with_advice(fault, &node, &path))?;
             self.folders[position].extended.push(extended);
         }
         self.chain.pop();
         Ok(())
+    }
+
+    /// Places a fault of `extends`, and names the usual mistakes in its path.
+    fn with_advice(&self, fault: Diagnostic, extends: &Node, path: &Utf8Path) -> Diagnostic {
+        if fault.place().is_some() {
+            return fault;
+        }
+        let written = extends.as_str().unwrap_or_default();
+        let fault = fault.at(extends.origin.place());
+        if path.is_file() {
+            fault.with_help("name the folder that holds that file")
+        } else if !path.exists() && self.root.join(written).is_dir() {
+            fault.with_help(did_you_mean(format!("{PROJECT_ROOT}/{written}")))
+        } else {
+            fault
+        }
     }
 
     fn path_of(&self, file: &PatchFile, extends: &Node) -> Utf8PathBuf {

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::links;
-use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::edit::{self, Action, Budget, Edit, Failure, Miss, Missing, Splice, TextEdit, spliced};
+use crate::diagnostic::{Code, Result};
+use crate::edit::{
+    self, Action, Budget, Edit, Failure, Miss, Missing, Roots, Splice, TextEdit, spliced,
+};
 use crate::files::layout::{SKILL_FILE, SKILL_ROOT};
-use crate::layers::{Layer, Stack};
-use crate::source::suggest::{closest, did_you_mean};
+use crate::layers::{Layer, Stack, lost_target};
 use crate::source::text::is_blank;
 use crate::value::Origin;
 
@@ -50,7 +50,7 @@ pub fn edit_installed_files(
     stack: &Stack,
     is_wanted: impl Fn(&Layer, &Edit) -> bool,
 ) -> Result<Vec<EditRecord>> {
-    let mut editor = FileEditor::new(std::mem::take(texts), SKILL_ROOT, &[], &|_| None);
+    let mut editor = FileEditor::new(std::mem::take(texts), stack, Roots::AS_TYPED, &[], &|_| None);
     for (layer, edit) in stack.edits().filter(|(layer, edit)| is_wanted(layer, edit)) {
         editor.make(layer, edit)?;
     }
@@ -65,11 +65,13 @@ pub struct FileEditor<'a> {
     pub texts: Texts,
     /// What each edit so far did.
     pub records: Vec<EditRecord>,
-    unedited: Texts,
-    /// What `{skill-root}` in an edit stands for.
-    root: &'a str,
+    pub(super) unedited: Texts,
+    /// Each edit that changed a link without spelling it out, with the file that it now leads to.
+    pub(super) redirects: Vec<(Origin, String)>,
+    stack: &'a Stack,
+    pub(super) roots: Roots<'a>,
     /// The names of all the skill's files, on any route.
-    all_names: &'a [&'a str],
+    pub(super) all_names: &'a [&'a str],
     /// All that a file may say on any route.
     source_of: &'a dyn Fn(&str) -> Option<String>,
     budget: Budget,
@@ -77,14 +79,16 @@ pub struct FileEditor<'a> {
 
 impl<'a> FileEditor<'a> {
     /// Starts from the files of one route.
-    pub fn new(
+    pub(crate) fn new(
         texts: Texts,
-        root: &'a str,
+        stack: &'a Stack,
+        roots: Roots<'a>,
         all_names: &'a [&'a str],
         source_of: &'a dyn Fn(&str) -> Option<String>,
     ) -> Self {
         let (unedited, budget) = (texts.clone(), Budget::default());
-        Self { texts, records: Vec::new(), unedited, root, all_names, source_of, budget }
+        let (records, redirects) = (Vec::new(), Vec::new());
+        Self { texts, records, unedited, redirects, stack, roots, all_names, source_of, budget }
     }
 
     /// Makes one edit, if it is about a file.
@@ -105,13 +109,16 @@ impl<'a> FileEditor<'a> {
         if let Action::Create(_) = edit.action {
             return Ok(self.create(name, edit)?);
         }
-        let Some(text) = self.texts.get(name) else {
+        let Some(text) = self.texts.get(name).cloned() else {
             let names = self.texts.keys().map(String::as_str).chain(self.all_names.iter().copied());
             return Err(Miss::of(Missing::File, "the skill", name, names.collect::<BTreeSet<_>>()));
         };
-        let splices = TextEdit { edit, root: self.root }.splices(text, &mut self.budget)?;
-        let edited = spliced(text, &splices);
-        if name == SKILL_FILE && edit::body_start(text) > 0 && edit::body_start(&edited) == 0 {
+        let splices = TextEdit { edit, roots: self.roots }.splices(&text, &mut self.budget)?;
+        let edited = spliced(&text, &splices);
+        if edit.is_literal() {
+            self.note_redirects(edit, &text, &edited, self.roots.snapshot);
+        }
+        if name == SKILL_FILE && edit::body_start(&text) > 0 && edit::body_start(&edited) == 0 {
             let message = format!(
                 "after this edit {SKILL_FILE} has no frontmatter, so hosts would drop the skill"
             );
@@ -146,9 +153,10 @@ impl<'a> FileEditor<'a> {
                 .with_help("choose another name, or use `replace` instead of `create`"));
         }
         let text = edit.new_text()?;
-        self.budget.charge(text.len() + text.matches(SKILL_ROOT).count() * self.root.len())?;
-        let inserted =
-            text.replace(SKILL_ROOT, self.root) + if text.ends_with('\n') { "" } else { "\n" };
+        self.budget
+            .charge(text.len() + text.matches(SKILL_ROOT).count() * self.roots.snapshot.len())?;
+        let inserted = text.replace(SKILL_ROOT, self.roots.snapshot)
+            + if text.ends_with('\n') { "" } else { "\n" };
         self.texts.insert(name.to_owned(), inserted.as_str().into());
         Ok(vec![Splice { range: 0..0, removed: String::new(), inserted }])
     }
@@ -165,7 +173,7 @@ impl<'a> FileEditor<'a> {
         if destroyed_by.is_none()
             && let Some(source) = self.source_after_edits(name)
         {
-            match (TextEdit { edit, root: self.root }).locate(&source, &mut self.budget) {
+            match (TextEdit { edit, roots: self.roots }).locate(&source, &mut self.budget) {
                 Ok(_) | Err(Failure::Ambiguous(_)) => return Ok(EditOutcome::NotOnThisRoute),
                 Err(Failure::Fault(fault)) => return Err(fault.or_at(|| edit.origin.place())),
                 // The source knows better where the file, or the section, is on another route.
@@ -181,7 +189,11 @@ impl<'a> FileEditor<'a> {
                 Err(edit.destroyed_by(&destroyer, layer.is_locked()))
             }
             _ if is_excused => Ok(EditOutcome::PassedOver { destroyed_by }),
-            _ => Err(miss.fault(edit)),
+            _ => {
+                let layers = self.stack.layers();
+                let own = layers.iter().position(|other| std::ptr::eq(other, layer));
+                Err(lost_target::fault(&miss, edit, layer, own.map_or(&[], |at| &layers[at + 1..])))
+            }
         }
     }
 
@@ -192,8 +204,9 @@ impl<'a> FileEditor<'a> {
                 && matches!(record.outcome, EditOutcome::NotOnThisRoute)
         });
         let added = waiting.flat_map(|record| record.edit.texts());
-        let added: String =
-            added.map(|text| format!("\n\n{}", text.replace(SKILL_ROOT, self.root))).collect();
+        let added: String = added
+            .map(|text| format!("\n\n{}", text.replace(SKILL_ROOT, self.roots.snapshot)))
+            .collect();
         Some((self.source_of)(name)? + &added)
     }
 
@@ -209,7 +222,7 @@ impl<'a> FileEditor<'a> {
         };
         earlier().next()?;
         let mut has_target = |text: &str| {
-            let found = TextEdit { edit, root: self.root }.locate(text, &mut self.budget);
+            let found = TextEdit { edit, roots: self.roots }.locate(text, &mut self.budget);
             !is_blank(text) && matches!(found, Ok(_) | Err(Failure::Ambiguous(_)))
         };
         let mut text = self.unedited.get(name).map_or(String::new(), |text| text.to_string());
@@ -222,73 +235,5 @@ impl<'a> FileEditor<'a> {
             }
         }
         destroyer
-    }
-
-    /// Takes out the created files that no other file leads to, since a route that does not need a
-    /// step should not get it.
-    pub fn drop_unlinked_creations(&mut self) {
-        let mut unlinked: Texts =
-            self.texts.extract_if(.., |name, _| !self.unedited.contains_key(name)).collect();
-        let mut unread: Vec<String> =
-            self.texts.keys().filter(|_| !unlinked.is_empty()).cloned().collect();
-        while let Some(from) = unread.pop() {
-            let text = self.texts[&from].clone();
-            for (name, created) in unlinked
-                .extract_if(.., |name, _| links::find(&text, &from, name, self.root).is_some())
-            {
-                unread.push(name.clone());
-                self.texts.insert(name, created);
-            }
-        }
-    }
-
-    /// Halts if a file that stays leads to one that an edit removed, or by an edit's words to one
-    /// that is not there. `value_edits` wrote text that the files may hold too.
-    pub fn refuse_dead_links(&self, value_edits: &[&Arc<Edit>]) -> Result<()> {
-        let made =
-            self.records.iter().filter(|record| matches!(record.outcome, EditOutcome::Made(_)));
-        let linking_to = |target: &str| {
-            self.texts
-                .iter()
-                .find(|(from, text)| links::find(text, from, target, self.root).is_some())
-        };
-        let mut judged = BTreeSet::new();
-        for edit in made.map(|record| &record.edit).rev().chain(value_edits.iter().copied()) {
-            let removed =
-                edit.file().filter(|name| edit.action.hides() && !self.texts.contains_key(*name));
-            if let Some(name) = removed.filter(|name| judged.insert(*name))
-                && let Some((from, _)) = linking_to(name)
-            {
-                return Err(edit
-                    .fault(
-                        Code::DeadLink,
-                        format!("this removes {name}, but {from} still links to it"),
-                    )
-                    .with_help(format!("add an edit that replaces the link in {from}")));
-            }
-            for target in
-                edit.texts().into_iter().flat_map(|text| links::below_root(text, SKILL_ROOT))
-            {
-                let is_linked =
-                    |text: &Arc<str>| links::below_root(text, self.root).any(|name| name == target);
-                if !self.texts.contains_key(target) && self.texts.values().any(is_linked) {
-                    return Err(self.dead_link(edit, target));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn dead_link(&self, edit: &Edit, target: &str) -> Diagnostic {
-        let help = match closest(target, self.texts.keys().map(String::as_str)) {
-            _ if self.all_names.contains(&target) => {
-                "this route leaves that file out: put the link where only its routes have it"
-                    .to_owned()
-            }
-            Some(likely) => did_you_mean(format!("{SKILL_ROOT}/{likely}")),
-            None => "correct the path, or `create` the file".to_owned(),
-        };
-        edit.fault(Code::DeadLink, format!("the link to {SKILL_ROOT}/{target} leads to no file"))
-            .with_help(help)
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Not stable, except for what the crate's root exports.
 
+mod edited_links;
 mod file;
 mod folders;
 pub mod links;

@@ -1,6 +1,6 @@
 //! Makes the patches' edits in the files of a render.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::context::RenderContext;
@@ -10,9 +10,11 @@ use super::rendered::Content;
 use super::source_view::{OtherTags, SourceView};
 use crate::diagnostic::{Code, Result};
 use crate::dialect::Dialect;
-use crate::edit::Edit;
-use crate::files::layout::{ENTRY, SKILL_ROOT};
+use crate::edit::{Edit, Roots};
+use crate::files::layout::{ENTRY, SKILL_ROOT, SNAPSHOT_PLACEHOLDER};
+use crate::layers::Stack;
 use crate::patch::{EditOutcome, FileEditor, Texts, is_rendered_file, links};
+use crate::value::{self, Node, Table};
 
 /// Edits `files`, and keeps the record's links true of what they then say.
 pub fn make(context: &RenderContext, files: &mut BTreeMap<String, Content>) -> Result<()> {
@@ -21,19 +23,26 @@ pub fn make(context: &RenderContext, files: &mut BTreeMap<String, Content>) -> R
         .edits()
         .filter(|(_, edit)| edit.file().is_none_or(is_rendered_file))
         .partition(|(_, edit)| edit.file().is_some());
-    let has_link = |edit: &&Arc<Edit>| edit.texts().iter().any(|text| text.contains(SKILL_ROOT));
+    let may_redirect = |edit: &Edit| edit.is_literal() && has_new_link(stack, edit);
+    let has_link = |edit: &&Arc<Edit>| {
+        let is_link =
+            |text: &&str| text.contains(SKILL_ROOT) || text.contains(SNAPSHOT_PLACEHOLDER);
+        edit.texts().iter().any(is_link) || may_redirect(edit)
+    };
     let value_edits: Vec<_> =
         value_edits.into_iter().map(|(_, edit)| edit).filter(has_link).collect();
     if file_edits.is_empty() && value_edits.is_empty() {
         return Ok(());
     }
-    let root = context.snapshot_root.as_str();
     let names: Vec<&str> = context.skill.sources().keys().map(String::as_str).collect();
     let unedited: Texts =
         files.iter().map(|(name, content)| (name.clone(), content.shared_text())).collect();
     let source_of = |name: &str| on_other_routes(context, name);
-    let mut editor = FileEditor::new(unedited.clone(), root, &names, &source_of);
-    let locked = LockedText::of(context);
+    let mut editor = FileEditor::new(unedited.clone(), stack, roots(context), &names, &source_of);
+    if value_edits.iter().any(|edit| may_redirect(edit)) {
+        note_redirects_in_values(stack, &mut editor)?;
+    }
+    let locked = LockedText::of(context, roots(context));
     for (layer, edit) in file_edits {
         let before = edit.file().and_then(|name| editor.texts.get(name)).cloned();
         let made = editor.make(layer, edit);
@@ -67,6 +76,35 @@ pub fn make(context: &RenderContext, files: &mut BTreeMap<String, Content>) -> R
     Ok(())
 }
 
+fn roots(context: &RenderContext) -> Roots<'_> {
+    Roots {
+        snapshot: &context.snapshot_root,
+        installed: &context.skill_root,
+        project: &context.project_root,
+    }
+}
+
+/// Whether the value that an edit is for links to a file that its default does not.
+fn has_new_link(stack: &Stack, edit: &Edit) -> bool {
+    let targets = |values: &Table| -> BTreeSet<String> {
+        let node = edit.key().and_then(|key| value::get(values, key));
+        let texts = node.into_iter().flat_map(|node| node.value.strings());
+        texts.flat_map(|text| links::below_root(text, SKILL_ROOT)).map(str::to_owned).collect()
+    };
+    !targets(stack.merged()).is_subset(&targets(stack.shipped()))
+}
+
+/// The stack keeps no history, so this makes its edits again.
+fn note_redirects_in_values(stack: &Stack, editor: &mut FileEditor<'_>) -> Result<()> {
+    for change in stack.changes()? {
+        let texts = [&change.old, &change.new].map(|node| node.as_ref().and_then(Node::as_str));
+        if let (Some(edit), [Some(old), Some(new)]) = (&change.edit, texts) {
+            editor.note_redirects(edit, old, new, SKILL_ROOT);
+        }
+    }
+    Ok(())
+}
+
 /// An activation cannot afford to try the other routes, so an edit whose target it does not see
 /// settles for seeing it in the source. `check` tries them. The token dialect has only one.
 fn on_other_routes(context: &RenderContext, name: &str) -> Option<String> {
@@ -95,7 +133,7 @@ fn relink(context: &RenderContext, editor: &FileEditor<'_>, value_edits: &[&Arc<
     });
     for edit in edits().chain(value_edits.iter().copied()) {
         record.used_snapshot |= edit.mentions(SKILL_ROOT);
-        for to in edit.texts().into_iter().flat_map(|text| links::below_root(text, SKILL_ROOT)) {
+        for to in editor.links_of(edit) {
             let outputs =
                 editor.texts.keys().filter(|name| edit.file().is_none_or(|file| file == *name));
             for output in outputs.filter(|output| leads(output, to)) {

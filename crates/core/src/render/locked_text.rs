@@ -4,20 +4,20 @@ use std::ops::Range;
 
 use super::context::RenderContext;
 use crate::diagnostic::{Code, Result};
-use crate::edit::{Budget, Edit, Splice, find, spliced};
-use crate::files::layout::SKILL_ROOT;
+use crate::edit::{Budget, Edit, Roots, Splice, spliced};
 use crate::layers::Layer;
 use crate::value::{self, Origin};
 
 /// The strings that locks gave to values which this render read.
 pub struct LockedText<'a> {
     context: &'a RenderContext,
-    /// Each as it is printed, with its lock's rank and its place.
+    roots: Roots<'a>,
+    /// Each with its lock's rank and its place.
     texts: Vec<(String, Option<usize>, Origin)>,
 }
 
 impl<'a> LockedText<'a> {
-    pub fn of(context: &'a RenderContext) -> Self {
+    pub fn of(context: &'a RenderContext, roots: Roots<'a>) -> Self {
         let record = &context.state().record;
         let mut texts = Vec::new();
         for layer in context.customization.stack().layers().iter().filter(|layer| layer.is_locked())
@@ -29,15 +29,11 @@ impl<'a> LockedText<'a> {
                 .filter_map(|edit| Some((edit.key()?.clone(), edit.action.content()?)));
             for (_, node) in values.into_iter().chain(edits).filter(|(key, _)| record.has_read(key))
             {
-                let printed = node
-                    .value
-                    .strings()
-                    .into_iter()
-                    .map(|text| text.trim().replace(SKILL_ROOT, &context.snapshot_root));
-                texts.extend(printed.map(|text| (text, layer.lock(), node.origin.clone())));
+                let strings = node.value.strings().into_iter().map(|text| text.trim().to_owned());
+                texts.extend(strings.map(|text| (text, layer.lock(), node.origin.clone())));
             }
         }
-        Self { context, texts }
+        Self { context, roots, texts }
     }
 
     /// Halts if `splices`, made in `before`, cut into text of a lock that stands above `layer`.
@@ -50,13 +46,14 @@ impl<'a> LockedText<'a> {
     ) -> Result<()> {
         let mut budget = Budget::default();
         for (text, _, origin) in self.texts.iter().filter(|(_, lock, _)| *lock > layer.lock()) {
-            let places = find::matches(before, text, &mut budget)?;
+            let places = self.roots.places(before, text, &mut budget)?;
             let is_cut = |place: &&Range<usize>| {
                 let next = splices.partition_point(|splice| splice.range.end <= place.start);
                 splices.get(next).is_some_and(|splice| splice.range.start < place.end)
             };
             if places.iter().filter(is_cut).any(|place| !self.is_prose(edit, before, place))
-                && find::matches(&spliced(before, splices), text, &mut budget)?.len() < places.len()
+                && self.roots.places(&spliced(before, splices), text, &mut budget)?.len()
+                    < places.len()
             {
                 return Err(edit
                     .fault(

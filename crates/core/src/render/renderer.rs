@@ -15,6 +15,7 @@ use super::tokens;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::dialect::Dialect;
 use crate::dialect::jinja::{place_in, template_fault};
+pub use crate::files::layout::SNAPSHOT_PLACEHOLDER;
 use crate::files::layout::{ENTRY, PROJECT_ROOT, SKILL_ROOT};
 use crate::files::limits::OUTPUT_BYTES;
 use crate::layers::{Config, Customization};
@@ -22,9 +23,6 @@ use crate::skill::Skill;
 use crate::source::text::is_blank;
 use crate::source::{Document, Place};
 use crate::value::{self, Scope, undeclared};
-
-/// What portable output has in place of the snapshot's path.
-pub const SNAPSHOT_PLACEHOLDER: &str = "{snapshot}";
 
 /// After this many sources have failed, only the entry is still searched for a guard. Wording a
 /// fault may compare a name with every other.

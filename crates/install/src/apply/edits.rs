@@ -12,6 +12,8 @@ use render_skill_core::patch::{self, EditOutcome, Texts};
 use render_skill_core::value::{Origin, Scope};
 use render_skill_core::{Diagnostic, Result};
 
+use super::mishaps;
+
 /// A skill's Markdown, and which of it is read in place.
 pub struct SkillFiles {
     pub files: BTreeMap<String, InstalledFile>,
@@ -24,6 +26,8 @@ pub struct Edited {
     pub contents: BTreeMap<String, Option<Vec<u8>>>,
     /// The edits that found their target, and those that are for a render to make.
     pub used: Vec<Origin>,
+    /// The edits whose text is there already.
+    pub repeats: Vec<Diagnostic>,
 }
 
 impl SkillFiles {
@@ -41,6 +45,8 @@ impl SkillFiles {
         let mut texts = shipped.clone();
         let is_wanted = |_: &_, edit: &Edit| self.target_of(edit).is_some();
         let records = patch::edit_installed_files(&mut texts, stack, is_wanted)?;
+        mishaps::broken_frontmatter(&shipped, &records).map_or(Ok(()), Err)?;
+        let repeats = mishaps::repeats(&shipped, &texts, &records);
 
         let removed = shipped.keys().filter(|name| !texts.contains_key(*name));
         let mut contents: BTreeMap<_, _> = removed.map(|name| (name.clone(), None)).collect();
@@ -59,7 +65,7 @@ impl SkillFiles {
                 && edit.file().is_some_and(|name| self.would_change(edit, name))
         });
         let used = made.map(|record| &*record.edit).chain(for_a_render);
-        Ok(Edited { contents, used: used.map(|edit| edit.origin.clone()).collect() })
+        Ok(Edited { contents, used: used.map(|edit| edit.origin.clone()).collect(), repeats })
     }
 
     /// A fault for each personal edit that is meant for a file which is read in place.

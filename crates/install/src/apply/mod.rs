@@ -1,6 +1,7 @@
 //! Writes the shared patches' edits into the files that an agent reads where they are installed.
 
 mod edits;
+mod mishaps;
 mod patched;
 mod plan;
 mod survey;

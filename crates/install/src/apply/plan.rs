@@ -101,7 +101,7 @@ fn warnings(
     survey: &Survey,
 ) -> Result<Vec<Diagnostic>> {
     let mut warnings = Vec::from_iter(project.patches().err());
-    warnings.extend(survey.personal.iter().map(|(_, fault)| fault.clone()));
+    warnings.extend(survey.warnings.iter().map(|(_, fault)| fault.clone()));
     let outside = Survey::of(project, records, &selection.outside)?;
     let behind = outside.files().filter(|wanted| wanted.is_outdated()).map(|wanted| &wanted.skill);
     warnings.extend(behind.chain(outside.faults.iter().map(|(skill, _)| skill)).map(|skill| {

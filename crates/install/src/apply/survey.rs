@@ -20,8 +20,8 @@ pub struct Survey {
     pub faults: Vec<(SkillFolder, Diagnostic)>,
     /// Why a skill's values or patches cannot be loaded.
     pub unloadable: Vec<Diagnostic>,
-    /// The personal edits that are meant for shared files.
-    pub personal: Vec<(SkillFolder, Diagnostic)>,
+    /// The personal edits that are meant for shared files, and the edits that repeat a file's text.
+    pub warnings: Vec<(SkillFolder, Diagnostic)>,
     /// Each edit to a file that has an effect, with its skill.
     pub used: Vec<(SkillFolder, Origin)>,
 }
@@ -91,9 +91,10 @@ impl Survey {
         let mut markdown = SkillFiles { files: records.files_of(skill.root())?, is_rendered };
         if let Ok(values) = everyones.customization(skill) {
             let faults = markdown.personal_edits(values.stack());
-            self.personal.extend(faults.into_iter().map(|fault| (skill.clone(), fault)));
+            self.warnings.extend(faults.into_iter().map(|fault| (skill.clone(), fault)));
         }
         let mut edited = markdown.edit(values.stack())?;
+        self.warnings.extend(edited.repeats.into_iter().map(|fault| (skill.clone(), fault)));
         self.used.extend(edited.used.into_iter().map(|origin| (skill.clone(), origin)));
         for name in edited.contents.keys() {
             if !markdown.files.contains_key(name) {

@@ -35,10 +35,10 @@ pub fn not_applied(survey: &Survey, options: impl Fn(&SkillFolder) -> String) ->
         about(skill, Finding::error(fault))
     };
     let faults = survey.faults.iter().map(|(skill, f)| about(skill, Finding::error(f.clone())));
-    let personal =
-        survey.personal.iter().map(|(skill, f)| about(skill, Finding::warning(f.clone())));
+    let warnings =
+        survey.warnings.iter().map(|(skill, f)| about(skill, Finding::warning(f.clone())));
     let outdated = survey.files().filter(|wanted| wanted.is_outdated());
-    faults.chain(personal).chain(outdated.map(behind)).collect()
+    faults.chain(warnings).chain(outdated.map(behind)).collect()
 }
 
 /// The first call in a patched skill that `adopt` would switch, and each that it cannot.

@@ -11,6 +11,7 @@ mod config_advice;
 mod conflicts;
 mod discovery;
 mod edit_routes;
+mod edit_text;
 mod fields;
 mod gather;
 mod gemini;

@@ -16,12 +16,12 @@ use super::patch_reach::Reached;
 use super::report::SkillReport;
 use super::survey::{LoadedSkill, Subject, Survey};
 use super::{
-    backslashes, config_advice, conflicts, discovery, lists, placeholders, references, renders,
-    shapes, unused,
+    backslashes, config_advice, conflicts, discovery, edit_text, lists, placeholders, references,
+    renders, shapes, unused,
 };
 
 /// The warnings about what overrides and patches do to a skill. They run only if it has any.
-const OVERRIDE_CHECKS: [fn(LoadedSkill) -> Vec<Diagnostic>; 8] = [
+const OVERRIDE_CHECKS: [fn(LoadedSkill) -> Vec<Diagnostic>; 9] = [
     lists::warnings,
     shapes::misfits,
     shapes::no_lens_left,
@@ -30,6 +30,7 @@ const OVERRIDE_CHECKS: [fn(LoadedSkill) -> Vec<Diagnostic>; 8] = [
     references::to_nothing,
     placeholders::unknown,
     conflicts::between_values,
+    edit_text::copied_from_source,
 ];
 
 /// What the check of one skill gave.

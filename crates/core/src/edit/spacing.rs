@@ -1,0 +1,76 @@
+//! The blank lines and the indentation around the lines that an edit puts in.
+
+use std::ops::Range;
+
+use super::budget::Budget;
+use super::markdown;
+use super::model::Side;
+use crate::diagnostic::Result;
+use crate::source::text::is_blank;
+
+/// Indents text that starts at the margin as far as `block` is, so that what is written for a
+/// nested item does not cut the list around it in two.
+pub fn level_with(block: &str, new: &str, budget: &mut Budget) -> Result<String> {
+    let margin = &block[..block.len() - block.trim_ascii_start().len()];
+    let lines = &new[start_of_first_line(new)..];
+    if lines.starts_with([' ', '\t']) || markdown::starts_with_heading(lines) {
+        return Ok(new.to_owned());
+    }
+    budget.charge(margin.len().saturating_mul(lines.lines().count()))?;
+    let indented = |line| [if is_blank(line) { "" } else { margin }, line];
+    Ok(lines.split_inclusive('\n').flat_map(indented).collect())
+}
+
+/// Puts rows in the place of a table's row or beside it, without a blank line, which would end the
+/// table. `None` if `new` is anything but rows.
+pub fn among_rows(
+    row: Range<usize>,
+    side: Option<Side>,
+    new: &str,
+) -> Option<(Range<usize>, String)> {
+    let rows = new[start_of_first_line(new)..].trim_end();
+    rows.lines().all(markdown::is_table_line).then(|| match side {
+        Some(Side::Before) => (row.start..row.start, format!("{rows}\n")),
+        Some(Side::After) => (row.end..row.end, format!("\n{rows}")),
+        // A row always has the table's head above it.
+        None if rows.is_empty() => (row.start - 1..row.end, String::new()),
+        None => (row, rows.to_owned()),
+    })
+}
+
+/// Widens whole lines by the blank lines around them, and sets `new` off by one on each side.
+pub fn set_off(text: &str, place: Range<usize>, new: &str) -> (Range<usize>, String) {
+    let start = end_of_last_line(&text[..place.start]);
+    let end = place.end + start_of_first_line(&text[place.end..]);
+    let (has_before, has_after) = (start > 0, end < text.len());
+    let new = &new[start_of_first_line(new)..];
+    let new = &new[..end_of_last_line(new)];
+    let ending = if !has_after && text.ends_with('\n') { "\n" } else { "" };
+    let inserted = if !new.is_empty() {
+        let gap = |has_neighbour| if has_neighbour { "\n\n" } else { "" };
+        [gap(has_before), new, gap(has_after), ending].concat()
+    } else if has_before && has_after {
+        // What leaves a tight list leaves it tight.
+        let is_tight = place.start == start + 1 && end == place.end + 1;
+        if is_tight { "\n" } else { "\n\n" }.to_owned()
+    } else {
+        if has_before { ending } else { "" }.to_owned()
+    };
+    (start..end, inserted)
+}
+
+/// Where the first line that is not blank starts.
+fn start_of_first_line(text: &str) -> usize {
+    match text.trim_start().len() {
+        0 => text.len(),
+        rest => text[..text.len() - rest].rfind('\n').map_or(0, |end| end + 1),
+    }
+}
+
+/// Where the last line that is not blank ends, before its line break.
+fn end_of_last_line(text: &str) -> usize {
+    match text.trim_end().len() {
+        0 => 0,
+        last => text[last..].find('\n').map_or(text.len(), |offset| last + offset),
+    }
+}

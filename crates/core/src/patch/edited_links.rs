@@ -1,0 +1,110 @@
+//! Keeps a skill's files and the links between them in step, once its edits are made.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::links;
+use super::markdown_files::{EditOutcome, FileEditor, Texts};
+use crate::diagnostic::{Code, Diagnostic, Result};
+use crate::edit::Edit;
+use crate::files::layout::{SKILL_ROOT, SNAPSHOT_PLACEHOLDER};
+use crate::source::suggest::{closest, did_you_mean};
+
+impl FileEditor<'_> {
+    /// Notes the links that an edit made out of others, as by replacing just a file's name.
+    pub(crate) fn note_redirects(&mut self, edit: &Edit, old: &str, new: &str, root: &str) {
+        let mut known: BTreeSet<&str> = links::below_root(old, root).collect();
+        for target in links::below_root(new, root).filter(|target| known.insert(*target)) {
+            self.redirects.push((edit.origin.clone(), target.to_owned()));
+        }
+    }
+
+    /// The files that an edit links to.
+    pub(crate) fn links_of<'e>(&'e self, edit: &'e Edit) -> impl Iterator<Item = &'e str> {
+        let typed = edit.texts().into_iter().flat_map(|text| links::below_root(text, SKILL_ROOT));
+        let own = self.redirects.iter().filter(|(origin, _)| *origin == edit.origin);
+        typed.chain(own.map(|(_, target)| target.as_str()))
+    }
+
+    /// Takes out the created files that no other file leads to, since a route that does not need a
+    /// step should not get it.
+    pub fn drop_unlinked_creations(&mut self) {
+        let mut unlinked: Texts =
+            self.texts.extract_if(.., |name, _| !self.unedited.contains_key(name)).collect();
+        let mut unread: Vec<String> =
+            self.texts.keys().filter(|_| !unlinked.is_empty()).cloned().collect();
+        while let Some(from) = unread.pop() {
+            let text = self.texts[&from].clone();
+            for (name, created) in unlinked.extract_if(.., |name, _| {
+                links::find(&text, &from, name, self.roots.snapshot).is_some()
+            }) {
+                unread.push(name.clone());
+                self.texts.insert(name, created);
+            }
+        }
+    }
+
+    /// Halts if a file that stays leads to one that an edit removed, or by an edit's words to one
+    /// that is not there. `value_edits` wrote text that the files may hold too.
+    pub fn refuse_dead_links(&self, value_edits: &[&Arc<Edit>]) -> Result<()> {
+        let made =
+            self.records.iter().filter(|record| matches!(record.outcome, EditOutcome::Made(_)));
+        let linking_to = |target: &str| {
+            self.texts
+                .iter()
+                .find(|(from, text)| links::find(text, from, target, self.roots.snapshot).is_some())
+        };
+        let mut judged = BTreeSet::new();
+        for edit in made.map(|record| &record.edit).rev().chain(value_edits.iter().copied()) {
+            let removed =
+                edit.file().filter(|name| edit.action.hides() && !self.texts.contains_key(*name));
+            if let Some(name) = removed.filter(|name| judged.insert(*name))
+                && let Some((from, _)) = linking_to(name)
+            {
+                return Err(edit
+                    .fault(
+                        Code::DeadLink,
+                        format!("this removes {name}, but {from} still links to it"),
+                    )
+                    .with_help(format!("add an edit that replaces the link in {from}")));
+            }
+            self.refuse_preview_links(edit)?;
+            for target in self.links_of(edit) {
+                let is_linked = |text: &Arc<str>| {
+                    links::below_root(text, self.roots.snapshot).any(|name| name == target)
+                };
+                if !self.texts.contains_key(target) && self.texts.values().any(is_linked) {
+                    return Err(self.dead_link(edit, target));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A link that was copied from a preview would look right in the next one, and lead nowhere.
+    fn refuse_preview_links(&self, edit: &Edit) -> Result<()> {
+        let texts = edit.texts().into_iter().filter(|_| self.roots.is_rendered());
+        let mut targets = texts.flat_map(|text| links::below_root(text, SNAPSHOT_PLACEHOLDER));
+        let is_a_file = |name: &&str| {
+            self.all_names.contains(name)
+                || self.records.iter().any(|it| it.edit.file() == Some(*name))
+        };
+        let Some(target) = targets.find(is_a_file) else { return Ok(()) };
+        let message =
+            format!("{SNAPSHOT_PLACEHOLDER}/{target} is only how a preview prints a link");
+        Err(edit.fault(Code::DeadLink, message).with_help(format!("write {SKILL_ROOT}/{target}")))
+    }
+
+    fn dead_link(&self, edit: &Edit, target: &str) -> Diagnostic {
+        let help = match closest(target, self.texts.keys().map(String::as_str)) {
+            _ if self.all_names.contains(&target) => {
+                "this route leaves that file out: put the link where only its routes have it"
+                    .to_owned()
+            }
+            Some(likely) => did_you_mean(format!("{SKILL_ROOT}/{likely}")),
+            None => "correct the path, or `create` the file".to_owned(),
+        };
+        edit.fault(Code::DeadLink, format!("the link to {SKILL_ROOT}/{target} leads to no file"))
+            .with_help(help)
+    }
+}
