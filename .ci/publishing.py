@@ -57,7 +57,9 @@ def round_trip(binary: Path, skill: Path, work: Path) -> list[str]:
     run(binary, "build", "--skill", copy, "--out", built.parent, cwd=work)
 
     originals, results = files_of(skill), files_of(built)
-    faults = [f"{name} is on one side only" for name in originals.keys() ^ results.keys()]
+    faults = [
+        f"{name} is on one side only" for name in originals.keys() ^ results.keys()
+    ]
     for name in originals.keys() & results.keys():
         original, result = originals[name], results[name]
         if os.access(original, os.X_OK) != os.access(result, os.X_OK):

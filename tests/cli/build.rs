@@ -152,7 +152,22 @@ fn what_cannot_be_baked_in_is_named() {
         assert!(!project.path("dist").exists(), "built {workflow} with {text}");
         refused.error(2)
     });
-    pinned!(errors.concat(), str![""]);
+    pinned!(
+        errors.concat(),
+        str![[r#"
+error: workflow.md:1: `config.user_name` is not set; personal files are never baked in, so set it for everyone in _bmad/custom/config.toml
+error: _bmad/custom/config.toml:1: `config.core.output_folder` cannot be baked in: `/srv/out` is outside the project; move it into the project and start its path with {project-root}
+error: _bmad/custom/demo.toml:1: `workflow.note` cannot be baked in: `C:\notes.md` is outside the project; move it into the project and start its path with {project-root}
+error: _bmad/custom/demo.toml:1: `workflow.note` cannot be baked in: `/Users/ida/notes.md` is outside the project; move it into the project and start its path with {project-root}
+error: _bmad/custom/demo.toml:1: `workflow.facts` cannot be baked in: `{project-root}/../rules.md` is outside the project; move it into the project and start its path with {project-root}
+error: _bmad/custom/demo.toml:1: `workflow.facts` cannot be baked in: `~/rules.md` is outside the project; move it into the project and start its path with {project-root}
+error: a template of `demo` changes or inspects an absolute path; print paths as they are, since they differ on the reader's machine
+error: SKILL.md calls `render-skill resolve-config`, which its readers lack; print the values in the template instead
+error: SKILL.md leads to empty.md, which is not published; partials, personal files and files that render to nothing are left out: remove the link
+error: _bmad/custom/patches/a.toml:2: a patch changes the text of SKILL.md, which the workflow replaces; edit workflow.md instead, or add the text before or after the whole file
+
+"#]]
+    );
 
     let project = with_workflow("{{ workflow.note }}").with_plain_skill();
     project.write(
@@ -250,4 +265,27 @@ fn a_script_stays_executable() {
         let zipped = u16::from_le_bytes([zip[name - 6], zip[name - 5]]);
         assert_eq!(zipped & 0o777, if is_executable { 0o755 } else { 0o644 });
     }
+}
+
+#[test]
+fn secrets_and_backups_stay_behind_and_a_sample_comes_along() {
+    let project = with_workflow("Work.\n");
+    let private = [".env.production", "scripts/.envrc", "workflow.md~", "SKILL.md.bak"];
+    for name in private.into_iter().chain([".env.example"]) {
+        project.source(name, "KEY=1\n");
+    }
+    let report = project.run(BUILD).ok();
+    assert!(private.iter().all(|name| report.contains(&format!("  {name} is "))), "{report}");
+    assert_eq!(built_names(&project), [".env.example", "SKILL.md"]);
+}
+
+#[test]
+fn out_is_a_folder_even_for_a_zip() {
+    let project = routed();
+    project.write("notes.txt", "Mine.");
+    for out in ["demo.zip", "notes.txt"] {
+        let error = project.run(&format!("build --skill demo --zip --out {out}")).error(2);
+        assert!(error.contains("--out names a file"), "{error}");
+    }
+    assert!(!project.path("demo.zip").exists());
 }

@@ -162,3 +162,11 @@ fn a_run_that_fails_or_is_killed_does_not_block_the_next() {
         assert_eq!(names, ["SKILL.md", "workflow.md", "z.txt"]);
     }
 }
+
+#[test]
+fn it_says_so_if_no_agent_will_find_the_skill() {
+    const ADVICE: &str = "Agents do not look for skills there";
+    let project = Project::empty("project");
+    assert!(project.run("new notes").ok().contains(ADVICE));
+    assert!(!project.run("new plugin/skills/notes").ok().contains(ADVICE));
+}

@@ -38,6 +38,11 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<Status> {
         let (here, out) = (files::working_directory()?, files::resolve_future(&self.out)?);
+        if out.is_file() || (out.extension() == Some("zip") && !out.is_dir()) {
+            let message = format!("--out names a file, {}", files::relative(&out, &here));
+            return Err(Diagnostic::new(Code::Usage, message)
+                .with_help("name a folder, in which --zip writes <skill>.zip"));
+        }
         let mut bundles: Vec<Bundle> = Vec::new();
         for skill in &self.skills {
             let bundle = self.bake(skill, &out).map_err(|fault| match self.skills.len() {

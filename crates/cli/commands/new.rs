@@ -69,6 +69,11 @@ impl Args {
             let config = shown(config);
             lines.push(format!("Before it renders, set `output_folder` under [core] in {config}."));
         }
+        if !folder.ancestors().any(|above| above.ends_with("skills")) {
+            let advice = "Agents do not look for skills there. For one to use it, move it into a \
+                          folder such as .claude/skills or .agents/skills.";
+            lines.push(advice.to_owned());
+        }
         let skill = shell_word(&shown(&folder));
         let elsewhere = root.filter(|root| !here.starts_with(root));
         let elsewhere = elsewhere.map(|root| format!(" -p {}", shell_word(&shown(&root))));

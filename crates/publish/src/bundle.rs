@@ -10,6 +10,8 @@ use render_skill_core::files::{self, Syntax, join_slash};
 use render_skill_core::skill::walk;
 use render_skill_core::{Diagnostic, Result, SkillFolder};
 
+use crate::paths::file_name;
+
 /// A skill that is ready to be written.
 #[derive(Default)]
 pub struct Bundle {
@@ -33,8 +35,8 @@ impl Bundle {
         let mut total = 0;
         // A skill that is developed as its own project holds that project's files.
         for file in walk::files(root, |name| !Utf8Path::new(name).starts_with(BMAD))? {
-            if is_private(&file.name) {
-                bundle.notes.push(format!("{} is personal, and was left out.", file.name));
+            if let Some(kind) = private_kind(&file.name) {
+                bundle.notes.push(format!("{} is {kind}, and was left out.", file.name));
                 continue;
             }
             let bytes = file.read(root)?;
@@ -75,9 +77,19 @@ impl Bundle {
     }
 }
 
-fn is_private(name: &str) -> bool {
-    matches!(name.rsplit('/').next(), Some(".env" | ".env.local"))
-        || name.ends_with(PERSONAL_ENDING)
+/// What a file is, if it lies in the skill's folder without being meant for the skill's users.
+fn private_kind(name: &str) -> Option<&'static str> {
+    const SAMPLES: [&str; 4] = [".example", ".sample", ".template", ".dist"];
+    const BACKUPS: [&str; 5] = ["~", ".bak", ".orig", ".rej", ".swp"];
+    let name = file_name(name);
+    let ends_with = |endings: &[&str]| endings.iter().any(|ending| name.ends_with(ending));
+    let holds_secrets =
+        matches!(name, ".env" | ".envrc") || (name.starts_with(".env.") && !ends_with(&SAMPLES));
+    if holds_secrets || name.ends_with(PERSONAL_ENDING) {
+        Some("personal")
+    } else {
+        ends_with(&BACKUPS).then_some("a backup")
+    }
 }
 
 /// A walk passes over them, so their files would be missing without a word.

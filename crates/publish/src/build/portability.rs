@@ -79,7 +79,8 @@ pub fn check_values(
             Base::Elsewhere => !is_inside(&meaning.pattern),
             Base::Project | Base::Skill => normalized("", &meaning.pattern).is_none(),
         });
-        if leaves && is_baked(&reference.key) {
+        // From the home folder, even a path into the project leads elsewhere on another machine.
+        if (leaves || file.written.starts_with('~')) && is_baked(&reference.key) {
             let what = format!("`{}`", reference.key);
             return Err(refusal(&what, file.written).at(reference.node.origin.place()));
         }

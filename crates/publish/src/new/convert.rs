@@ -35,7 +35,7 @@ pub fn convert(folder: &SkillFolder, name: &str) -> Result<Bundle> {
             not_rendered.iter().map(|name| format!("{name}\n")).collect::<String>(),
         );
         bundle.notes.push(format!(
-            "{NOT_RENDERED} lists {} that a script, a pattern or a bare name may lead to, or that cannot be rendered. Those stay as they are.",
+            "{NOT_RENDERED} lists {} to be used unchanged, not as templates. To make one a template, take it off the list and link to it with rendered().",
             counted(not_rendered.len(), "file")
         ));
     }
