@@ -167,3 +167,29 @@ fn a_script_that_asks_for_a_table_bypasses_only_the_keys_that_it_picks() {
     assert!(with_script("print(table['greeting'], table['facts'])").contains("patch-bypassed"));
     assert!(with_script("print(table)").contains("patch-bypassed"));
 }
+
+#[test]
+fn one_warning_stands_for_all_the_skills_in_which_adopt_was_undone() {
+    let project = installed();
+    let reinstall = || {
+        for skill in ["plain", "second", "third"] {
+            project.write(&format!(".claude/skills/{skill}/SKILL.md"), SHIPPED);
+        }
+    };
+    reinstall();
+    project.run("adopt").ok();
+    reinstall();
+    let found = findings(&project);
+    assert_eq!(found.matches("adopt-undone").count(), 1, "{found}");
+    assert!(found.contains("`plain` and 2 more skills call the Python scripts again"), "{found}");
+}
+
+#[test]
+fn undo_forgets_a_file_that_an_update_has_removed() {
+    const STEP: &str = ".claude/skills/plain/old-step.md";
+    let project = installed();
+    project.write(STEP, SHIPPED).run("adopt").ok();
+    std::fs::remove_file(project.path(STEP)).unwrap();
+    assert!(!project.run("adopt --undo").ok().contains("old-step"));
+    assert!(!project.path("_bmad/render-skill-adopt.json").exists());
+}

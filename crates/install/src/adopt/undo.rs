@@ -24,7 +24,7 @@ pub enum Undone {
 }
 
 /// Plans to restore the files, and says what becomes of each. One that an update has already
-/// replaced is just forgotten.
+/// replaced or removed is just forgotten.
 pub fn undo(
     project: &Project,
     selection: &Selection,
@@ -42,7 +42,11 @@ pub fn undo(
             continue;
         }
         let Some(current) = files::read_optional(&path, name)? else {
-            outcomes.push((name.clone(), Undone::Absent));
+            if is_no_longer_shipped(&manifest, selection, &path) {
+                record.set(name, None);
+            } else {
+                outcomes.push((name.clone(), Undone::Absent));
+            }
             continue;
         };
         let entry = records.adopt.files.get(name);
@@ -81,6 +85,15 @@ pub fn undo(
     records.adopt = record;
     records.save(plan)?;
     Ok(outcomes)
+}
+
+/// Whether the file's skill is installed, in a version that does not have it.
+fn is_no_longer_shipped(manifest: &Manifest, selection: &Selection, path: &Utf8Path) -> bool {
+    selection.skills.iter().filter(|skill| path.starts_with(skill.root())).any(|skill| {
+        let mut shipped = manifest.files_of(skill.name()).peekable();
+        shipped.peek().is_some()
+            && shipped.all(|(name, _)| files::join_slash(skill.root(), name) != path)
+    })
 }
 
 /// Files that were copied from switched ones. Left switched, they would make equal skills differ.

@@ -51,6 +51,7 @@ pub fn findings(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Resu
         found.iter_mut().for_each(|finding| finding.skill = Some(skill.name().to_owned()));
         found
     };
-    findings.extend(parallel::map(&skills, of_skill).into_iter().flatten());
+    let of_skills = parallel::map(&skills, of_skill).into_iter().flatten();
+    findings.extend(scripts::with_one_adopt_undone(of_skills));
     Ok(findings)
 }

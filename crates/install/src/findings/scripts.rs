@@ -7,6 +7,7 @@ use render_skill_analysis::rewrites::calls;
 use render_skill_analysis::rewrites::{InstalledFile, Records};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::SCRIPTS;
+use render_skill_core::source::text::counted;
 use render_skill_core::{Diagnostic, Place, Project, SkillFolder};
 use render_skill_report::Finding;
 
@@ -33,6 +34,26 @@ pub fn adopt_undone(
     let message = format!("`{skill}` calls {script} again: an update has undone `adopt`");
     let help = "run `render-skill adopt`, or `render-skill adopt --undo` to stay with the scripts";
     Some(Finding::warning(Diagnostic::new(Code::AdoptUndone, message).at(place).with_help(help)))
+}
+
+/// An update undoes `adopt` in dozens of skills at once, and one command mends them all. So the
+/// first of those findings stands for the others, which would bury what needs a person.
+pub fn with_one_adopt_undone(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
+    let (undone, mut findings): (Vec<_>, Vec<_>) =
+        findings.partition(|finding| finding.fault.kind() == Code::AdoptUndone);
+    let skills: BTreeSet<&str> = undone.iter().filter_map(|it| it.skill.as_deref()).collect();
+    match &undone[..] {
+        [first, ..] if skills.len() > 1 => {
+            let message = format!(
+                "`{}` and {} call the Python scripts again: an update has undone `adopt`",
+                first.skill.as_deref().unwrap_or_default(),
+                counted(skills.len() - 1, "more skill")
+            );
+            findings.push(Finding::warning(first.fault.clone().reworded(message)));
+        }
+        _ => findings.extend(undone),
+    }
+    findings
 }
 
 /// The first call of each script that is gone. Without the folder, none is: a fresh clone lacks it.
