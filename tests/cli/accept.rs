@@ -75,8 +75,8 @@ Checked 1 skill and 1 route: 0 errors, 1 warning.
     pinned!(
         project.run("accept").ok(),
         str![[r#"
-accepted _bmad/custom/demo.toml:2: "edges" in `workflow.lenses` of `demo`
-Recorded 1 shipped text in _bmad/render-skill-baseline.toml. Commit it.
+kept your text at _bmad/custom/demo.toml:2: "edges" in `workflow.lenses` of `demo`
+_bmad/render-skill-baseline.toml now holds 1 shipped text. Commit it.
 
 "#]]
     );
@@ -117,7 +117,7 @@ error[merge-conflict]: cannot merge the update to "edges" in `workflow.lenses` o
 3 | [[workflow.lenses]]
   | ^^^^^^^^^^^^^^^^^^^
   |
-  = help: change your text as you see fit, then run `render-skill accept`
+  = help: your text is unchanged; copy this merge into it, and settle the marked lines
    | Read {diff_output}.
    |
    | List the edges.
@@ -131,8 +131,8 @@ error[merge-conflict]: cannot merge the update to "edges" in `workflow.lenses` o
    | >>>>>>> shipped now
 
 merged _bmad/custom/demo.toml:1: `workflow.note` of `demo`
-Recorded 2 shipped texts in _bmad/render-skill-baseline.toml. Commit it.
-Left 1 conflict for you to resolve.
+_bmad/render-skill-baseline.toml now holds 2 shipped texts. Commit it.
+Left 1 conflict for you. When you have dealt with each, run `render-skill accept`.
 
 "#]]
     );
@@ -240,6 +240,7 @@ fn check_warns_when_a_patch_no_longer_reaches_a_skill() {
         "{report}"
     );
     project.run("accept --skill demo").ok();
+    assert!(project.run("accept --merge").exits(1).contains("no longer reaches `plain`"));
     assert_eq!(codes(&project), ["patch-lost-skill"]);
     project.run("accept").ok();
     assert_eq!(codes(&project), [""; 0]);
@@ -311,4 +312,145 @@ skills = ["demo", "gone"]
     project.write(BASELINE, "<<<<<<< HEAD\n");
     assert!(project.run("check").exits(1).contains("conflict markers"));
     project.render("");
+}
+
+#[test]
+fn the_order_of_an_entrys_fields_is_no_change() {
+    let project = overridden();
+    update(&project, "customize.toml", "id = 'edges'", "name = 'Edges'\nid = 'edges'");
+    project.run("accept").ok();
+    update(&project, "customize.toml", "List", "Count");
+    let report = project.run("check").ok();
+    assert!(report.contains("+Count the edges.") && !report.contains("+name ="), "{report}");
+}
+
+#[test]
+fn an_entry_hides_the_one_that_it_merges_with_by_id_although_that_has_a_code() {
+    let project = Project::new("{{ workflow.steps }}\n");
+    project.source("customize.toml", "workflow.steps = [{ code = 'A', id = 'a', text = 'Old.' }]");
+    project.write(TEAM, "workflow.steps = [{ id = 'a', text = 'Ours.' }]").run("accept").ok();
+    assert!(project.read(BASELINE).contains("Old."));
+}
+
+#[test]
+fn a_conflict_shows_the_fields_that_do_not_clash_too() {
+    let project = overridden();
+    project.run("accept").ok();
+    update(&project, "customize.toml", "Be brief.", "Be very brief.");
+    update(&project, "customize.toml", "id = 'edges'", "id = 'edges'\nwhen = 'code changed'");
+    let report = project.run("accept --merge").exits(1);
+    assert!(report.contains("+Be very brief.") && report.contains("+when = "), "{report}");
+}
+
+#[test]
+fn a_merge_never_writes_a_default_in_place_of_the_teams_value() {
+    for default in ["Keep it small.", ""] {
+        let project = Project::new("## End\n\nGreet.\n\nAsk.\n\nLeave.\n");
+        project.source("customize.toml", format!("workflow.note = '{default}'"));
+        let edit = "[[edit]]\nfile = 'workflow.md'\nsection = 'End'\n\
+                    replace = \"## End\\n\\nWave.\\n\\nAsk.\\n\\nLeave.\"";
+        project.patch("p.toml", edit).write(TEAM, "workflow.note = 'Ours.'").run("accept").ok();
+        update(&project, "workflow.md", "Leave.", "{{ workflow.note }}\n\nLeave now.");
+        assert!(project.run("accept --merge").exits(1).contains("a value that you override"));
+        project.write(TEAM, "").run("accept --merge").ok();
+        assert!(project.render("").contains("Leave now."));
+    }
+}
+
+#[test]
+fn a_value_that_cannot_be_rewritten_does_not_hold_the_others_up() {
+    let project = overridden();
+    let (note, lenses) = SHIPPED.split_once("facts = []").unwrap();
+    let list = lenses.replace("workflow.lenses", "edit.replace");
+    project.write(TEAM, note).patch("p.toml", &format!("[[edit]]\nkey = 'workflow.lenses'{list}"));
+    project.run("accept").ok();
+    update(&project, "customize.toml", "Read", "Open");
+    update(&project, "customize.toml", "small", "tiny");
+    assert!(project.run("accept --merge").exits(1).contains("cannot be rewritten"));
+    assert_eq!(project.read(TEAM), note.replace("small", "tiny"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_override_that_two_skills_share_by_a_link_is_merged_for_both_or_neither() {
+    let project = overridden().with_plain_skill();
+    project.write(".claude/skills/plain/customize.toml", SHIPPED);
+    project.link("_bmad/custom/plain.toml", "demo.toml").run("accept").ok();
+    update(&project, "customize.toml", "Read", "Open");
+    assert!(project.run("accept --merge").exits(1).contains("also serves"));
+    project.edit(".claude/skills/plain/customize.toml", "Read", "Open").run("accept --merge").ok();
+    assert_eq!(project.read(TEAM), OVERRIDE.replace("Read", "Open"));
+    assert!(project.path("_bmad/custom/plain.toml").is_symlink());
+}
+
+#[test]
+fn a_skill_in_the_home_folder_is_watched_and_a_machine_without_it_forgets_nothing() {
+    const VALUES: &str = "../home/.claude/skills/mine/customize.toml";
+    let project = overridden();
+    project.write(VALUES, SHIPPED).write("../home/.claude/skills/mine/SKILL.md", "Work.\n");
+    project.write("_bmad/custom/patches/p.toml", "skills = ['*']\nworkflow.facts = ['B.']\n");
+    project.write("_bmad/custom/mine.toml", OVERRIDE).run("accept").ok();
+    project.edit(VALUES, "Read", "Open");
+    assert!(project.run("check").stdout.contains("`mine` has changed \"edges\""));
+
+    let recorded = project.read(BASELINE);
+    std::fs::remove_dir_all(project.path("../home/.claude")).unwrap();
+    assert!(!codes(&project).contains(&"patch-lost-skill".to_owned()));
+    project.run("accept").ok();
+    assert_eq!(project.read(BASELINE), recorded);
+    std::fs::remove_file(project.path("_bmad/custom/mine.toml")).unwrap();
+    project.run("accept").ok();
+    assert!(!project.read(BASELINE).contains("mine"));
+}
+
+#[test]
+fn a_run_that_can_see_no_update_says_why() {
+    let project = overridden();
+    project.write(TEAM, "").run("accept").ok();
+    project.write(TEAM, OVERRIDE).commit();
+    update(&project, "customize.toml", "Read", "Open");
+    assert!(project.run("accept --merge").ok().contains("add --base with the git revision"));
+    assert!(project.run("accept --base HEAD").ok().contains("1 shipped text changed since HEAD"));
+    pinned!(
+        project.commit().run("accept --base HEAD --merge").ok(),
+        str![[r#"
+kept your text at _bmad/custom/demo.toml:2: "edges" in `workflow.lenses` of `demo`
+_bmad/render-skill-baseline.toml now holds 1 shipped text. Commit it.
+Nothing that you hide has changed since HEAD. If the update is committed, name a revision before it.
+
+"#]]
+    );
+}
+
+#[test]
+fn a_setting_that_pins_the_old_default_does_not_follow_the_update() {
+    for (old, new) in
+        [("'fast'", "'full'"), ("3", "4"), ("true", "false"), ("2020-01-01", "2021-01-01")]
+    {
+        let project = Project::new("{{ workflow.choice }}\n");
+        let setting = format!("workflow.choice = {old}\n");
+        project.source("customize.toml", &setting).write(TEAM, &setting).run("accept").ok();
+        update(&project, "customize.toml", old, new);
+        assert!(project.run("accept --merge").exits(1).contains("it is a setting"));
+        assert_eq!(project.read(TEAM), setting);
+    }
+}
+
+#[test]
+fn a_section_that_comes_to_be_there_twice_does_not_take_in_the_whole_file() {
+    let project = Project::new("## End\n\nGreet.\n\nAsk.\n\nLeave.\n");
+    let edit = "[[edit]]\nfile = 'workflow.md'\nsection = 'End'\n\
+                replace = \"## End\\n\\nWave.\\n\\nAsk.\\n\\nLeave.\"";
+    project.patch("p.toml", edit).run("accept").ok();
+    update(&project, "workflow.md", "Leave.", "Leave.\n\n# Later\n\n## End\n\nRest.");
+    assert!(project.run("accept --merge").exits(1).contains("more than once"));
+    assert!(!project.read("_bmad/custom/patches/p.toml").contains("Rest."));
+}
+
+#[test]
+fn an_edit_whose_target_only_a_render_has_is_named_as_not_watched() {
+    let project = Project::new("# {{ 'end' | title }}\n\nLeave.\n");
+    project.patch("p.toml", "edit = [{ file = 'workflow.md', section = 'End', replace = 'Go.' }]");
+    assert_eq!(project.render(""), "Go.\n");
+    assert!(project.run("accept").ok().contains("found no shipped text beneath _bmad/custom/"));
 }

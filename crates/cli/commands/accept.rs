@@ -47,20 +47,25 @@ impl Args {
     }
 
     fn report(&self, outcome: &Accepted) -> Vec<String> {
-        let tense = |done, planned| if self.dry_run { planned } else { done };
-        let merged =
-            outcome.merged.iter().map(|what| format!("{} {what}", tense("merged", "would merge")));
-        let dismissed = outcome
-            .dismissed
-            .iter()
-            .map(|what| format!("{} {what}", tense("accepted", "would accept")));
-        let mut lines: Vec<String> = merged.chain(dismissed).collect();
+        let mut lines = Vec::new();
+        for (done, planned, changes) in [
+            ("recorded", "would record", &outcome.recorded),
+            ("merged", "would merge", &outcome.merged),
+            ("kept your text at", "would keep your text at", &outcome.kept),
+            ("accepted", "would accept", &outcome.lost_skills),
+        ] {
+            let verb = if self.dry_run { planned } else { done };
+            lines.extend(changes.iter().map(|change| format!("{verb} {change}")));
+        }
+        let unwatched = outcome.unwatched.iter();
+        lines.extend(unwatched.map(|edit| format!("found no shipped text beneath {edit}")));
         let texts = counted(outcome.hidden_texts, "shipped text");
         lines.push(match outcome.baseline_changed {
-            true if self.dry_run => format!("Would record {texts} in {BASELINE}."),
-            true => format!("Recorded {texts} in {BASELINE}. Commit it."),
+            true if self.dry_run => format!("{BASELINE} would hold {texts}."),
+            true => format!("{BASELINE} now holds {texts}. Commit it."),
             false => format!("{BASELINE} stays as it is, with {texts}."),
         });
+        lines.extend(self.missed_update(outcome));
         if outcome.has_merged_file_edit && !self.dry_run {
             lines.push(
                 "Run `render-skill apply` to write the merged edits into the skills.".to_owned(),
@@ -68,10 +73,31 @@ impl Args {
         }
         if !outcome.conflicts.is_empty() {
             lines.push(format!(
-                "Left {} for you to resolve.",
+                "Left {} for you. When you have dealt with each, run `render-skill accept`.",
                 counted(outcome.conflicts.len(), "conflict")
             ));
         }
         lines
+    }
+
+    /// What to do if an update has not been taken in, or may have been overlooked.
+    fn missed_update(&self, outcome: &Accepted) -> Option<String> {
+        match (&self.base, outcome.changed_since_base) {
+            (Some(base), 0) if outcome.hidden_texts > 0 => Some(format!(
+                "Nothing that you hide has changed since {base}. \
+                 If the update is committed, name a revision before it."
+            )),
+            (Some(base), changed @ 1..) if !self.merge => Some(format!(
+                "{} changed since {base}. `render-skill check` shows how, \
+                 and `render-skill accept --merge` takes that in.",
+                counted(changed, "shipped text")
+            )),
+            (None, _) if self.merge && !outcome.recorded.is_empty() => Some(
+                "Nothing is merged where the baseline lacked the shipped text. If you changed that \
+                 before the update, add --base with the git revision before it."
+                    .to_owned(),
+            ),
+            _ => None,
+        }
     }
 }

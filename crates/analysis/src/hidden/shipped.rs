@@ -6,7 +6,7 @@ use render_skill_core::edit::{self, Edit, Target, find::same_words, item_name};
 use render_skill_core::files::{self, Syntax, join_slash, layout};
 use render_skill_core::patch::is_rendered_file;
 use render_skill_core::render::SourceView;
-use render_skill_core::value::{self, Node, Scope, json};
+use render_skill_core::value::{self, Node, Scope, json, key_field};
 use render_skill_core::{Customization, Dialect, Layer, Project, Result, Skill};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -23,7 +23,10 @@ pub struct ShippedText(pub Json);
 impl ShippedText {
     /// A value as it would be hidden.
     pub fn of(node: &Node) -> Self {
-        Self(json::to_json(&node.value))
+        let mut json = json::to_json(&node.value);
+        // The order of fields means nothing, so it must not show as a change.
+        json.sort_all_objects();
+        Self(json)
     }
 
     /// As lines for a diff: text as it is, and an entry or a list as TOML.
@@ -67,6 +70,11 @@ impl<'a> Shipped<'a> {
             (Target::File { name, .. }, edit) => {
                 self.file(&name)?.and_then(|text| within(&text, edit?))
             }
+            (Target::Value { key, .. }, _) if change.is_entry() => {
+                let list = value::get(self.defaults.merged(), &key).and_then(Node::as_list);
+                let pair = list.zip(change.content.as_ref());
+                pair.and_then(|(list, entry)| replaced_by(entry, list)).map(ShippedText::of)
+            }
             (Target::Value { key, item, field }, edit) => {
                 let node = value::get(self.defaults.merged(), &key);
                 let node = item.iter().try_fold(node, |list, name| {
@@ -81,6 +89,24 @@ impl<'a> Shipped<'a> {
                 }
             }
         })
+    }
+
+    /// As [`Self::text_at`] for an edit to a rendered file, but with `values` filled in.
+    pub fn template_at(&self, change: &SharedChange, values: &Customization) -> Option<String> {
+        let name = change.address.file.as_deref()?;
+        let text = SourceView::portable(self.sources_for(name)?.ok()?, values).text(name)?;
+        edit::target_text(change.edit.as_deref()?, &text).map(Into::into)
+    }
+
+    /// Whether an edit is aimed at a part of a file, for which [`Self::text_at`] gives all of it.
+    pub fn is_ambiguous(&self, change: &SharedChange) -> Result<bool> {
+        let of_a_part = change.edit.as_deref().filter(|edit| !edit.is_about_whole_file());
+        let Some((edit, name)) = of_a_part.zip(change.address.file.as_deref()) else {
+            return Ok(false);
+        };
+        // The line end tells the whole text from a part that fills it, which would come trimmed.
+        let text = self.file(name)?.map(|text| text + "\n").unwrap_or_default();
+        Ok(edit::target_text(edit, &text) == Some(&text))
     }
 
     /// The dialect in which the text at a change's address is written, if it is a template.
@@ -111,4 +137,11 @@ impl<'a> Shipped<'a> {
         let decode = |bytes| files::decode(&file.name, None, bytes, Syntax::Markdown);
         Ok(file.shipped()?.map(decode).transpose()?.map(|document| document.text.to_string()))
     }
+}
+
+/// The entry whose place an override's entry takes, by the field on which the two merge.
+fn replaced_by<'a>(entry: &Node, shipped: &'a [Node]) -> Option<&'a Node> {
+    let field = key_field(shipped.iter().chain([entry]))?;
+    let name = entry.field(field)?.as_str();
+    shipped.iter().find(|item| item.field(field).and_then(Node::as_str) == name)
 }

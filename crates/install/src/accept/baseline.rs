@@ -105,17 +105,20 @@ impl BaselineFile {
 
 impl Baseline {
     /// Takes from `other` all that is about the skills that `is_taken` accepts, in place of its own.
-    pub fn take_from(&mut self, other: Self, is_taken: impl Fn(&str) -> bool) {
+    pub fn take_from(&mut self, mut other: Self, is_taken: impl Fn(&str) -> bool) {
         self.hidden.retain(|(skill, _), _| !is_taken(skill));
         self.hidden.extend(other.hidden.into_iter().filter(|((skill, _), _)| is_taken(skill)));
         self.reach.values_mut().for_each(|skills| skills.retain(|skill| !is_taken(skill)));
-        for (part, skills) in other.reach {
-            self.reach
-                .entry(part)
-                .or_default()
-                .extend(skills.into_iter().filter(|skill| is_taken(skill)));
-        }
+        other.reach.values_mut().for_each(|skills| skills.retain(|skill| is_taken(skill)));
+        self.add_reach(other.reach);
         self.reach.retain(|_, skills| !skills.is_empty());
+    }
+
+    /// Adds these skills to those that each part of a patch applied to.
+    pub fn add_reach(&mut self, reach: BTreeMap<(String, Address), BTreeSet<String>>) {
+        for (part, skills) in reach {
+            self.reach.entry(part).or_default().extend(skills);
+        }
     }
 }
 

@@ -1,6 +1,5 @@
 //! Plans one run of `accept`.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,18 +8,17 @@ use render_skill_analysis::installed::{self, InstalledSkill};
 use render_skill_analysis::parallel;
 use render_skill_analysis::revision::{Changes, Checkout, Side};
 use render_skill_core::diagnostic::Code;
-use render_skill_core::files::Plan;
-use render_skill_core::files::layout::BASELINE;
+use render_skill_core::files::layout::{self, BASELINE};
+use render_skill_core::files::{Plan, join_slash};
+use render_skill_core::layers::Reach;
 use render_skill_core::project::search::Search;
-use render_skill_core::value::Scope;
 use render_skill_core::{Diagnostic, Project, Result};
 use render_skill_report::Finding;
 
 use super::baseline::{Baseline, BaselineFile};
-use super::findings::{diff, lost_reach};
-use super::merge::{Conflict, Merged, merge};
-use super::survey::{Surveyed, baseline_of, survey};
-use super::team_files::TeamFiles;
+use super::findings::lost_reach;
+use super::survey::{Surveyed, baseline_of, skill_name, survey};
+use super::updates::{Updates, merge_all};
 
 /// What `accept` is asked to do.
 pub struct Request<'a> {
@@ -34,17 +32,25 @@ pub struct Request<'a> {
     pub merge: bool,
 }
 
-/// What a run does.
+/// What a run does. Each of the team's changes is named by its place and its subject.
 #[derive(Default)]
 pub struct Accepted {
-    /// The warnings of `check` that end with nothing merged, each as its place and its subject.
-    pub dismissed: Vec<String>,
-    /// The changes of the team that take an update in, likewise.
+    /// The changes that hide shipped text which the baseline lacked.
+    pub recorded: Vec<String>,
+    /// The edits that should hide shipped text, where none was found.
+    pub unwatched: Vec<String>,
+    /// The changes that take an update in.
     pub merged: Vec<String>,
+    /// Those that stay as they are, although an update beneath them is accepted.
+    pub kept: Vec<String>,
+    /// Those that no longer reach a skill, which is accepted.
+    pub lost_skills: Vec<String>,
     /// Those that stay as they are, with their baseline.
     pub conflicts: Vec<Finding>,
     /// An edit to a file was merged, which `apply` may have to write.
     pub has_merged_file_edit: bool,
+    /// With a `base`, how many hidden texts have changed since that revision.
+    pub changed_since_base: usize,
     /// How many shipped texts the baseline has.
     pub hidden_texts: usize,
     /// Whether the baseline differs from the one before.
@@ -54,69 +60,108 @@ pub struct Accepted {
 /// Fills `plan` with the new baseline, and with the team's files if an update is merged into them.
 pub fn accept(project: &Project, request: &Request<'_>, plan: &mut Plan) -> Result<Accepted> {
     let project = &project.clone().without_user();
-    project.patches()?;
-    let chosen = installed::select(project, request.named, request.roots)?;
+    let patches = project.patches()?;
+    let chosen = choose(project, request)?;
+    let catalog = Catalog::new(project, Search::of(project.root())?, request.roots);
+    let is_chosen = |label: &str| chosen.iter().any(|skill| skill.label == label);
+    let is_renewed = |label: &str| {
+        is_chosen(label)
+            || (request.named.is_empty() && !catalog.only_in_manifest().contains(label))
+    };
+    let surveyed =
+        flattened(parallel::map(&chosen, |skill| survey(project, skill, (project, skill))))?;
+
+    let file = BaselineFile::load(project)?;
+    if request.merge && request.base.is_none() && file.baseline.is_none() {
+        let message = format!("there is no {BASELINE} to merge from");
+        return Err(Diagnostic::new(Code::Baseline, message)
+            .with_help("add --base with the git revision before the update"));
+    }
+    let before = file.baseline.clone().unwrap_or_default();
+    let mut outcome = Accepted::default();
+    // What the team's text was written against.
+    let mut accepted = before.clone();
+    if let Some(revision) = request.base {
+        accepted.take_from(at_revision(project, &chosen, revision)?, is_renewed);
+        outcome.changed_since_base =
+            surveyed.iter().filter(|it| it.is_updated_since(&accepted)).count();
+    }
+    let mut after = accepted.clone();
+    if request.merge || request.base.is_none() {
+        let now = baseline_of(&surveyed);
+        let lost = lost_reach(project, &accepted, &now, is_renewed);
+        after.take_from(now, is_renewed);
+        if request.merge && !lost.is_empty() {
+            // Nothing can be merged there, so it is left for a person as a conflict is.
+            after.add_reach(accepted.reach.clone());
+            outcome.conflicts.extend(lost);
+        } else {
+            outcome.lost_skills.extend(lost.iter().map(|Finding { fault, .. }| {
+                let place = fault.place().map(ToString::to_string).unwrap_or_default();
+                format!("{place}: {}", fault.message())
+            }));
+        }
+    }
+
+    // A skill that the team still changes by name may only be missing from this machine.
+    let is_expected = |label: &str| {
+        let name = skill_name(label);
+        let [team, _] = layout::override_files(name);
+        !chosen.iter().any(|skill| skill.is_called(name))
+            && (join_slash(project.root(), &team).exists()
+                || patches.files().any(|it| it.reach_of_name(&[name]) == Some(Reach::Named)))
+    };
+    let expected = before.hidden.iter().filter(|((skill, _), _)| is_expected(skill));
+    after.hidden.extend(expected.map(|(key, text)| (key.clone(), text.clone())));
+
+    let mut others = Vec::new();
+    let mut updates = Updates::default();
+    if request.merge {
+        // A patch's text is also that of the skills which were not named.
+        let all = installed::select_with_overridden(project, &[], request.roots)?;
+        let rest = all.iter().filter(|skill| !is_chosen(&skill.label));
+        others.extend(rest.flat_map(|skill| survey(project, skill, (project, skill))).flatten());
+        updates = merge_all(&accepted, &surveyed, &others, plan)?;
+    }
+    for (it, finding) in updates.conflicts {
+        after.hidden.insert(it.key(), it.text_in(&accepted).cloned());
+        outcome.conflicts.push(finding);
+    }
+    outcome.merged.extend(updates.merged.iter().map(|it| it.described()));
+    outcome.has_merged_file_edit =
+        updates.merged.iter().any(|it| it.change.address.file.is_some() && it.dialect.is_none());
+    for it in surveyed.iter().filter(|it| it.change.hides && !it.is_updated_since(&after)) {
+        if updates.merged.iter().any(|merged| merged.key() == it.key()) {
+            continue;
+        }
+        if it.is_updated_since(&before) {
+            outcome.kept.push(it.described());
+        } else if it.text_in(&before).is_none() && it.text_in(&after).is_some() {
+            outcome.recorded.push(it.described());
+        } else if it.shipped.is_none() && it.change.edit.is_some() && it.applies() {
+            outcome.unwatched.push(it.described());
+        }
+    }
+    outcome.hidden_texts = after.hidden.values().flatten().count();
+    outcome.baseline_changed = file.save(project, &after, plan)?;
+    Ok(outcome)
+}
+
+fn choose(project: &Project, request: &Request<'_>) -> Result<Vec<InstalledSkill>> {
+    // No revision of the project has the skills of the home folder.
+    let chosen = match request.base {
+        Some(_) => installed::select(project, request.named, request.roots)?,
+        None => installed::select_with_overridden(project, request.named, request.roots)?,
+    };
     if chosen.is_empty() {
         return Err(Diagnostic::new(Code::NoSkill, "the project has no skills to accept")
             .with_help("install them first, or name their folder with --root"));
     }
-    let catalog = Catalog::new(project, Search::of(project.root())?, request.roots);
-    // What is recorded of a skill that is gone for good goes too.
-    let is_chosen = |name: &str| {
-        chosen.iter().any(|skill| skill.label == name)
-            || (request.named.is_empty() && !catalog.only_in_manifest().contains(name))
-    };
-    let surveyed =
-        flattened(parallel::map(&chosen, |skill| survey(project, skill, (project, skill))))?;
-    let now = baseline_of(&surveyed);
-
-    let file = BaselineFile::load(project)?;
-    if request.merge && request.base.is_none() && file.baseline.is_none() {
-        return Err(Diagnostic::new(
-            Code::Baseline,
-            format!("there is no {BASELINE} to merge from"),
-        )
-        .with_help("add --base with the git revision before the update"));
-    }
-    let mut baseline = file.baseline.clone().unwrap_or_default();
-    let mut outcome = Accepted::default();
-    if let Some(revision) = request.base {
-        baseline.take_from(at_revision(project, &chosen, revision)?, is_chosen);
-    }
-    if request.merge || request.base.is_none() {
-        let lost = lost_reach(project, &baseline, &now, is_chosen);
-        outcome.dismissed.extend(lost.iter().map(|it| {
-            format!(
-                "{}: {}",
-                it.fault.place().map(ToString::to_string).unwrap_or_default(),
-                it.fault.message()
-            )
-        }));
-        let accepted = baseline.clone();
-        baseline.take_from(now, is_chosen);
-        let updated = surveyed.iter().filter(|it| is_updated(&accepted, it));
-        if request.merge {
-            let kept = merge_all(project, request, &accepted, &surveyed, &mut outcome, plan)?;
-            baseline.hidden.extend(kept.hidden);
-        } else {
-            outcome.dismissed.extend(updated.map(describe));
-        }
-    }
-    outcome.hidden_texts = baseline.hidden.values().flatten().count();
-    outcome.baseline_changed = file.save(project, &baseline, plan)?;
-    Ok(outcome)
+    Ok(chosen)
 }
 
 fn flattened(surveys: Vec<Result<Vec<Surveyed>>>) -> Result<Vec<Surveyed>> {
     Ok(surveys.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
-}
-
-fn is_updated(accepted: &Baseline, it: &Surveyed) -> bool {
-    it.change.hides && accepted.hidden.get(&it.key()).is_some_and(|text| *text != it.shipped)
-}
-
-fn describe(it: &Surveyed) -> String {
-    format!("{}: {} of `{}`", it.change.origin.place(), it.change.address, it.skill)
 }
 
 /// The baseline of today's changes over the skills as they were shipped at a revision.
@@ -144,84 +189,4 @@ fn at_revision(project: &Project, skills: &[InstalledSkill], revision: &str) -> 
         }
     };
     Ok(baseline_of(&flattened(skills.iter().map(of_skill).collect())?))
-}
-
-/// Merges each update that can be. Returns the baseline of those that cannot.
-fn merge_all(
-    project: &Project,
-    request: &Request<'_>,
-    accepted: &Baseline,
-    chosen: &[Surveyed],
-    outcome: &mut Accepted,
-    plan: &mut Plan,
-) -> Result<Baseline> {
-    // A patch's text is also that of the skills which were not named.
-    let others = if request.named.is_empty() {
-        Vec::new()
-    } else {
-        installed::select(project, &[], request.roots)?
-    };
-    let others = others.iter().filter(|skill| chosen.iter().all(|it| it.skill != skill.label));
-    let others: Vec<Surveyed> =
-        others.flat_map(|skill| survey(project, skill, (project, skill))).flatten().collect();
-    let mut users_of_text: BTreeMap<_, Vec<&Surveyed>> = BTreeMap::new();
-    for it in
-        chosen.iter().chain(&others).filter(|it| it.shipped.is_some() || !it.change.may_pass_over())
-    {
-        for home in it.homes() {
-            users_of_text.entry(home).or_default().push(it);
-        }
-    }
-
-    let (mut files, mut kept) = (TeamFiles::default(), Baseline::default());
-    for it in chosen.iter().filter(|it| is_updated(accepted, it)) {
-        let base = accepted.hidden.get(&it.key()).cloned().flatten();
-        let sharers = it.homes().filter_map(|home| users_of_text.get(&home)).flatten().copied();
-        match merge_for_all(it, sharers, accepted) {
-            Ok(Merged { node, value }) => {
-                files.set(node, &value, it.change.edit.as_deref())?;
-                outcome.merged.push(describe(it));
-                outcome.has_merged_file_edit |=
-                    it.change.address.file.is_some() && it.dialect.is_none();
-            }
-            Err(Conflict { reason, marked }) => {
-                let message = format!(
-                    "cannot merge the update to {} of `{}`: {reason}",
-                    it.change.address, it.skill
-                );
-                let fault = Diagnostic::new(Code::MergeConflict, message)
-                    .at(it.change.origin.place())
-                    .with_help("change your text as you see fit, then run `render-skill accept`");
-                let diff = marked.or_else(|| Some(diff(base.as_ref(), it.shipped.as_ref())));
-                outcome.conflicts.push(Finding { diff, ..Finding::error(fault) });
-                kept.hidden.insert(it.key(), base);
-            }
-        }
-    }
-    files.save(plan)?;
-    Ok(kept)
-}
-
-/// Merges, if the result is right for every skill that is given the same text.
-fn merge_for_all<'a>(
-    it: &'a Surveyed,
-    mut sharers: impl Iterator<Item = &'a Surveyed>,
-    accepted: &Baseline,
-) -> std::result::Result<Merged<'a>, Conflict> {
-    if it.change.origin.scope != Scope::Team {
-        return Err(Conflict::because(
-            "the patch is one that the project extends, so it is changed where it is kept",
-        ));
-    }
-    let merged_for =
-        |it| merge(it, accepted.hidden.get(&Surveyed::key(it)).and_then(Option::as_ref));
-    let merged = merged_for(it)?;
-    match sharers.find(|other| !merged_for(other).is_ok_and(|theirs| theirs.value == merged.value))
-    {
-        Some(other) => Err(Conflict::because(format!(
-            "your text also serves {} of `{}`, which the update did not change alike",
-            other.change.address, other.skill
-        ))),
-        None => Ok(merged),
-    }
 }

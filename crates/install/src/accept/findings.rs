@@ -12,7 +12,7 @@ use render_skill_core::{Diagnostic, Project, Result};
 use render_skill_report::{Finding, Severity, shell_word};
 
 use super::baseline::{Baseline, BaselineFile};
-use super::survey::{Surveyed, baseline_of, patch_name, survey};
+use super::survey::{Surveyed, baseline_of, patch_name, skill_name, survey};
 
 /// What has changed beneath the team's changes to the skills named, or else to all.
 pub fn findings(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Result<Vec<Finding>> {
@@ -22,7 +22,7 @@ pub fn findings(project: &Project, named: &[PathBuf], roots: &[PathBuf]) -> Resu
         Err(fault) => return Ok(vec![Finding::error(fault)]),
     };
     let project = &project.clone().without_user();
-    let skills = installed::select(project, named, roots)?;
+    let skills = installed::select_with_overridden(project, named, roots)?;
     let surveys = parallel::map(&skills, |skill| survey(project, skill, (project, skill)));
     // A skill that does not load has a finding of its own, and nothing can be said of it here.
     let unknown = skills.iter().zip(&surveys).filter(|(_, survey)| survey.is_err());
@@ -69,7 +69,11 @@ fn upstream_change(baseline: &Baseline, it: &Surveyed) -> Option<Finding> {
                 ),
                 false => format!("see whether you still want this change, then run `{accept}`"),
             };
-            let hides = if shipped.is_some() { "hides" } else { "replaced" };
+            let hides = match (shipped, &change.content) {
+                (Some(_), _) => "hides",
+                (None, Some(_)) => "replaced",
+                (None, None) => "removed",
+            };
             let message = format!("`{skill}` {what} {address}, which this {hides}");
             (Severity::Warning, Code::UpstreamChanged, message, help)
         }
@@ -77,11 +81,6 @@ fn upstream_change(baseline: &Baseline, it: &Surveyed) -> Option<Finding> {
     let fault = Diagnostic::new(code, message).at(change.origin.place()).with_help(help);
     let diff = accepted.map(|accepted| diff(accepted.as_ref(), shipped.as_ref()));
     Some(Finding { skill: Some(skill.clone()), diff, ..Finding::new(severity, fault) })
-}
-
-/// The name without the tool that tells one of several copies.
-fn skill_name(label: &str) -> &str {
-    label.split('@').next().unwrap_or(label)
 }
 
 pub fn diff(old: Option<&ShippedText>, new: Option<&ShippedText>) -> String {

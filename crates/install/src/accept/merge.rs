@@ -1,5 +1,7 @@
 //! Merges an update to shipped text into the team's text, three ways.
 
+use std::collections::HashSet;
+
 use render_skill_analysis::hidden::ShippedText;
 use render_skill_core::Dialect;
 use render_skill_core::dialect::tokens;
@@ -16,7 +18,7 @@ use super::survey::Surveyed;
 /// Why a person has to decide.
 pub struct Conflict {
     pub reason: String,
-    /// The three texts between conflict markers, where their lines clash.
+    /// The merge with conflict markers where lines clash, if that shows all of the update.
     pub marked: Option<String>,
 }
 
@@ -55,6 +57,14 @@ pub fn merge<'a>(it: &'a Surveyed, accepted: Option<&ShippedText>) -> Result<Mer
     };
     let node = node.ok_or_else(|| Conflict::because("you replaced it with other items"))?;
     let ShippedText(ours) = ShippedText::of(node);
+    if it.is_ambiguous {
+        return Err(Conflict::because("the shipped file has this target more than once"));
+    }
+    if it.change.edit.is_none() && is_a_setting(node) && ours != *theirs {
+        return Err(Conflict::because(
+            "it is a setting, and you may have meant to keep it as it was",
+        ));
+    }
     let value = merge_values(Some(base), Some(&ours), Some(theirs))?.unwrap_or_default();
     if let (Some(dialect), Some(ours), Some(merged)) = (it.dialect, ours.as_str(), value.as_str())
         && template_syntax(merged, dialect) > template_syntax(ours, dialect)
@@ -63,7 +73,30 @@ pub fn merge<'a>(it: &'a Surveyed, accepted: Option<&ShippedText>) -> Result<Mer
             "the update's new lines are a template, which a patch would not render",
         ));
     }
+    if let (Some(own), Some(shipped), Some(merged)) =
+        (&it.with_own_values, theirs.as_str(), value.as_str())
+        && lacks_own_values(merged, shipped, own)
+    {
+        return Err(Conflict::because(
+            "the shipped text prints a value that you override, and the merge would not have yours",
+        ));
+    }
     Ok(Merged { node, value })
+}
+
+/// A number, a switch, a date or a single word, such as a route. People write the default there in
+/// order to pin it.
+fn is_a_setting(node: &Node) -> bool {
+    match node.as_str() {
+        Some(text) => !text.contains(char::is_whitespace),
+        None => node.as_table().is_none() && node.as_list().is_none(),
+    }
+}
+
+/// Shipped text has the defaults filled in, so a merge would put them in place of the team's values.
+fn lacks_own_values(merged: &str, shipped: &str, with_own_values: &str) -> bool {
+    let known: HashSet<&str> = merged.lines().chain(shipped.lines()).collect();
+    with_own_values.lines().any(|line| !is_blank(line) && !known.contains(line))
 }
 
 /// `None` is a field that is not there.
@@ -82,12 +115,16 @@ fn merge_values(
         }
         (Some(Json::Object(base)), Some(Json::Object(ours)), Some(Json::Object(theirs))) => {
             let names = ours.keys().chain(theirs.keys().filter(|name| !ours.contains_key(*name)));
+            let is_all_of_the_update = |name| {
+                let mut all = base.keys().chain(theirs.keys());
+                all.all(|other| other == name || base.get(other) == theirs.get(other))
+            };
             let mut fields = serde_json::Map::new();
             for name in names {
                 let merged = merge_values(base.get(name), ours.get(name), theirs.get(name));
                 let merged = merged.map_err(|it| Conflict {
                     reason: format!("in `{name}`, {}", it.reason),
-                    ..it
+                    marked: it.marked.filter(|_| is_all_of_the_update(name)),
                 })?;
                 fields.extend(merged.map(|value| (name.clone(), value)));
             }

@@ -7,6 +7,7 @@ mod findings;
 mod merge;
 mod survey;
 mod team_files;
+mod updates;
 
 pub use command::{Accepted, Request, accept};
 pub(crate) use findings::findings;

@@ -18,7 +18,7 @@ use toml_edit::{DocumentMut, Item};
 use toml_writer::{ToTomlValue, TomlStringBuilder};
 
 /// The files that have been changed in memory: each as it was read, and its new text.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TeamFiles(BTreeMap<Utf8PathBuf, (Arc<Document>, String)>);
 
 /// One step from a table or a list into it.
@@ -29,26 +29,22 @@ enum Step<'a> {
 }
 
 impl TeamFiles {
-    /// Gives `node` another value where it is written. `edit` is the edit that holds it, if any.
-    pub fn set(&mut self, node: &Node, value: &Json, edit: Option<&Edit>) -> Result<()> {
-        let (document, place) = (&node.origin.document, node.origin.place());
-        let cannot = || {
-            Diagnostic::new(Code::Baseline, "cannot rewrite this value")
-                .at(place.clone())
-                .with_help("merge it by hand")
-        };
-        let layer = Layer::of_document(node.origin.scope, document.clone())?;
+    /// These files with another value where `node` is written, if it can be rewritten there.
+    /// `edit` is the edit that holds it, if any.
+    pub fn with(&self, node: &Node, value: &Json, edit: Option<&Edit>) -> Option<Self> {
+        let document = &node.origin.document;
+        let layer = Layer::of_document(node.origin.scope, document.clone()).ok()?;
         let written = Node::new(Value::Table(layer.table().clone()), node.origin.clone());
-        let steps = steps_inside(&written, node).ok_or_else(cannot)?;
-        let mut toml: DocumentMut = self.text_of(document).parse().map_err(|_| cannot())?;
+        let steps = steps_inside(&written, node)?;
+        let mut toml: DocumentMut = self.text_of(document).parse().ok()?;
         let item = steps.iter().try_fold(toml.as_item_mut(), |item, step| match step {
             Step::Key(key) => item.get_mut(key),
             Step::Item(position) => item.get_mut(position),
-        });
-        self.update(item.ok_or_else(cannot)?, &ShippedText::of(node).0, value, edit)
-            .ok_or_else(cannot)?;
-        self.change(document, toml.to_string());
-        Ok(())
+        })?;
+        let mut files = self.clone();
+        files.update(item, &ShippedText::of(node).0, value, edit)?;
+        files.change(document, toml.to_string())?;
+        Some(files)
     }
 
     /// Changes only what differs, so that the rest stays as it was typed.
@@ -69,7 +65,7 @@ impl TeamFiles {
                 };
                 let file =
                     edit?.text_files.iter().filter(is_named).min_by_key(|file| file.name.len())?;
-                self.change(file, text.clone());
+                self.change(file, text.clone())?;
             }
             (Json::Object(old), Json::Object(new), Some(table)) => {
                 old.keys()
@@ -94,12 +90,13 @@ impl TeamFiles {
     }
 
     fn text_of<'a>(&'a self, document: &'a Document) -> &'a str {
-        let changed = document.path.as_ref().and_then(|path| self.0.get(path));
+        let changed = real_path(document).and_then(|path| self.0.get(&path));
         changed.map_or(&document.text, |(_, text)| text)
     }
 
-    fn change(&mut self, document: &Arc<Document>, text: String) {
-        self.0.extend(document.path.clone().map(|path| (path, (document.clone(), text))));
+    fn change(&mut self, document: &Arc<Document>, text: String) -> Option<()> {
+        self.0.insert(real_path(document)?, (document.clone(), text));
+        Some(())
     }
 
     /// Plans the writes. Line ends and a byte-order mark stay as they are.
@@ -118,10 +115,15 @@ impl TeamFiles {
                     .with_help("run the command again"));
             }
             let new = with_text(&bytes, &text);
-            plan.write(&files::resolve(path.as_std_path())?, Some(bytes), new);
+            plan.write(&path, Some(bytes), new);
         }
         Ok(())
     }
+}
+
+/// Where a file really is. Teams share one override between skills with a link.
+pub fn real_path(document: &Document) -> Option<Utf8PathBuf> {
+    files::resolve(document.path.as_ref()?.as_std_path()).ok()
 }
 
 /// The way from a value to one inside it that is written where `wanted` is.
