@@ -73,6 +73,11 @@ fn the_page_on_publishing_shows_real_output() {
 }
 
 #[test]
+fn the_page_on_writing_skills_shows_real_output() {
+    play("docs/writing-skills.md");
+}
+
+#[test]
 fn the_example_of_an_update_shows_real_output() {
     play("docs/updating.md");
 }
