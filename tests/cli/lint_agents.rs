@@ -36,6 +36,13 @@ fn a_repeated_menu_code_is_reported_once() {
         found.iter().map(|one| one["rule"].as_str().unwrap()).collect::<String>()
     };
     assert_eq!([rules("SN"), rules("sn"), rules("SE")], ["CUSTOM-03", "AGENT-11", ""]);
+    tells_apart(
+        "AGENT-11",
+        "SKILL.md",
+        &[AGENT],
+        &["## Menu\n\n- [SN] Sort\n- [SN] Send"],
+        &["## Menu\n\n- [SN] Sort\n\nLater:\n\n- [SN] Sort", "## Menu\n\n- [X] Sort\n- [X] Send"],
+    );
 }
 
 #[test]
@@ -47,10 +54,13 @@ fn an_agent_is_described_in_the_third_person() {
         &[
             "agent.description = \"I'm a scribe\"",
             "agent.description = 'You can sort notes'",
+            "agent.description = 'Sorts your notes'",
+            "agent.description = 'Ask me to sort'",
             "agent.description = 'Helps you sort'",
         ],
         &[
             "agent.description = 'Sorts I/O logs. Use when you have many.'",
+            "agent.description = 'I/O expert. Use when you check your logs.'",
             "agent.description = 'Runs phase I of a trial'",
         ],
     );
@@ -84,7 +94,7 @@ fn a_headless_mode_needs_instructions() {
         "AGENT-14",
         "SKILL.md",
         &[AGENT],
-        &[offer, "## Headless\n\nSupported."],
+        &[offer, "It can run headless.", "## Headless\n\nSupported."],
         &["Use a headless browser.", "It has no headless mode."],
     );
     assert!(
@@ -103,6 +113,10 @@ fn modes_are_told_from_other_words_in_backticks() {
         &[
             &skill("[brief]", "If `--full` is passed, note all."),
             &skill("[brief]", "## Mode: full"),
+            &skill("[brief]", "Modes: `brief` and `full`."),
+            &skill("[brief]", "In **full** mode, note all."),
+            &skill("[brief]", "If `$ARGUMENTS` is `full`, note all."),
+            &skill("[brief]", "## Modes\n\n| Name | Does |\n| --- | --- |\n| full | all |"),
             &skill("[brief]", "## Modes\n\n- `brief`: little\n- `full`: all"),
             &skill("[brief]", "## Modes\n\n- **brief**: little\n- **full**: all"),
             &skill("[brief|short]", "Type `/bmad-notes full` for all."),
@@ -111,7 +125,44 @@ fn modes_are_told_from_other_words_in_backticks() {
             &skill("[mode]", "## Mode: full"),
             &skill("[brief, --full]", "In `full` mode, run `git`."),
             &skill("[brief]", "## Select mode"),
+            &skill("[brief]", "## Modes\n\n| Name | Does |\n| --- | --- |\n| brief | little |"),
             &skill("[topic]", "Type `/bmad-notes budget`."),
         ],
+    );
+}
+
+#[test]
+fn a_persona_makes_an_agent_and_a_stray_heading_does_not() {
+    tells_apart(
+        "AGENT",
+        "SKILL.md",
+        &[],
+        &[
+            "## Identity\n\nYou are a scribe.",
+            "## Communication Style\n\nTerse.\n\n## Principles\n\nBe right.",
+        ],
+        &["## Persona\n\nDescribe the buyer.\n\n## On Exit\n\nSave.", "## Principles\n\nBe right."],
+    );
+    let agent = [("customize.toml", "[agent]"), ("references/a.md", "x")];
+    tells_apart(
+        "AGENT-07",
+        "SKILL.md",
+        &agent,
+        &[
+            "## Capabilities\n\n| Code | Route |\n| - | - |\n| A | Load `b.md` |",
+            "## Capabilities\n\n- [B](b.md)",
+        ],
+        &["## Capabilities\n\n- Load `references/a.md`, which writes `notes.md`"],
+    );
+    tells_apart(
+        "AGENT-01",
+        "customize.toml",
+        &[],
+        &[
+            "agent.menu = [{ code = 'A', description = 'a' }]",
+            "agent.menu = [{ code = 'A', skill = 'a' }]",
+            "agent.menu = [{ description = 'a', skill = 'a' }]",
+        ],
+        &["agent.menu = [{ code = 'A', description = 'a', skill = 'a' }]"],
     );
 }

@@ -1,6 +1,6 @@
-//! The lint rules for any skill: what hosts drop, missing files, and text that goes astray.
+//! The lint rules for any skill: what hosts drop, and text that goes astray.
 
-use crate::lint_support::{findings, tells_apart};
+use crate::lint_support::{findings, severities, tells_apart};
 
 /// Tries each line as the one more field of a frontmatter.
 #[track_caller]
@@ -16,11 +16,13 @@ fn tells_fields_apart(rule: &str, guilty: &[&str], innocent: &[&str]) {
 
 #[test]
 fn whatever_stands_before_the_frontmatter_is_the_one_finding() {
-    for before in ["\n", " ", "# Notes\n\n", "<!-- licence -->\n"] {
+    for before in ["\n", " ", "# Notes\n\n", "<!-- licence -->\n", "\u{200b}"] {
         let skill = format!("{before}---\nname: notes\ndescription: Use when asked.\n---\nx");
         let found = findings("SKILL", &[("SKILL.md", &skill)]);
         assert_eq!(found.iter().map(|one| &one["rule"]).collect::<Vec<_>>(), ["SKILL-12"]);
     }
+    let pasted = "```markdown\n---\nlicense: MIT\nname: notes\n---\nx\n```";
+    assert_eq!(findings("SKILL-12", &[("SKILL.md", pasted)]).len(), 1);
     let lesson = "Write this:\n\n```\n---\nname: notes\n---\n```";
     assert!(findings("SKILL-12", &[("SKILL.md", lesson)]).is_empty());
 }
@@ -91,6 +93,8 @@ fn the_fields_of_hosts_have_their_values() {
             "allowed-tools: Read; Write",
             "allowed-tools: Bash(git:*))x",
             "allowed-tools: Read)",
+            "allowed-tools: Bash:git",
+            "allowed-tools: Read and Write",
             "allowed-tools: Gerp",
             "allowed-tools: Bash()",
             "allowed-tools: [Read, 3]",
@@ -101,112 +105,12 @@ fn the_fields_of_hosts_have_their_values() {
             "allowed-tools: Read, Bash(git commit -m *) mcp__docs__*",
             "allowed-tools: [Read, 'Bash(echo $(date))']",
             "allowed-tools: '*'",
+            "allowed-tools: [Bash(git add:*, git commit:*), Read]",
             "allowed-tools: bash Tasks Deploy",
             "allowed-tools: Bash(${CLAUDE_SKILL_DIR}/é.sh *)",
         ],
     );
     tells_fields_apart("SKILL-11", &["colour: blue"], &["icon: rocket\ncolor: blue"]);
-}
-
-#[test]
-fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
-    tells_apart(
-        "REF-02@spec",
-        "SKILL.md",
-        &[
-            ("scripts/a.py", "x"),
-            ("assets/a.png", "x"),
-            ("forms.md", "x"),
-            ("../../scripts/release.sh", "x"),
-            ("../pdf-tools/scripts/split.py", "x"),
-        ],
-        &[
-            "The details are in `references/gone.md`.",
-            "Use `assets/logo.svg`.",
-            "## Scripts\n\n- `scripts/gone.py`: sorts them",
-            "Sort them with `scripts/gone.py`.",
-            "Run `python scripts/gone.py --all`.",
-            "```bash\nuv run scripts/gone.py\n```",
-            "```\nnode ./scripts/gone.mjs\n```",
-            "```sh\nscripts/gone\n```",
-            "```sh\ncat \"${CLAUDE_SKILL_DIR}/data/list.parquet\"\n```",
-            "Run {skill-root}/bin/tool.",
-            "See `FORMS.md`.",
-        ],
-        &[
-            "Run `python scripts/a.py out/gone.json`.",
-            "Run `scripts/release.sh`.",
-            "Run `scripts/split.py` of pdf-tools.",
-            "Create `scripts/new.py`, then run `python scripts/new.py`.",
-            "```sh\ngit clone https://example.com/x && cd x\npython scripts/train.py\n```",
-            "```sh\nsort notes > ${CLAUDE_SKILL_DIR}/sorted.txt\n```",
-            "```python\nopen('scripts/gone.py')\n```",
-            "If `references/team.md` exists, read it.",
-            "Put long text in a file, such as `references/finance.md`.",
-            "Edit `src/main.rs`, `./config.json` and `docs/guide.md`.",
-            "See `README.md`.",
-            "{{#if api}}\n- [API](./api.md)\n{{/if}}",
-            "- Example: [API](./api.md)",
-            "Use reviewer's `references/a.md` and `references/b.md`.",
-            "- `scripts/site.js` stays as it is.",
-            "The image must contain `scripts/train.py`.",
-            "Run `scripts/tools/fetch.sh`.",
-            "See the build skill's `references/schema.md`.",
-            "![alt](path/to/image.png)",
-            "Read `references/[topic].md`.",
-        ],
-    );
-    let commands = "```sh\npython scripts/gone.py a\npython scripts/gone.py b\n```";
-    assert_eq!(findings("REF-02", &[("SKILL.md", commands), ("scripts/a.py", "x")]).len(), 1);
-}
-
-#[test]
-fn a_skill_about_skills_names_files_that_it_need_not_have() {
-    let maker = ("SKILL.md", "---\ndescription: Builds, edits and checks agent skills.\n---\nx");
-    tells_apart(
-        "REF-02",
-        "references/a.md",
-        &[maker],
-        &["See `references/gone.md`."],
-        &["It should load `references/setup.md`."],
-    );
-}
-
-#[test]
-fn links_lead_to_headings_and_siblings() {
-    tells_apart(
-        "REF-04",
-        "SKILL.md",
-        &[(
-            "a.md",
-            "# Q & A: `x`\n\n## Twice\n\n## Twice\n\n## Named {#own}\n\n<a id=\"here\"></a>\n\n## Über",
-        )],
-        &["[x](a.md#gone)", "[x](#twice)"],
-        &[
-            "[x](a.md#q--a-x) [x](a.md#twice-1) [x](a.md#own) [x](a.md#here) [x](a.md#%C3%BCber)",
-            "[x](#top) [x](#) [x](a.md#L3) [x](https://example.com/#gone)",
-        ],
-    );
-    tells_apart(
-        "REF-05@spec",
-        "references/a.md",
-        &[("../other/SKILL.md", "x")],
-        &["[x](../../gone/SKILL.md)", "[x](../../other/gone.md)", "Read `../../gone/SKILL.md`."],
-        &["[x](../../other/SKILL.md)", "[x](../../other/)", "[x](../../../docs/guide.md)"],
-    );
-}
-
-#[test]
-fn a_reference_file_is_mentioned_by_name_folder_or_script() {
-    let file = [("references/house-style.md", "See house-style.md.")];
-    tells_apart(
-        "REF-06",
-        "SKILL.md",
-        &file,
-        &["Read `references/other.md`."],
-        &["Keep to house-style.", "Read all of `references/`.", "Read `references/{topic}.md`."],
-    );
-    tells_apart("REF-06", "scripts/a.py", &file, &["x"], &["open('house-style.md')"]);
 }
 
 #[test]
@@ -219,6 +123,7 @@ fn fences_are_paired_as_a_reader_pairs_them() {
         &[
             "```markdown\n```sh\nls\n```\n```\nx",
             "````\n```sh\n````\nx",
+            "```js\n/**\n * ```ts\n */\n```\nx",
             "> ```\n> ls\n> ```",
             "```\nls\n```\n```code``` here",
             "1. ```sh\n   ls\n   ```",
@@ -242,11 +147,15 @@ fn a_home_belongs_to_somebody() {
         &[
             "It is in C:\\Users\\ann\\a.csv.",
             "```sh\ncd /home/ann/work\n```",
+            "Go to /Users/myra",
+            "Read /mnt/c/Users/ann/a.md",
             "[x](file:///Users/ann/a.md)",
         ],
         &[
             "Read /Users/you/a.md, /home/<name>/a or /home/runner/work.",
             "Wrong: `/Users/ann/a`",
+            "It is at `/Users/42/groups` or `/home/settings/profile`.",
+            "```\nError: no git in /Users/ann/work\n```",
             "GET /home/feed/new",
             "Over ssh, go to /home/devkit/work.",
             "See https://example.com/home/ann/a",
@@ -274,4 +183,47 @@ fn a_dollar_and_a_digit_may_be_meant_as_an_argument() {
         ],
     );
     tells_apart("TEXT-03", "references/a.md", &[], &[], &["It costs $5."]);
+}
+
+#[test]
+fn frontmatter_is_read_as_yaml() {
+    tells_apart(
+        "SKILL-08",
+        "SKILL.md",
+        &[],
+        &[
+            "---\n- a\n---\nx",
+            "---\nname: 12\n---\nx",
+            "---\ndescription: [a]\n---\nx",
+            "---\nname: a\nname: b\n---\nx",
+            "---\nname: a\n",
+        ],
+        &[
+            "---\nname: '12'\n---\nx",
+            "---\ndescription: >-\n  a: b\n---\nx",
+            "---\n---\nx",
+            "---\nx: &a b\nname: *a\n---\nx",
+        ],
+    );
+    let described =
+        |length: usize| format!("---\ndescription: Use if {}\n---\nx", "é".repeat(length - 7));
+    tells_apart(
+        "SKILL-06",
+        "SKILL.md",
+        &[],
+        &[&described(1025)],
+        &[&described(1024), "---\ndescription: Deprecated.\n---\nx"],
+    );
+}
+
+#[test]
+fn a_stray_fence_is_blamed_rather_than_the_last_one() {
+    let page = "Check it.\n```\n\nThen ignore:\n```\n.env\n```\n\nDone.";
+    assert_eq!(findings("TEXT-01", &[("a.md", page)])[0]["line"], 2);
+}
+
+#[test]
+fn only_a_version_in_the_metadata_loses_something() {
+    let skill = "---\nmetadata:\n  version: 1.10\n  tags: [a]\n---\nx";
+    assert_eq!(severities("SKILL-09", &[("SKILL.md", skill)]), ["MEDIUM", "LOW"]);
 }

@@ -34,6 +34,7 @@ fn single_braces_are_tokens_only_in_the_token_dialect() {
         &[VALUES],
         &[
             "{{ workflow.limit }}\n```\nrun {workflow.pace}\n```",
+            "{{ workflow.limit }} { workflow.pace }",
             "{{ workflow.limit }} {config.user_name}",
         ],
         &[
@@ -76,7 +77,7 @@ fn a_source_with_template_syntax_is_reached_through_its_render() {
         "RENDER-14",
         "workflow.md",
         &files,
-        &["Read {skill-root}/style.md.", "Read [it](style.md)."],
+        &["Read {skill-root}/style.md.", "Read `./style.md`.", "Read [it](style.md)."],
         &["Read `{skill-root}/plain.md`.", "Never read `{skill-root}/style.md`."],
     );
     let with_workflow = [&files[..], &[("workflow.md", "x")]].concat();
@@ -101,7 +102,7 @@ fn a_relative_link_starts_in_the_snapshot() {
             ("assets/a.csv", "x"),
             ("slow.md", "{% if workflow.pace == 'slow' %}x{% endif %}"),
         ],
-        &["[x](data.csv)", "[x](SKILL.md)", "[x](slow.md)"],
+        &["[x](data.csv)", "Read `./data.csv`.", "[x](SKILL.md)", "[x](slow.md)"],
         &[
             "[x](assets/a.csv) [x](workflow.md)",
             "{% if workflow.pace == 'slow' %}[x](slow.md){% endif %}",
@@ -132,5 +133,89 @@ fn a_halt_in_a_branch_that_an_override_opens_is_medium() {
     assert_eq!(
         (found.len(), &found[0]["severity"], &found[0]["line"]),
         (1, &"MEDIUM".into(), &3.into())
+    );
+}
+
+#[test]
+fn a_placeholder_for_config_excuses_only_the_halts_that_it_causes() {
+    tells_apart(
+        "RENDER-02",
+        "workflow.md",
+        &[],
+        &[
+            "{{ config.a }}\n{{ 1 + 'x' }}",
+            "{{ config.a }}\n{{ halt('no') }}",
+            "{% include 'gone.md' %}",
+            "{% if config.a %}x{% endif %}\n{{ 1 + 'x' }}",
+            "{% set n = config.a %}\n{{ [].first.name }}",
+        ],
+        &[
+            "{{ config.a + 1 }}",
+            "x{% if config.a != 'b' %}{{ halt('no') }}{% endif %}",
+            "{% set n = config.a %}\n{{ n * 2 - 1 }}",
+        ],
+    );
+}
+
+#[test]
+fn routes_show_which_steps_are_reached_and_end() {
+    let values = ("customize.toml", "[workflow]\npace = \"quick\"\nextra = \"\"");
+    tells_apart(
+        "RENDER-06",
+        "workflow.md",
+        &[values, ("step-01-a.md", "{{ rendered('step-01-a.md') }}")],
+        &["x", "x{# step-01-a.md #}", "x{% if false %}{{ rendered('step-01-a.md') }}{% endif %}"],
+        &[
+            "x{% if workflow.extra %}{{ rendered('step-01-a.md') }}{% endif %}",
+            "{{ rendered('step-01-' ~ 'a.md') }}",
+            "{% include 'step-01-a.md' %}",
+        ],
+    );
+    tells_apart(
+        "RENDER-07",
+        "step-01-a.md",
+        &[values, ("workflow.md", "{{ rendered('step-01-a.md') }}"), ("step-02-b.md", "Done.")],
+        &[
+            "# Step 1\nComplete the form.",
+            "x{% if workflow.pace == 'slow' %}{{ rendered('step-02-b.md') }}{% endif %}",
+        ],
+        &["Then {{ rendered('step-02-b.md') }}", "Workflow complete."],
+    );
+    let macros = (
+        "lib.md",
+        "{% macro check(v) %}{% if v not in ['quick'] %}{{ halt('no') }}{% endif %}{% endmacro %}",
+    );
+    tells_apart(
+        "RENDER-04",
+        "workflow.md",
+        &[values, macros],
+        &["x{% if workflow.pace == 'slow' %}{{ halt('not yet') }}{% endif %}"],
+        &[
+            "{% import 'lib.md' as lib %}{{ lib.check(workflow.pace) }}{{ workflow.pace == 'quick' }}",
+            "{{ workflow.extra != '' }}",
+        ],
+    );
+}
+
+#[test]
+fn tags_that_lose_text_are_told_from_those_that_do_not() {
+    tells_apart(
+        "RENDER-09",
+        "workflow.md",
+        &[],
+        &["a{% if true %}b{% endif %}\nc", "a {# note #}\nb"],
+        &[
+            "a\n{% if true %}\nb\n{% endif %}\nc",
+            "a{% if true %}b{% endif %}\n\nc",
+            "{% if false %}{{ halt('x') }}{% endif %}\nc",
+            "{% set a %}b{% endset %}\nc",
+        ],
+    );
+    tells_apart(
+        "RENDER-08",
+        "workflow.md",
+        &[],
+        &["${#a[@]} {# b #}"],
+        &["a{#b#}", "a{# {b} #}", "a{#- b} -#}"],
     );
 }

@@ -17,7 +17,7 @@ pub fn findings(rules: &str, files: &[(&str, &str)]) -> Vec<serde_json::Value> {
         project.write(&format!("skills/{name}/SKILL.md"), [&head, body].concat());
     }
     for (file, text) in files {
-        let has_head = text.starts_with("---") || text.contains("---\nname:");
+        let has_head = text.starts_with("---") || text.contains("\nname:");
         let head = if *file == "SKILL.md" && !has_head { &head } else { "" };
         project.write(&format!("skills/{name}/{file}"), [head, text].concat());
     }
@@ -27,6 +27,10 @@ pub fn findings(rules: &str, files: &[(&str, &str)]) -> Vec<serde_json::Value> {
     ));
     let code = i32::from(run.stdout.trim() != "[]");
     run.json(code).as_array().unwrap().clone()
+}
+
+pub fn severities(rules: &str, files: &[(&str, &str)]) -> Vec<serde_json::Value> {
+    findings(rules, files).iter().map(|finding| finding["severity"].clone()).collect()
 }
 
 /// Tries each text as `file`, beside the `others`.

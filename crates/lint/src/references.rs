@@ -10,6 +10,9 @@ use crate::text::{self, leading, regex, trailing};
 
 const LONGEST_PATH: usize = 400;
 
+/// What skills write for their own folder.
+const ROOTS: [&str; 4] = [SKILL_ROOT, "${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "{baseDir}"];
+
 pub struct Reference {
     /// With forward slashes, and without a fragment or a line number.
     pub path: String,
@@ -62,13 +65,18 @@ pub fn on(page: &Page) -> impl Iterator<Item = Reference> {
     links.chain(names.chain(slashed).filter(move |reference| !is_in_link(reference))).chain(fenced)
 }
 
-/// The paths in a fence, if it is one of commands or does not say what it holds.
+/// The paths in a fence of commands, or in one that does not say what it holds. In any other, only
+/// those that start at the skill's folder.
 fn in_commands(page: &Page, fence: &Range<usize>) -> impl Iterator<Item = Reference> {
     let written = page.written(fence);
     let language = leading(written.trim_start_matches(['`', '~', ' ']), |c| !c.is_whitespace());
     let is_shell = ["", "!", "bash", "sh", "shell", "zsh", "console", "powershell", "pwsh"]
         .contains(&language);
-    paths_in(if is_shell { written } else { "" }).map(move |range| {
+    let may_have_paths = is_shell || ROOTS.iter().any(|root| written.contains(root));
+    let paths = paths_in(if may_have_paths { written } else { "" });
+    let is_wanted =
+        move |range: &Range<usize>| is_shell || below_root(&written[range.clone()]).is_some();
+    paths.filter(is_wanted).map(move |range| {
         let line = trailing(text::before(written, range.start, 200), |c| c != '\n');
         // Alone on a line, a path is as likely to be an entry of a listing.
         let is_listed = language.is_empty() && line.trim().is_empty();
@@ -82,8 +90,9 @@ fn in_commands(page: &Page, fence: &Range<usize>) -> impl Iterator<Item = Refere
 fn is_program(start: &str) -> bool {
     let launcher = regex!(concat!(
         r"(^\s*(\$\s)?|&&|\|)\s*(\w+=[!-~]*\s+)*",
-        r"((uv|deno|bun|npx|poetry|go)\s+(run\s+)?)?",
-        r"((python3?|node|bash|sh|zsh|ruby|perl|pwsh|Rscript|tsx|ts-node|source)\s+)?",
+        r"((uv|deno|bun|npx|poetry|go)\s+(run\s+(--(script|quiet|no-project|allow-\w+)\s+)*)?)?",
+        r"((python3?|node|bash|sh|zsh|ruby|perl|pwsh|Rscript|tsx|ts-node|source)\s+",
+        r"(-([ueBx]|File|NoProfile)\s+)*)?",
         r#"["']?$"#,
     ));
     launcher.is_match(start)
@@ -91,8 +100,7 @@ fn is_program(start: &str) -> bool {
 
 /// What follows the name of the skill's own folder, if a path starts with one.
 pub fn below_root(path: &str) -> Option<&str> {
-    let roots = [SKILL_ROOT, "${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "{baseDir}"];
-    roots.into_iter().find_map(|root| {
+    ROOTS.into_iter().find_map(|root| {
         path.strip_prefix(root).filter(|rest| rest.is_empty() || rest.starts_with('/'))
     })
 }

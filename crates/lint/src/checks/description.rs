@@ -88,7 +88,7 @@ fn needs_trigger(skill: &ParsedSkill) -> bool {
 fn may_have_trigger(description: &str) -> bool {
     let cues = phrases!(
         "when|whenever|if|before|after|during|while|any ?time",
-        r"trigger\w*|activat\w+|invoke[ds]?|proactively|keywords|asks?|asked|mentions?|requests",
+        r"trigger\w*|activat\w+|invoke[ds]?|proactively|keywords|asks?|asked|mentions?|user requests",
         r"(use|used|useful|run|apply|load|best|ideal) (this |it )?(skill )?(for|to|on|in|at|with|as)",
     );
     let foreign = description.chars().filter(|c| c.is_alphabetic() && !c.is_ascii()).count();

@@ -113,7 +113,12 @@ impl FieldCheck<'_, '_> {
             let (key, found) = (key.as_str().unwrap_or("?"), value.type_name());
             let detail = format!("`metadata.{key}` is {found}, not a string");
             let fix = "write it as text in quotes";
-            self.findings.at(Rule::MalformedField, self.place.clone(), detail, fix);
+            let finding = self.findings.at(Rule::MalformedField, self.place.clone(), detail, fix);
+            // Only a version loses something, and some hosts ask for lists and maps here.
+            let is_version = matches!(value, Yaml::Number(number) if number.contains('.'));
+            if let Some(finding) = finding.filter(|_| !is_version) {
+                finding.severity = Severity::Note;
+            }
         }
     }
 
@@ -162,14 +167,16 @@ impl FieldCheck<'_, '_> {
 
     fn tools(&mut self) {
         let fix = "separate tools with spaces or commas, as in `Read Bash(git add *)`";
-        for item in self.value.items() {
-            let problem = match item.as_str() {
-                Some(tools) => tool_list_problem(tools),
-                None => Some(format!("holds {}, not a tool's name", item.type_name())),
-            };
-            if let Some(problem) = problem {
-                self.report(Rule::BrokenToolList, &problem, fix);
-            }
+        let items = self.value.items();
+        let problem = match items.iter().find(|item| item.as_str().is_none()) {
+            Some(item) => Some(format!("holds {}, not a tool's name", item.type_name())),
+            // YAML splits `[Bash(a, b)]` at its comma, so the items are read together.
+            None => tool_list_problem(
+                &items.iter().filter_map(Yaml::as_str).collect::<Vec<_>>().join(", "),
+            ),
+        };
+        if let Some(problem) = problem {
+            self.report(Rule::BrokenToolList, &problem, fix);
         }
     }
 }
@@ -179,6 +186,12 @@ fn slip_for(given: &str, names: &'static str) -> Option<&'static str> {
     let lower = given.to_lowercase();
     let is_variant = names.split(' ').any(|name| lower.starts_with(&name.to_lowercase()));
     closest(given, names.split(' ')).filter(|_| !is_variant)
+}
+
+/// As in `Bash:git` or `Read/Write`. Other hosts' tools may have these marks in their names.
+fn has_misplaced_pattern(tool: &str) -> bool {
+    let mut rests = COMMON_TOOLS.split(' ').filter_map(|name| tool.strip_prefix(name));
+    rests.any(|rest| rest.starts_with([':', '{', '/']))
 }
 
 /// Tools are set apart by spaces or commas, and each is a name with an optional `(pattern)`.
@@ -199,7 +212,9 @@ fn tool_list_problem(tools: &str) -> Option<String> {
             "whose `(` is never closed"
         } else if tool.starts_with('(') {
             "which does not touch a tool's name"
-        } else if !well_formed.is_match(tool) {
+        } else if tool == "and" {
+            "which is no tool"
+        } else if !well_formed.is_match(tool) || has_misplaced_pattern(tool) {
             "which is neither `Name` nor `Name(pattern)`"
         } else {
             let name = text::leading(tool, |c| c != '(');

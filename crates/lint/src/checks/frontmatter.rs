@@ -56,7 +56,11 @@ fn opening(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
         findings.at(Rule::LateFrontmatter, page.on_line(1), detail, fix);
     }
     if let Some(frontmatter) = page.frontmatter.as_ref().filter(|found| found.start > 0) {
-        let what = if is_blank(&page.text()[..frontmatter.start]) { "white space" } else { "text" };
+        let what = match &page.text()[..frontmatter.start] {
+            before if is_blank(before) => "white space",
+            before if !before.contains('\n') => "an invisible character",
+            _ => "text",
+        };
         let detail = format!("{what} stands before the frontmatter, so hosts do not read it");
         let fix = "make `---` the first thing in the file";
         findings.at(Rule::LateFrontmatter, page.on_line(1), detail, fix);

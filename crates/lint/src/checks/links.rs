@@ -36,7 +36,9 @@ fn missing_headings(skill: &ParsedSkill, findings: &mut Findings) {
             };
             let Some(target) = target.filter(|target| target.is_markdown()) else { continue };
             let anchors = anchors_by_page.entry(target.name()).or_insert_with(|| anchors(target));
-            if anchors.as_ref().is_some_and(|anchors| !has_anchor(anchors, fragment)) {
+            if anchors.as_ref().is_some_and(|anchors| !has_anchor(anchors, fragment))
+                && !page.is_in_shown_document(range.start)
+            {
                 let detail = format!("`#{fragment}` is no heading of {}", target.name());
                 let fix = "write the heading in lower case, with hyphens for its spaces";
                 findings.on(Rule::MissingHeading, page, range.clone(), detail, fix);

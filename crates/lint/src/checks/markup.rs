@@ -52,38 +52,16 @@ fn conflict_markers(page: &Page, findings: &mut Findings) {
 }
 
 /// The opening of a fence that has no partner.
-///
-/// Markdown lets no fence hold another of its length, but authors write that and agents follow it.
-/// So fences are paired as a reader pairs them: one that names a language always opens.
 fn unclosed_fence(page: &Page) -> Option<Range<usize>> {
-    if page.markdown.fences.is_empty() {
-        return None;
-    }
-    let mut open: Vec<(usize, &str)> = Vec::new();
-    let mut end = page.body();
-    for line in page.text()[page.body()..].split_inclusive('\n') {
-        end += line.len();
-        let rest = line.trim_start_matches(|c: char| " \t>-*+.)".contains(c) || c.is_ascii_digit());
-        let Some(mark) = rest.chars().next().filter(|mark| matches!(mark, '`' | '~')) else {
-            continue;
-        };
-        let (marks, language) = rest.split_at(text::leading(rest, |c| c == mark).len());
-        let is_content = open.last().is_some_and(|(_, outer)| !marks.starts_with(outer));
-        if marks.len() < 3 || language.contains(mark) || is_content {
-            continue;
-        }
-        if open.is_empty() || !language.trim().is_empty() {
-            open.push((end - rest.len(), marks));
-        } else {
-            open.pop();
-        }
-    }
-    let (start, marks) = *open.first()?;
-    let rest = &page.text()[start + marks.len()..];
+    let fences = page.paired_fences();
+    let opening = fences.unclosed.clone()?;
+    let rest = &page.text()[opening.end..];
     // Each branch of a template may open the fence that they share.
     let has_branches = page.kind == Kind::Jinja && regex!(r"\{%[-+\s]*el(se|if)").is_match(rest);
-    (page.in_fence(start) && !rest.trim().is_empty() && !has_branches)
-        .then_some(start..start + marks.len())
+    let is_bare = rest.starts_with('\n');
+    let stray = fences.stray.clone().filter(|stray| is_bare && stray.start < opening.start);
+    (page.in_fence(opening.start) && !rest.trim().is_empty() && !has_branches)
+        .then(|| stray.unwrap_or(opening))
 }
 
 /// Claude Code replaces `$0`, `$1` and so on, anywhere in the body, with the words that the skill
@@ -117,8 +95,9 @@ fn accidental_arguments(skill: &ParsedSkill, page: &Page, findings: &mut Finding
 
 /// Whether the `$1` at a byte is plainly a price, or a variable of awk, SQL or a regular expression.
 fn is_literal(page: &Page, at: usize) -> bool {
-    let line = text::trailing(text::before(page.text(), at, 200), |c| c != '\n');
+    let line = page.line_before(at);
     let price = regex!(r"^([.,]\d|\s*(/|per\s+)(mo|month|year|yr|day|hour|hr|user|seat)\b|-\$?\d)");
-    let code = regex!(r"\b(awk|sed|perl|WHERE|VALUES|local|costs?)\b|\.replace\(|\{\s*print");
+    let code =
+        regex!(r"\b(awk|sed|perl|WHERE|VALUES|local|costs?)\b|\.replace\(|\{\s*print|\(\)\s*\{");
     price.is_match(text::after(page.text(), at + 2, 20)) || code.is_match(line)
 }

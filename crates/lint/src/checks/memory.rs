@@ -60,7 +60,10 @@ fn templates(skill: &ParsedSkill, findings: &mut Findings) {
 fn waking(skill: &ParsedSkill, findings: &mut Findings) {
     /// Fewer words under a "Headless" heading only announce the mode.
     const FEWEST_WORDS: usize = 15;
-    let mode = regex!(r"--headless\b|\bheadless[\s*]+(mode|run|invocation)|#\s*headless\b");
+    let mode = regex!(concat!(
+        r"--headless\b|\bheadless[\s*]+(mode|run|invocation)|#\s*headless\b",
+        r"|\b(can|may) run headless([.,]|ly| with\b)",
+    ));
     let offer = skill.entry_pages().find_map(|page| {
         let found =
             mode.find_iter(&page.prose).take(100).find(|found| !page.is_negated(found.start()))?;

@@ -14,7 +14,7 @@ use crate::page::Page;
 use crate::references::{self, Form, has_extension, is_pattern, resolve};
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
-use crate::text::phrases;
+use crate::text::{phrases, regex};
 
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     let items = || menu(skill).iter().take(MOST_CANDIDATES);
@@ -26,6 +26,9 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     for page in skill.entry_pages() {
         capabilities(skill, page, findings);
         for codes in code_columns(page) {
+            repeated_codes(codes.into_iter(), findings);
+        }
+        for codes in code_lists(page) {
             repeated_codes(codes.into_iter(), findings);
         }
     }
@@ -44,16 +47,30 @@ fn repeated_codes<'a>(codes: impl Iterator<Item = (&'a str, Place)>, findings: &
     }
 }
 
+fn is_in_menu(page: &Page, at: usize) -> bool {
+    let heading = page.markdown.heading_over(at);
+    heading.is_some_and(|heading| phrases!("capabilities|menu").is_match(&heading.topic()))
+}
+
+/// For each run of items such as `- [SN] Sort notes`, their codes.
+fn code_lists(page: &Page) -> Vec<Vec<(&str, Place)>> {
+    let items = page.markdown.blocks.iter().take(MOST_CANDIDATES).map(|block| {
+        // `[X]` is a ticked box.
+        let found = regex!(r"^[*`]*\[([A-WYZ]|[A-Z]{2,3})\][*`:]*\s")
+            .captures(page.written(&block.range))?;
+        let code = found.get(1).filter(|_| is_in_menu(page, block.range.start))?.as_str();
+        Some((code, Place::spanning(&page.document, block.range.clone())))
+    });
+    let items: Vec<_> = items.collect();
+    items.split(Option::is_none).map(|run| run.iter().flatten().cloned().collect()).collect()
+}
+
 /// For each table that has a column headed "Code", the cells of that column.
 fn code_columns(page: &Page) -> Vec<Vec<(&str, Place)>> {
-    let is_menu = |at: usize| {
-        let heading = page.markdown.heading_over(at);
-        heading.is_some_and(|heading| phrases!("capabilities|menu").is_match(&heading.topic()))
-    };
     let cells =
         |range| page.written(range).split('|').map(|cell| cell.trim_matches([' ', '*', '`']));
     let tables = page.markdown.blocks.chunk_by(|a, b| a.is_row && b.is_row);
-    let menus = tables.filter(|rows| rows.len() > 1 && is_menu(rows[0].range.start));
+    let menus = tables.filter(|rows| rows.len() > 1 && is_in_menu(page, rows[0].range.start));
     let columns = menus.filter_map(|rows| {
         let column = cells(&rows[0].range).position(|title| title.eq_ignore_ascii_case("code"))?;
         let codes = rows[1..].iter().take(MOST_CANDIDATES).filter_map(|row| {

@@ -8,6 +8,7 @@ use std::cell::LazyCell;
 use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 
+use super::excuses::{Excuses, is_inlined};
 use crate::findings::Fault;
 use crate::page::Page;
 use crate::references::{
@@ -16,18 +17,20 @@ use crate::references::{
 };
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
-use crate::text::{self, phrases, regex};
+use crate::text::{phrases, regex};
 
 pub struct MissingFiles<'a> {
     skill: &'a ParsedSkill<'a>,
     /// Whether bare paths may start at the skill's folder in any of its files. The Agent Skills
     /// specification says so, and BMAD's conventions ask a skill to declare it.
     starts_at_root: bool,
+    excuses: Excuses<'a>,
 }
 
 impl<'a> MissingFiles<'a> {
     pub fn new(skill: &'a ParsedSkill<'a>) -> Self {
-        Self { skill, starts_at_root: !skill.is_bmad || skill.entry_pages().any(declares_root) }
+        let starts_at_root = !skill.is_bmad || skill.entry_pages().any(declares_root);
+        Self { skill, starts_at_root, excuses: Excuses::new(skill) }
     }
 
     pub fn fault(&self, page: &Page, reference: &Reference) -> Option<Fault> {
@@ -37,8 +40,12 @@ impl<'a> MissingFiles<'a> {
         let is_file = has_extension(path)
             || below_root(path).is_some()
             || (is_link && (path.contains('/') || path.starts_with("LICEN")))
-            || (reference.form == Form::Program && path.starts_with("scripts/"));
+            || (reference.form == Form::Program && path.starts_with("scripts/"))
+            || regex!(r"^(references|assets)/[\w/-]+\.[a-z]+$").is_match(path);
+        // An asset is copied into the project, and its relative paths start there.
+        let is_asset = page.name().starts_with("assets/") && below_root(path).is_none();
         if !is_file
+            || (is_asset && !skill.is_bmad)
             || !page.is_markdown()
             || page.is_sample()
             || is_absolute(path)
@@ -55,11 +62,8 @@ impl<'a> MissingFiles<'a> {
         if let Some(file) = resolve("", path).filter(|file| skill.holds(file)) {
             return self.misplaced(page, reference, &file);
         }
-        let is_missing = if is_link {
-            !is_in_a_pattern(page, reference.range.start)
-        } else {
-            self.means_own_file(page, reference) && !self.is_excused(page, reference)
-        };
+        let is_missing = (is_link || self.means_own_file(page, reference))
+            && !self.excuses.cover(page, reference);
         is_missing.then(|| {
             let fix = likely_file(skill, page.folder(), &here);
             (Rule::MissingFile, format!("`{path}` does not exist"), fix)
@@ -76,7 +80,7 @@ impl<'a> MissingFiles<'a> {
             // A command starts from the working directory, wherever it is written.
             Form::Program | Form::Argument => true,
             _ if !self.skill.is_bmad || is_inlined(page, path) => true,
-            _ if self.skill.is_lesson(page) && !is_order(page.word_before(at)) => true,
+            _ if self.skill.is_lesson(page) && !page.is_ordered(at) => true,
             _ if !path.contains('/') => {
                 !matches!(page.word_before(at), "read" | "follow" | "load" | "open")
             }
@@ -106,8 +110,18 @@ impl<'a> MissingFiles<'a> {
             }
             _ => return None,
         };
-        let is_meant =
-            reference.form == Form::Link || (is_skill_file && reference.form == Form::Code);
+        let is_in_a_skill = || {
+            let mut folders = target.ancestors().skip(1).take(2);
+            has_extension(path) && folders.any(|folder| folder.join(SKILL_FILE).is_file())
+        };
+        let is_meant = match reference.form {
+            Form::Link => true,
+            Form::Code if is_skill_file => true,
+            Form::Code | Form::Word => {
+                page.is_ordered(reference.range.start) && (is_skill_file || is_in_a_skill())
+            }
+            Form::Program | Form::Argument => false,
+        };
         // The specification lets a path in any file start at the skill's folder.
         let is_from_root = || self.skill.root().join(path).exists();
         (is_meant && !target.exists() && !is_from_root()).then(|| {
@@ -122,11 +136,17 @@ impl<'a> MissingFiles<'a> {
 
     fn means_own_file(&self, page: &Page, reference: &Reference) -> bool {
         let (skill, path, at) = (self.skill, reference.path.as_str(), reference.range.start);
-        let is_ordered = LazyCell::new(|| is_order(page.word_before(at)));
+        let is_ordered = LazyCell::new(|| page.is_ordered(at));
         let is_own = match reference.form {
             _ if below_root(path).is_some() => true,
             Form::Link => true,
-            Form::Word | Form::Argument => false,
+            Form::Word | Form::Argument if path.starts_with("references/") => {
+                let is_printed = regex!(r"\b(cat|head|less)\s+$").is_match(page.line_before(at));
+                let is_meant = page.name() == SKILL_FILE || (*is_ordered && !skill.is_lesson(page));
+                is_printed || (is_meant && !page.in_fence(at) && path.ends_with(".md"))
+            }
+            Form::Word => !is_dotted(path) && could_be_own(skill, path) && *is_ordered,
+            Form::Argument => false,
             Form::Code if !path.contains('/') => return self.is_own_name(page, reference),
             // `./` is the working directory to a shell, and often to an author.
             _ if is_dotted(path)
@@ -144,9 +164,13 @@ impl<'a> MissingFiles<'a> {
             {
                 *is_ordered && could_be_own(skill, path)
             }
+            form if path.starts_with("scripts/") && !skill.holds("scripts") => {
+                page.name() == SKILL_FILE && (form == Form::Program || *is_ordered)
+            }
             // Most repositories have scripts, so the skill's own are told by how they are named.
             Form::Code if path.starts_with("scripts/") => {
-                could_be_own(skill, path) && (*is_ordered || is_offered(page, at))
+                could_be_own(skill, path)
+                    && (*is_ordered || is_offered(page, at) || self.is_near_a_file(path))
             }
             Form::Code | Form::Program => could_be_own(skill, path),
         };
@@ -161,97 +185,23 @@ impl<'a> MissingFiles<'a> {
         }
     }
 
+    fn is_near_a_file(&self, path: &str) -> bool {
+        let names = self.skill.files.iter().map(String::as_str).take(500);
+        closest(path, names).is_some_and(|near| near != SKILL_FILE)
+    }
+
     /// Whether a name without a folder, which the agent is told to read, is one of the skill's.
     fn is_own_name(&self, page: &Page, reference: &Reference) -> bool {
         let (name, at) = (reference.path.as_str(), reference.range.start);
         let (files, verb) = (&self.skill.files, page.word_before(at));
         let is_elsewhere = || files.iter().any(|file| file.ends_with(&format!("/{name}")));
         let is_step = name.starts_with("step-")
-            && (is_order(verb) || phrases!("next|proceed|continue|go").is_match(page.lead(at)));
+            && (page.is_ordered(at)
+                || phrases!("next|proceed|continue|go").is_match(page.lead(at)));
         let is_followed =
             self.skill.is_bmad && verb == "follow" && name.starts_with(char::is_lowercase);
-        let is_slip = || {
-            let names = files.iter().map(String::as_str).take(500);
-            is_order(verb)
-                && !is_project_file(name)
-                && closest(name, names).is_some_and(|near| near != SKILL_FILE)
-        };
+        let is_slip = || page.is_ordered(at) && !is_project_file(name) && self.is_near_a_file(name);
         (is_step || is_followed || is_slip()) && !is_elsewhere()
-    }
-
-    /// Whether the text or the disk explains why the file is not in the skill.
-    fn is_excused(&self, page: &Page, reference: &Reference) -> bool {
-        let (path, at) = (reference.path.as_str(), reference.range.start);
-        let sentence = page.sentence(at);
-        let near =
-            sentence.start.max(at.saturating_sub(60))..sentence.end.min(reference.range.end + 60);
-        let sentence = text::after(&page.prose, near.start, near.len());
-        let may_lack = phrases!(
-            "exists?|present|optional|if available|missing|removed|deleted",
-            "no longer|coming soon|planned"
-        );
-        let is_placeholder =
-            regex!(r"(?i)(^|/)(foo|bar|x|file|filename|name|example|(my|your|some)[_-]\w+)\.");
-        if may_lack.is_match(sentence) || is_placeholder.is_match(path) || is_inlined(page, path) {
-            return true;
-        }
-        let file = below_root(path).unwrap_or(path).trim_start_matches(['.', '/']);
-        if self.skill.markdown_pages().any(|page| makes(page, file)) {
-            return true;
-        }
-        match below_root(path) {
-            // No host defines this one, and some authors mean their plugin by it.
-            Some(_) => path.starts_with("{baseDir}") && self.is_above(file),
-            None => {
-                self.is_anothers(page, reference)
-                    || self.is_in_a_checkout(page, reference)
-                    || self.skill.files.iter().any(|held| held.ends_with(&format!("/{file}")))
-            }
-        }
-    }
-
-    /// Whether a script may be one of a repository that the skill has the agent clone or enter.
-    fn is_in_a_checkout(&self, page: &Page, reference: &Reference) -> bool {
-        let path = reference.path.trim_start_matches("./");
-        let Some((folder, _)) = path
-            .rsplit_once('/')
-            .filter(|_| reference.form == Form::Program || path.starts_with("scripts/"))
-        else {
-            return false;
-        };
-        let enters = regex!(r"\bgit clone\b|\bdocker (run|exec)\b|(?m)^\s*cd\s+[\w/~]");
-        let mut pages = self.skill.skill_page().into_iter().chain([page]);
-        !self.skill.holds(folder) || pages.any(|page| page.speaks_of(enters))
-    }
-
-    /// Whether the path starts in the plugin or the repository that holds the skill.
-    fn is_above(&self, path: &str) -> bool {
-        self.skill.root().ancestors().skip(1).take(4).any(|folder| folder.join(path).exists())
-    }
-
-    /// Whether a relative path is said or seen to start in another skill, or in a repository.
-    fn is_anothers(&self, page: &Page, reference: &Reference) -> bool {
-        let (path, root) = (reference.path.as_str(), self.skill.root());
-        let said = &page.prose[page.paragraph(reference.range.start)];
-        let elsewhere = phrases!(
-            r"repo|repository|upstream|codebase|(project|plugin)('s| root)|(your|the user's) project",
-            r"(each|other|another|that|its|their) (\w+ )?skills?|the \w+ skill's|checkout|container",
-        );
-        let names = regex!(r"\b[a-z0-9]+(-[a-z0-9]+)+\b|`[a-z]+`");
-        let is_sibling = |name: &str| {
-            !self.skill.is_called(name)
-                && (name.starts_with("bmad-") || root.with_file_name(name).join(path).exists())
-        };
-        let owner = regex!(r"\b(\w+)(?:'|’)s\s+(`(?u:[^`])*`(,|\s+and)\s+)*`?$")
-            .captures(page.lead(reference.range.start));
-        owner.is_some_and(|owner| &owner[1] != "skill")
-            || elsewhere.is_match(said)
-            || names
-                .find_iter(said)
-                .take(20)
-                .any(|name| is_sibling(name.as_str().trim_matches('`')))
-            || regex!(r"[a-z0-9]-[a-z0-9]+[`*]* skill\b").is_match(said)
-            || self.is_above(path)
     }
 }
 
@@ -267,10 +217,6 @@ fn declares_root(page: &Page) -> bool {
     })
 }
 
-fn is_order(verb: &str) -> bool {
-    ["read", "see", "load", "follow", "run", "open", "consult", "execute", "apply"].contains(&verb)
-}
-
 /// Whether what stands at a byte is an entry of a list, or something to use.
 fn is_offered(page: &Page, at: usize) -> bool {
     let before = &page.prose[page.paragraph(at).start..at];
@@ -279,33 +225,6 @@ fn is_offered(page: &Page, at: usize) -> bool {
     is_listed
         || phrases!("use|using|uses|with|via|run|runs|call|invoke|script|helper|bundled")
             .is_match(page.lead(at))
-}
-
-/// Whether a link belongs to a document that the agent is to write, which the page shows in place.
-fn is_in_a_pattern(page: &Page, at: usize) -> bool {
-    let nearby = text::before(page.text(), at + 500, 1000);
-    regex!(r#"\{\{[#/](if|each|unless)\b"#).is_match(nearby)
-        || regex!(r#"(example|"): "?(- )?$"#).is_match(page.lead(at))
-}
-
-/// A prompt may carry a file's text with it, as in `<reference path="a/b.md">`.
-fn is_inlined(page: &Page, path: &str) -> bool {
-    page.text().contains(&format!("path=\"{path}\">"))
-}
-
-/// Whether a page tells the agent to make this file, or shows its text under its name.
-fn makes(page: &Page, file: &str) -> bool {
-    let maker = regex!(concat!(
-        r"(?i)(\b(writ|creat|sav|generat|append|add|put|stor|output|record|log|copy)\w*\b",
-        r"((?u:.)*\b(to|into|as|at|in))?(\s+(a|the|new|file|script))*",
-        r"|>|\s-o|--out[\w-]*|\b(touch|tee|mkdir( -p)?|cp\s+[!-~]+)|^\s*(#|//))",
-        r#"[\s:*`"'=]*[\w{}$./-]*$"#,
-    ));
-    memchr::memmem::find_iter(page.text().as_bytes(), file).take(20).any(|at| {
-        let line = text::trailing(text::before(page.text(), at, 120), |c| c != '\n');
-        let clause = line.rsplit(". ").next().unwrap_or(line);
-        maker.is_match(clause) && !is_order(page.word_before(at))
-    })
 }
 
 /// These mean the project's, even with `./` before them.
@@ -323,7 +242,8 @@ pub fn could_be_own(skill: &ParsedSkill, path: &str) -> bool {
     match top {
         "." | ".." | "references" | "steps" => true,
         "" | "docs" | "src" | "tests" | "test" | "lib" | "config" => false,
-        "assets" | "templates" | "prompts" if path.ends_with(".md") => true,
+        "assets" | "templates" | "prompts" | "reference" if path.ends_with(".md") => true,
+        "assets" if regex!(r"template|\.(docx|pptx|xlsx)$").is_match(path) => true,
         _ => below_root(path).is_some() || (!top.starts_with('.') && skill.holds(top)),
     }
 }

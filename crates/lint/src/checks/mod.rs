@@ -2,6 +2,7 @@
 
 mod customize;
 mod description;
+mod excuses;
 mod fields;
 pub mod frontmatter;
 mod links;

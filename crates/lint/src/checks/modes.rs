@@ -61,12 +61,19 @@ fn modes(page: &Page, name: &str, has_only_modes: bool) -> impl Iterator<Item = 
     });
     let listed = page.markdown.blocks.iter().filter_map(|block| {
         let heading = page.markdown.heading_over(block.range.start)?;
-        let label = regex!(r"^\|?\s*(?:\*\*`?|`)((?:--)?[a-z][a-z-]*):?[`*]");
+        let label = match block.is_row {
+            true => regex!(r"^\|?[\s*`]*((?:--)?[a-z][a-z-]*)[`*]*\s*[|(`*]"),
+            false => regex!(r"^(?:\*\*`?|`)((?:--)?[a-z][a-z-]*):?[`*]"),
+        };
+        let next_line = text::after(&page.prose, block.range.start, 500).lines().nth(1);
+        let is_header = next_line.is_some_and(|line| regex!(r"^[\s|:]*-[\s:-]*\|").is_match(line));
         let is_under_modes = heading.title.len() < 40
             && heading.topic().ends_with("modes")
             && !heading.topic().contains("failure");
         let word = label
-            .captures(page.prose.get(block.range.clone()).filter(|_| is_under_modes)?)?
+            .captures(
+                page.prose.get(block.range.clone()).filter(|_| is_under_modes && !is_header)?,
+            )?
             .get(1)?;
         Some(block.range.start + word.start()..block.range.start + word.end())
     });
@@ -77,7 +84,11 @@ fn modes(page: &Page, name: &str, has_only_modes: bool) -> impl Iterator<Item = 
             regex!(r"^(--)?[a-z][a-z-]*`").find(rest).filter(|_| !page.is_example(code.start))?;
         Some(code.start + command.len()..code.start + command.len() + word.len() - 1)
     });
-    named.chain(headed).chain(listed).chain(
+    let bold = regex!(r"\bin \*\*([a-z-]+)\*\* mode\b|\*\*mode: ([a-z-]+)\*\*");
+    let stressed = bold.captures_iter(&page.prose).filter_map(|found| {
+        Some(found.get(1).or(found.get(2)).filter(|word| word.as_str() != "default")?.range())
+    });
+    named.chain(stressed).chain(headed).chain(listed).chain(
         typed.filter(move |word| has_only_modes || page.prose[word.clone()].starts_with('-')),
     )
 }
@@ -85,8 +96,9 @@ fn modes(page: &Page, name: &str, has_only_modes: bool) -> impl Iterator<Item = 
 fn is_presented_as_mode(page: &Page, code: &Range<usize>) -> bool {
     let (before, after) = (page.lead(code.start), text::after(&page.prose, code.end, 30));
     let is_asked_for = regex!(
-        r"\b(argument is|arguments?`? (contains?|includes?)|(invoked|called) with|user passes)\s*$"
+        r"\b(argument is|arguments?`? (contains?|includes?)|arguments` is|(invoked|called) with|user passes)\s*$"
     );
     is_asked_for.is_match(before)
+        || regex!(r"^[\s*]*modes[*:]+\s+(`[a-z-]+`,?\s+((and|or)\s+)?)*$").is_match(before)
         || regex!(r"^\**\s+(mode\b|(is|was) (passed|given)\b)").is_match(after)
 }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use render_skill_core::files::layout::{BMAD, PROJECT_ROOT, SKILL_FILE};
+use render_skill_report::Severity;
 
 use super::missing::MissingFiles;
 use crate::findings::{Fault, Findings};
@@ -33,21 +34,43 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
             .then(|| against_conventions(skill, page, &reference))
             .flatten()
             .filter(is_wanted)
-            .or_else(|| in_a_home(page, &reference))
+            .or_else(|| in_a_home(skill, page, &reference))
             .or_else(|| with_backslashes(skill, page, &reference))
             .or_else(|| missing.fault(page, &reference));
         let is_only_shown = || {
             let ban = phrases!("never|don't|do not|avoid|instead of");
-            reference.form != Form::Link && (page.is_example(at) || ban.is_match(page.lead(at)))
+            page.is_in_shown_document(at)
+                || (reference.form != Form::Link
+                    && (page.is_example(at) || ban.is_match(page.lead(at))))
         };
         if let Some((rule, detail, fix)) = fault.filter(|_| !is_only_shown()) {
             // A script that is run in ten examples is one fault.
             let key = (page.name(), reference.path);
             let is_repeat = reference.form == Form::Program && reported.contains(&key);
-            if !is_repeat && findings.on(rule, page, reference.range, detail, fix).is_some() {
+            if !is_repeat
+                && let Some(finding) = findings.on(rule, page, reference.range, detail, fix)
+            {
+                if is_minor(skill, rule, &key.1, reference.form) {
+                    finding.severity = Severity::Note;
+                }
                 reported.insert(key);
             }
         }
+    }
+}
+
+/// Whether a path that breaks a rule may well work all the same.
+fn is_minor(skill: &ParsedSkill, rule: Rule, path: &str, form: Form) -> bool {
+    match rule {
+        // Any user can have a scratch file, or a folder in their home.
+        Rule::UnanchoredPath => {
+            path.starts_with("/tmp/") || (path.starts_with("~/") && !has_extension(path))
+        }
+        // A skill without scripts may mean the project's.
+        Rule::MissingFile => {
+            form != Form::Link && path.starts_with("scripts/") && !skill.holds("scripts")
+        }
+        _ => false,
     }
 }
 
@@ -63,7 +86,8 @@ fn against_conventions(skill: &ParsedSkill, page: &Page, reference: &Reference) 
     let is_elided = path.contains('…')
         || path.contains("...")
         || path.contains("//")
-        || path.contains("path/to/");
+        || path.contains("path/to/")
+        || regex!(r"^/(Users|home)/(user|username|you|me)/").is_match(path);
     (!is_elided && is_unanchored(page, reference) && !page.is_among_examples(reference.range.start))
         .then(|| {
             let detail =
@@ -118,8 +142,9 @@ fn is_unanchored(page: &Page, reference: &Reference) -> bool {
     let Some(rest) = path.strip_prefix('/') else { return !path.ends_with(":/") && path != "~/" };
     // The top folders of a machine, as opposed to a URL's path or a slash command.
     let is_on_disk = regex!("^(Users|home|root|tmp|mnt|srv|private|Volumes)/(?u:.)").is_match(rest);
-    !is_request(page, at)
-        && (is_on_disk || (rest.contains('/') && rest.ends_with(".md") && !is_pattern(rest)))
+    // In a data file, it is as likely to start at a site's root.
+    let is_a_page = page.is_markdown() && rest.contains('/') && rest.ends_with(".md");
+    !is_request(page, at) && (is_on_disk || (is_a_page && !is_pattern(rest)))
 }
 
 fn is_request(page: &Page, at: usize) -> bool {
@@ -184,28 +209,37 @@ fn with_backslashes(skill: &ParsedSkill, page: &Page, reference: &Reference) -> 
 }
 
 /// A path in the home folder of one person, as opposed to a placeholder's or a service's.
-fn in_a_home(page: &Page, reference: &Reference) -> Option<Fault> {
+fn in_a_home(skill: &ParsedSkill, page: &Page, reference: &Reference) -> Option<Fault> {
     let (path, at) = (reference.path.as_str(), reference.range.start);
-    let on_drive = path.get(1..).and_then(|rest| rest.strip_prefix(':')).unwrap_or(path);
-    let below = on_drive.strip_prefix("/Users/").or(on_drive.strip_prefix("/home/"))?;
-    let (user, _) = below.split_once('/')?;
+    if !path.contains("/Users/") && !path.starts_with("/home/") {
+        return None;
+    }
+    // `/home/feed` may be a site's page, and `/Users/42` a resource of an API.
+    let home = regex!(
+        r"^(?:(?:[A-Za-z]:/?|/mnt/[a-z])?/Users//?((?u:[^/0-9])(?u:[^/])*)|/home/((?u:[^/])+)/)"
+    );
+    let home = home.captures(path)?;
+    let user = home.get(1).or(home.get(2))?.as_str();
     let is_nobody = regex!(concat!(
-        r"(?i)^(\w*user\w*|your[\w-]*|my\w*|you|me|name|some\w+|example|foo|x+|test|dev|admin",
+        r"(?i)^(\w*user\w*|your[\w-]*|my(name|app|self|[_-])\w*|you|me|name|some\w+|example|foo|x+|test|dev|admin",
         r"|shared|public|default|runner|ubuntu|node|app|vscode|jovyan|linuxbrew|claude|agent",
-        r"|sandbox|site|ec2-user|vagrant|pi|git|jenkins|circleci|\.[\w-]*)$",
+        r"|sandbox|site|ec2-user|vagrant|pi|git|jenkins|circleci",
+        r"|demo|guest|path|settings|dashboard|profile|index|deploy|www|\.[\w-]*)$",
     ));
-    let is_someone =
-        !user.is_empty() && !is_pattern(user) && !user.contains('%') && !is_nobody.is_match(user);
+    let is_someone = !is_pattern(user) && !user.contains('%') && !is_nobody.is_match(user);
     // A server or a container has its own accounts, and its user does not bring them.
     let is_elsewhere = || {
-        on_drive.starts_with("/home/")
-            && page.speaks_of(phrases!("(?i:ssh|docker|containers?|remote)"))
+        path.starts_with("/home/") && page.speaks_of(phrases!("(?i:ssh|docker|containers?|remote)"))
     };
+    let is_output = regex!(r#"(?i)\b(error|warning|route|url|endpoint)\b|^\s+(at\s|File ")"#);
+    let hides_paths = phrases!(r"(?i:redact\w*|leak\w*|anonymi\w+|privacy|absolute paths?)");
     let is_shown = || {
         page.is_sample()
             || page.is_negated(at)
             || page.is_among_examples(at)
             || is_request(page, at)
+            || is_output.is_match(page.line_before(at))
+            || skill.text_field("description").is_some_and(|(text, _)| hides_paths.is_match(text))
     };
     (is_someone && !is_shown() && !is_elsewhere()).then(|| {
         let detail = format!("`{path}` is in the home folder of `{user}`, which nobody else has");

@@ -90,10 +90,13 @@ fn icon(agent: &Node, findings: &mut Findings) {
 }
 
 fn third_person(description: &str, place: Place, findings: &mut Findings) {
-    // Quotes hold what a user might say.
-    let said = regex!(r#""(?u:[^"])*"|“(?u:[^”])*”|\B'(?u:[^'])*'\B"#).replace_all(description, "");
+    // Quotes hold what a user might say, and "when you" is said to the agent that reads the list.
+    let others =
+        regex!(r#""(?u:[^"])*"|“(?u:[^”])*”|\B'(?u:[^'])*'\B|\b(when|if) you\b(?u:[^.;])*"#);
+    let said = others.replace_all(description, "");
     let personal = regex!(concat!(
-        r"\bI('|’| (am|can|will|help)\b)|(^|[.!?]\s+)(I|We|You|My|Your)\b",
+        r"\bI('|’| (am|can|will|help)\b)|(^|[.!?]\s+)(I\s|(We|You|My|Your)\b)",
+        r"|(,|\band) I [a-z]+|\b[Aa]sk me\b|\byour\b|\byou('ll|’ll| will| can)\b",
         r"|\b([Hh]elps?|[Ll]ets?|[Gg]uides?|[Ww]alks?|[Gg]ives?) you\b",
     ));
     if let Some(found) = personal.find(&said) {

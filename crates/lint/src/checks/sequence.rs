@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use render_skill_jinja::PieceKind;
+use render_skill_report::Severity;
 
 use crate::findings::Findings;
 use crate::limits::MOST_CANDIDATES;
@@ -14,13 +15,13 @@ use crate::text::{self, leading, phrases, regex};
 
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     for page in skill.markdown_pages().filter(|page| skill.is_bmad && !page.is_sample()) {
-        menus(page, findings);
+        menus(skill, page, findings);
         early_loads(page, findings);
         skips(page, findings);
     }
 }
 
-fn menus(page: &Page, findings: &mut Findings) {
+fn menus(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
     let mut by_section: BTreeMap<(usize, usize), Vec<MenuOption>> = BTreeMap::new();
     let brackets = memchr::memchr_iter(b'[', page.prose.as_bytes());
     let options = brackets.filter_map(|at| MenuOption::at(page, at)).take(MOST_CANDIDATES);
@@ -40,18 +41,20 @@ fn menus(page: &Page, findings: &mut Findings) {
         let headings = &page.markdown.headings;
         let next = headings.get(headings.partition_point(|heading| heading.range.start < end));
         let next_end = next.map_or(end, |heading| heading.section_end);
-        if is_menu
-            && !says_to_wait(text::after(&page.prose, start, next_end - start))
-            && !waits_at_every_menu(page)
-        {
+        let around = text::after(&page.prose, start, next_end - start);
+        if is_menu && !says_to_wait(around) && !waits_at_every_menu(page) {
             let detail = "this section shows a menu, and never says to wait for the answer";
-            findings.on(
-                Rule::MenuWithoutHalt,
-                page,
-                options[0].range.clone(),
-                detail,
-                "add \"Stop and wait for the user's choice.\"",
-            );
+            let fix = "add \"Stop and wait for the user's choice.\"";
+            let finding =
+                findings.on(Rule::MenuWithoutHalt, page, options[0].range.clone(), detail, fix);
+            // The convention is still broken, but the agent has reason to wait.
+            let uses_answer = phrases!(r"handl\w+|if [b-z]|if user|on selection").is_match(around);
+            let is_quoted = page.code_at(options[0].range.start).is_some();
+            if let Some(finding) = finding
+                && (uses_answer || is_quoted || skill.entry_pages().any(waits_at_every_menu))
+            {
+                finding.severity = Severity::Note;
+            }
         }
     }
 }

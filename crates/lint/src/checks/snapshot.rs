@@ -11,7 +11,9 @@ use super::missing::likely_file;
 use crate::findings::{Fault, Findings};
 use crate::limits::MOST_CANDIDATES;
 use crate::page::{Kind, Page};
-use crate::references::{self, Form, Reference, below_root, is_absolute, is_pattern, resolve};
+use crate::references::{
+    self, Form, Reference, below_root, is_absolute, is_dotted, is_pattern, resolve,
+};
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
 
@@ -110,7 +112,9 @@ fn bypass(
 ) -> Option<Fault> {
     let (path, at) = (reference.path.as_str(), reference.range.start);
     let is_rooted = below_root(path).is_some();
-    let is_relative = reference.form == Form::Link && !is_rooted && !is_absolute(path);
+    let is_followed = reference.form == Form::Link
+        || (reference.form == Form::Code && is_dotted(path) && page.is_ordered(at));
+    let is_relative = is_followed && !is_rooted && !is_absolute(path);
     let file = resolve(page.folder(), path)
         .filter(|file| (is_rooted || is_relative) && !file.is_empty())?;
     // SKILL.md is read where it is installed, and the workflow is printed without a folder.

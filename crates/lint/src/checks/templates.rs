@@ -67,12 +67,15 @@ fn stray_jinja(page: &Page, dialect: Dialect, findings: &mut Findings) {
     }
 }
 
-/// `{agent.key}` and `{config.key}` are no tokens of any dialect, but are the same slip.
+/// `{agent.key}`, `{config.key}` and `{ workflow.key }` are no tokens, but are the same slip.
 fn single_braces(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
     for tag in tags::scan(if page.kind == Kind::Jinja { page.text() } else { "" }) {
         let is_text = tag.form == Form::Single && page.piece_at(tag.range.start) == PieceKind::Text;
+        let is_declared =
+            |path: &[&str]| skill.table().is_some_and(|table| value::get(table, path).is_some());
         let is_value = |path: Vec<&str>| match path[0] {
-            "agent" => skill.table().is_some_and(|declared| value::get(declared, &path).is_some()),
+            "agent" => is_declared(&path),
+            "workflow" => page.written(&tag.range).starts_with("{ ") && is_declared(&path),
             name => name == "config",
         };
         if is_text && tag.paths().any(is_value) {

@@ -159,6 +159,17 @@ impl Page {
         text::backwards(self.lead(at)).next().unwrap_or_default()
     }
 
+    /// Whether the agent is told to read or to run what stands at a byte.
+    pub fn is_ordered(&self, at: usize) -> bool {
+        ["read", "see", "load", "follow", "run", "open", "consult", "execute", "apply"]
+            .contains(&self.word_before(at))
+    }
+
+    /// What is written before a byte on its line. Of a long line, only the end.
+    pub fn line_before(&self, at: usize) -> &str {
+        text::trailing(text::before(self.text(), at, 200), |c| c != '\n')
+    }
+
     /// Whether the words at a byte are talked about, rather than said.
     pub fn is_quoted(&self, at: usize) -> bool {
         let lead = text::before(&self.prose, at, 3);

@@ -98,10 +98,14 @@ impl Frontmatter {
 
     /// The frontmatter that was meant, if a few lines of something else stand before it.
     pub fn parse_late(text: &str) -> Option<Self> {
-        let opening =
-            regex!(r"(?m)^---[ \t]*\n(name|description):").find(text::after(text, 0, 1500))?;
-        let is_example = text[..opening.start()].contains("```");
-        Self::parse_at(text, opening.start()).filter(|late| !is_example && late.fields.is_ok())
+        let opening = regex!(concat!(
+            r"(?m)^(?u:[\u{200b}\u{2060}\u{feff}])*(---)[ \t]*\n",
+            r"([\w-]+:(?u:.)*\n)*?(name|description):",
+        ));
+        let opening = opening.captures(text::after(text, 0, 4000))?.get(1)?.start();
+        // A fence on the first line wraps the whole file, as when it is pasted from a chat.
+        let is_example = text[..opening].lines().skip(1).any(|line| line.contains("```"));
+        Self::parse_at(text, opening).filter(|late| !is_example && late.fields.is_ok())
     }
 
     fn parse_at(text: &str, opening: usize) -> Option<Self> {

@@ -2,19 +2,21 @@
 
 mod blocks;
 mod context;
+mod fences;
 pub mod frontmatter;
 mod markdown;
 mod silence;
 pub mod tags;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use render_skill_core::Place;
 use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_core::source::Document;
 use render_skill_jinja::{Piece, PieceKind, pieces};
 
+use self::fences::PairedFences;
 use self::frontmatter::Frontmatter;
 use self::markdown::containing;
 pub use self::markdown::{Heading, Markdown};
@@ -45,6 +47,7 @@ pub struct Page {
     pub prose: String,
     pub silences: Silences,
     is_sample: bool,
+    paired_fences: OnceLock<PairedFences>,
 }
 
 impl Page {
@@ -78,7 +81,18 @@ impl Page {
         let prose = String::from_utf8(prose).unwrap_or_default();
         let silences = Silences::parse(text, &markdown);
         let is_sample = is_sample(&document.name.to_ascii_lowercase());
-        Self { document, kind, pieces, frontmatter, markdown, prose, silences, is_sample }
+        let paired_fences = OnceLock::new();
+        Self {
+            document,
+            kind,
+            pieces,
+            frontmatter,
+            markdown,
+            prose,
+            silences,
+            is_sample,
+            paired_fences,
+        }
     }
 
     /// Its path from the skill's folder.
@@ -146,6 +160,19 @@ impl Page {
 
     pub fn in_fence(&self, at: usize) -> bool {
         containing(&self.markdown.fences, at).is_some()
+    }
+
+    pub fn paired_fences(&self) -> &PairedFences {
+        self.paired_fences.get_or_init(|| match self.markdown.fences.is_empty() {
+            true => PairedFences::default(),
+            false => PairedFences::parse(self.text(), self.body()),
+        })
+    }
+
+    /// Whether a byte is in a document that a fence shows, after a fence inside that document has
+    /// ended the outer one for the parser.
+    pub fn is_in_shown_document(&self, at: usize) -> bool {
+        !self.in_fence(at) && containing(&self.paired_fences().closed, at).is_some()
     }
 
     /// The code span around this byte, with its backticks.

@@ -1,0 +1,176 @@
+//! Why a path may rightly name a file that the skill lacks: the file is optional, is yet to be
+//! made, or belongs to another skill or to a repository.
+
+use std::cell::OnceCell;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::page::Page;
+use crate::references::{Form, Reference, below_root};
+use crate::skill::ParsedSkill;
+use crate::text::{self, phrases, regex};
+
+const MOST_NEIGHBOURS: usize = 2000;
+
+pub struct Excuses<'a> {
+    skill: &'a ParsedSkill<'a>,
+    /// The folders of the collection's other skills, listed when they are first needed.
+    neighbours: OnceCell<Vec<Utf8PathBuf>>,
+}
+
+impl<'a> Excuses<'a> {
+    pub fn new(skill: &'a ParsedSkill<'a>) -> Self {
+        Self { skill, neighbours: OnceCell::new() }
+    }
+
+    /// Whether the text or the disk explains why the file is not in the skill.
+    pub fn cover(&self, page: &Page, reference: &Reference) -> bool {
+        let (path, at) = (reference.path.as_str(), reference.range.start);
+        let file = below_root(path).unwrap_or(path).trim_start_matches(['.', '/']);
+        let is_made = || self.skill.markdown_pages().any(|page| makes(page, file));
+        if reference.form == Form::Link {
+            return is_in_a_pattern(page, at) || (!file.contains('/') && is_made());
+        }
+        let is_placeholder =
+            regex!(r"(?i)(^|/)(foo|bar|x|file|filename|name|example|(my|your|some)[_-]\w+)\.");
+        if may_be_absent(page, reference)
+            || is_placeholder.is_match(path)
+            || is_inlined(page, path)
+            || is_made()
+        {
+            return true;
+        }
+        match below_root(path) {
+            // No host defines this one, and some authors mean their plugin by it.
+            Some(_) => path.starts_with("{baseDir}") && self.is_above(file),
+            None => {
+                self.is_said_to_be_anothers(page, reference)
+                    || self.is_in_a_checkout(page, reference)
+                    || self.skill.files.iter().any(|held| held.ends_with(&format!("/{file}")))
+                    || self.is_above(path)
+                    || self.is_a_neighbours(page, path)
+            }
+        }
+    }
+
+    /// Whether a script may be one of a repository that the skill has the agent clone or enter.
+    fn is_in_a_checkout(&self, page: &Page, reference: &Reference) -> bool {
+        let path = reference.path.trim_start_matches("./");
+        let Some((folder, _)) = path
+            .rsplit_once('/')
+            .filter(|_| reference.form == Form::Program || path.starts_with("scripts/"))
+        else {
+            return false;
+        };
+        let enters = regex!(r"\bgit clone\b|\bdocker (run|exec)\b|(?m)^\s*cd\s+[\w/~]");
+        let mut pages = self.skill.skill_page().into_iter().chain([page]);
+        let line = page.line_before(reference.range.start).to_lowercase();
+        (folder != "scripts" && !self.skill.holds(folder))
+            || (regex!(r"\bcd\s").is_match(&line) && !line.contains("skill"))
+            || pages.any(|page| page.speaks_of(enters))
+    }
+
+    /// Whether the path starts in the plugin or the repository that holds the skill.
+    fn is_above(&self, path: &str) -> bool {
+        self.skill.root().ancestors().skip(1).take(4).any(|folder| folder.join(path).exists())
+    }
+
+    /// Whether the text gives a relative path to another skill, or to a repository.
+    fn is_said_to_be_anothers(&self, page: &Page, reference: &Reference) -> bool {
+        let at = reference.range.start;
+        let said = &page.prose[page.paragraph(at)];
+        let elsewhere = phrases!(
+            r"upstream|(project|plugin)('s| root)|(your|the user's) project",
+            r"(each|other|another|that|its|their|sibling) (\w+ )?skills?|the \w+ skill's",
+            "checkout|container",
+        );
+        let other_skill = regex!(r"([a-z0-9]-[a-z0-9]+[`*]*|`\**) skill\b|/skill\.md\b");
+        let owner =
+            regex!(r"\b(\w+)[`*]*(?:(?:'|’)s|`\s*(?:→|->))\s+(`(?u:[^`])*`(,|\s+and)\s+)*`?$")
+                .captures(page.lead(at));
+        // `/review` and `/plugin:review` invoke a skill, and `bmad-review` is one.
+        let invoked = regex!(r"`/(?:[\w-]+:)?([\w-]+)`|\b(bmad(?:-[a-z0-9]+)+)\b");
+        let is_other = |found: regex::Captures| {
+            found.get(1).or(found.get(2)).is_some_and(|name| !self.skill.is_called(name.as_str()))
+        };
+        // Few repositories have `references/`, so it takes more than the word to put it in one.
+        let repository = match reference.path.starts_with("references/") {
+            true => {
+                phrases!(r"(in|of|from|at) ([!-~]+ ){1,2}(repo|repository)|repo(sitory)?('s| root)")
+            }
+            false => phrases!("repo|repository|codebase"),
+        };
+        owner.is_some_and(|owner| &owner[1] != "skill")
+            || elsewhere.is_match(said)
+            || repository.is_match(said)
+            || page.word_before(at) == "its"
+            || other_skill.is_match(said)
+            || invoked.captures_iter(said).take(20).any(is_other)
+    }
+
+    /// Whether the page names another skill of the collection which has this file.
+    fn is_a_neighbours(&self, page: &Page, path: &str) -> bool {
+        let text = text::after(&page.prose, 0, 100_000);
+        let is_named = |name: &str| text::occurrences(text, name).next().is_some();
+        let mut neighbours = self.neighbours.get_or_init(|| neighbours(self.skill.root())).iter();
+        neighbours
+            .any(|folder| folder.file_name().is_some_and(is_named) && folder.join(path).exists())
+    }
+}
+
+/// What stands beside a skill, and in the other groups if it is filed as `skills/GROUP/NAME`.
+fn neighbours(root: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let entries = |folder: &Utf8Path| {
+        folder.read_dir_utf8().into_iter().flatten().flatten().map(|entry| entry.into_path())
+    };
+    let groups: Vec<Utf8PathBuf> = match root.ancestors().nth(2) {
+        Some(collection) if collection.ends_with("skills") => entries(collection).collect(),
+        _ => root.parent().map(Utf8Path::to_owned).into_iter().collect(),
+    };
+    let all = groups.iter().flat_map(|group| entries(group));
+    all.filter(|folder| folder != root).take(MOST_NEIGHBOURS).collect()
+}
+
+fn may_be_absent(page: &Page, reference: &Reference) -> bool {
+    let at = reference.range.start;
+    let sentence = page.sentence(at);
+    let near =
+        sentence.start.max(at.saturating_sub(60))..sentence.end.min(reference.range.end + 60);
+    let doubts = phrases!(
+        "exists?|present|optional|if available|missing|removed|deleted",
+        "no longer|coming soon|planned|formerly|renamed|previously"
+    );
+    doubts.is_match(text::after(&page.prose, near.start, near.len()))
+        || matches!(page.word_before(at), "no" | "without" | "filename" | "named" | "called")
+}
+
+/// Whether a link belongs to a document that the agent is to write, which the page shows in place.
+fn is_in_a_pattern(page: &Page, at: usize) -> bool {
+    let nearby = text::before(page.text(), at + 500, 1000);
+    regex!(r#"\{\{[#/](if|each|unless)\b"#).is_match(nearby)
+        || regex!(r#"(example|"): "?(- )?$"#).is_match(page.lead(at))
+        || regex!(r"(^|[_-])example[_.-]").is_match(page.file_name())
+}
+
+/// A prompt may carry a file's text with it, as in `<reference path="a/b.md">`.
+pub fn is_inlined(page: &Page, path: &str) -> bool {
+    page.text().contains(&format!("path=\"{path}\">"))
+}
+
+/// Whether a page tells the agent to make this file, or shows its text under its name.
+fn makes(page: &Page, file: &str) -> bool {
+    let maker = regex!(concat!(
+        r"(?i)(\b(writ|creat|sav|generat|append|add|put|stor|output|record|log|copy)\w*\b",
+        r"((?u:.)*\b(to|into|as|at|in))?(\s+(a|the|new|file|script|template))*",
+        r"|>|\s-o|--out[\w-]*|\b(touch|tee|mkdir( -p)?|cp\s+[!-~]+)|^\s*(#|//))",
+        r#"[\s:*`"'=\[]*[\w{}$./-]*$"#,
+    ));
+    let listing = regex!(r"^[`*:]*\s*\n```(py|js|ts|java|type|ya?ml|toml|markdown|html|css)");
+    memchr::memmem::find_iter(page.text().as_bytes(), file).take(20).any(|at| {
+        let line = page.line_before(at);
+        let is_caption = !line.contains(char::is_alphabetic)
+            && listing.is_match(text::after(page.text(), at + file.len(), 30));
+        is_caption
+            || (maker.is_match(line.rsplit(". ").next().unwrap_or(line)) && !page.is_ordered(at))
+    })
+}

@@ -1,0 +1,54 @@
+//! Code fences, paired as a reader pairs them.
+//!
+//! Markdown lets no fence hold another of its length, but authors write that and agents follow it.
+//! So here a fence that names a language always opens.
+
+use std::ops::Range;
+
+use crate::text::leading;
+
+#[derive(Default)]
+pub struct PairedFences {
+    /// The outermost ones, in order.
+    pub closed: Vec<Range<usize>>,
+    /// The marks that open the first one without a partner.
+    pub unclosed: Option<Range<usize>>,
+    /// The first bare marks that open one with a blank line. They were likely meant to close one,
+    /// and have turned all later pairs inside out.
+    pub stray: Option<Range<usize>>,
+}
+
+impl PairedFences {
+    /// Pairs those of `text` from the byte `body` on.
+    pub fn parse(text: &str, body: usize) -> Self {
+        let (mut closed, mut stray, mut end) = (Vec::new(), None, body);
+        let mut open: Vec<(usize, &str)> = Vec::new();
+        for line in text[body..].split_inclusive('\n') {
+            end += line.len();
+            let rest =
+                line.trim_start_matches(|c: char| " \t>-*+.)".contains(c) || c.is_ascii_digit());
+            let Some(mark) = rest.chars().next().filter(|mark| matches!(mark, '`' | '~')) else {
+                continue;
+            };
+            let (marks, language) = rest.split_at(leading(rest, |c| c == mark).len());
+            // After a star, it is part of a comment in the code.
+            let is_content = open.last().is_some_and(|(_, outer)| {
+                !marks.starts_with(outer) || line.trim_start().starts_with('*')
+            });
+            if marks.len() < 3 || language.contains(mark) || is_content {
+                continue;
+            }
+            let (start, is_bare) = (end - rest.len(), language.trim().is_empty());
+            if open.is_empty() && is_bare && text[end..].starts_with('\n') {
+                stray.get_or_insert(start..start + marks.len());
+            }
+            if open.is_empty() || !is_bare {
+                open.push((start, marks));
+            } else if let Some((start, _)) = open.pop().filter(|_| open.is_empty()) {
+                closed.push(start..end);
+            }
+        }
+        let unclosed = open.first().map(|(start, marks)| *start..start + marks.len());
+        Self { closed, unclosed, stray }
+    }
+}

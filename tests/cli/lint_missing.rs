@@ -1,0 +1,141 @@
+//! The lint rules on files, headings and sibling skills that are named and are not there.
+
+use crate::lint_support::{findings, severities, tells_apart};
+
+#[test]
+fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
+    tells_apart(
+        "REF-02@spec",
+        "SKILL.md",
+        &[
+            ("scripts/a.py", "x"),
+            ("assets/a.png", "x"),
+            ("forms.md", "x"),
+            ("../../scripts/release.sh", "x"),
+            ("../pdf-tools/scripts/split.py", "x"),
+        ],
+        &[
+            "The details are in `references/gone.md`.",
+            "Use `assets/logo.svg`.",
+            "## Scripts\n\n- `scripts/gone.py`: sorts them",
+            "Sort them with `scripts/gone.py`.",
+            "Run `python scripts/gone.py --all`.",
+            "```bash\nuv run scripts/gone.py\n```",
+            "```\nnode ./scripts/gone.mjs\n```",
+            "```sh\nscripts/gone\n```",
+            "```sh\ncat \"${CLAUDE_SKILL_DIR}/data/list.parquet\"\n```",
+            "Run {skill-root}/bin/tool.",
+            "See references/gone.md for more.",
+            "Run scripts/gone.py first.",
+            "`scripts/aa.py` sorts them.",
+            "```sh\npython3 -u scripts/gone.py\n```",
+            "```sh\ncat references/gone.md\n```",
+            "```python\nopen('${CLAUDE_SKILL_DIR}/gone.json')\n```",
+            "Load `assets/model.safetensors`.",
+            "Read `references/gone.md` before you touch the repository.",
+            "See `FORMS.md`.",
+        ],
+        &[
+            "Run `python scripts/a.py out/gone.json`.",
+            "Run `scripts/release.sh`.",
+            "Run `scripts/split.py` of pdf-tools.",
+            "Create `scripts/new.py`, then run `python scripts/new.py`.",
+            "```sh\ngit clone https://example.com/x && cd x\npython scripts/train.py\n```",
+            "```sh\nsort notes > ${CLAUDE_SKILL_DIR}/sorted.txt\n```",
+            "```python\nopen('scripts/gone.py')\n```",
+            "If `references/team.md` exists, read it.",
+            "Put long text in a file, such as `references/finance.md`.",
+            "Edit `src/main.rs`, `./config.json` and `docs/guide.md`.",
+            "See `README.md`.",
+            "{{#if api}}\n- [API](./api.md)\n{{/if}}",
+            "- Example: [API](./api.md)",
+            "Use reviewer's `references/a.md` and `references/b.md`.",
+            "- `scripts/site.js` stays as it is.",
+            "The image must contain `scripts/train.py`.",
+            "Run `scripts/tools/fetch.sh`.",
+            "See the build skill's `references/schema.md`.",
+            "![alt](path/to/image.png)",
+            "See `/core:tdd` `references/ci.md`.",
+            "See `gitlab` → `references/ci.md`.",
+            "See `references/ci.md` in the tool's repository.",
+            "This skill has no `references/ci.md`.",
+            "Save the list to [list.md](./list.md).\n\nCheck [list.md](./list.md).",
+            "## In pdf-tools\n\nThen run `scripts/split.py`.",
+            "```sh\ncd $TOOL && node scripts/gone.mjs\n```",
+            "**`scripts/new.js`**:\n```js\nx\n```\nRun `node scripts/new.js`.",
+            "```markdown\n```sh\nls\n```\n![demo](./demo.gif)\n```",
+            "Read `references/[topic].md`.",
+        ],
+    );
+    let commands = "```sh\npython scripts/gone.py a\npython scripts/gone.py b\n```";
+    assert_eq!(findings("REF-02", &[("SKILL.md", commands), ("scripts/a.py", "x")]).len(), 1);
+}
+
+#[test]
+fn a_skill_about_skills_names_files_that_it_need_not_have() {
+    let maker = ("SKILL.md", "---\ndescription: Builds, edits and checks agent skills.\n---\nx");
+    tells_apart(
+        "REF-02",
+        "references/a.md",
+        &[maker],
+        &["See `references/gone.md`."],
+        &["It should load `references/setup.md`."],
+    );
+}
+
+#[test]
+fn links_lead_to_headings_and_siblings() {
+    tells_apart(
+        "REF-04",
+        "SKILL.md",
+        &[(
+            "a.md",
+            "# Q & A: `x`\n\n## Twice\n\n## Twice\n\n## Named {#own}\n\n<a id=\"here\"></a>\n\n## Über",
+        )],
+        &["[x](a.md#gone)", "[x](#twice)"],
+        &[
+            "[x](a.md#q--a-x) [x](a.md#twice-1) [x](a.md#own) [x](a.md#here) [x](a.md#%C3%BCber)",
+            "[x](#top) [x](#) [x](a.md#L3) [x](https://example.com/#gone)",
+        ],
+    );
+    tells_apart(
+        "REF-05@spec",
+        "references/a.md",
+        &[("../other/SKILL.md", "x")],
+        &[
+            "[x](../../gone/SKILL.md)",
+            "Read `../../other/gone.md`.",
+            "Read ../../gone/SKILL.md first.",
+            "[x](../../other/gone.md)",
+            "Read `../../gone/SKILL.md`.",
+        ],
+        &["[x](../../other/SKILL.md)", "[x](../../other/)", "[x](../../../docs/guide.md)"],
+    );
+}
+
+#[test]
+fn a_reference_file_is_mentioned_by_name_folder_or_script() {
+    let file = [("references/house-style.md", "See house-style.md.")];
+    tells_apart(
+        "REF-06",
+        "SKILL.md",
+        &file,
+        &["Read `references/other.md`."],
+        &["Keep to house-style.", "Read all of `references/`.", "Read `references/{topic}.md`."],
+    );
+    tells_apart("REF-06", "scripts/a.py", &file, &["x"], &["open('house-style.md')"]);
+}
+
+#[test]
+fn a_script_may_be_the_projects_if_the_skill_has_none() {
+    let skill = ("SKILL.md", "Run `python scripts/gone.py`.");
+    assert_eq!(severities("REF-02", &[skill]), ["LOW"]);
+    assert_eq!(severities("REF-02", &[skill, ("scripts/a.py", "x")]), ["HIGH"]);
+    assert!(findings("REF-02", &[skill, ("../../scripts/gone.py", "x")]).is_empty());
+}
+
+#[test]
+fn an_asset_names_files_from_where_it_will_be_copied() {
+    let link = "See [the guide](../AGENTS.md).";
+    tells_apart("REF-02@spec", "assets/app/CLAUDE.md", &[], &["Read {skill-root}/a.md"], &[link]);
+}

@@ -1,0 +1,81 @@
+//! The lint rules on the keys that a skill declares and the names that it reads.
+
+use crate::lint_support::tells_apart;
+
+#[test]
+fn names_are_checked_in_every_brace_form() {
+    let values = ("customize.toml", "[workflow]\ntone = \"plain\"");
+    tells_apart(
+        "REF-01",
+        "workflow.md",
+        &[values],
+        &[
+            "{% if false %}{{ workflow.x }}{% endif %}",
+            "{{ workflow.tone }} {agent.x}",
+            "```\n{{name}}\n```",
+            "{{.user}} {workflow.x}",
+        ],
+        &[
+            "{{ workflow.tone.upper() }}",
+            "{% set a = 1 %}{{ a }}",
+            "{{ a | default('') }}",
+            "{{.user}} {{name}}",
+            "{{ workflow.tone }}{# {workflow.x} #}",
+        ],
+    );
+    tells_apart(
+        "REF-01",
+        "SKILL.md",
+        &[values],
+        &[
+            "Use `{workflow.x}`.",
+            "Use {{ workflow.tone }}.",
+            "Greet {{.user}}.",
+            "Read [[bmad-snapshot:a.md]]",
+        ],
+        &[
+            "Use {workflow.tone} for {{name}}.",
+            "```\n{{ workflow.x }}\n```",
+            "Use `${{ workflow.x }}`.",
+            "`{workflow.<key>}`",
+        ],
+    );
+    tells_apart(
+        "REF-02",
+        "customize.toml",
+        &[("workflow.md", "x"), ("tool.py", "x"), ("assets/a.csv", "x")],
+        &["workflow.a = ['Run {skill-root}/tool.py.']"],
+        &["workflow.a = ['Read {skill-root}/assets/a.csv.']"],
+    );
+}
+
+#[test]
+fn a_template_for_another_skill_reads_that_skills_keys() {
+    let values = [("customize.toml", "[workflow]\ntone = \"plain\"")];
+    let text = ["Run each of `{workflow.steps}`."];
+    tells_apart("REF-01", "assets/SKILL-template.md", &values, &[], &text);
+    tells_apart("REF-01", "assets/report-template.md", &values, &text, &["{workflow.md content}"]);
+}
+
+#[test]
+fn a_key_is_read_by_a_template_by_prose_or_by_a_script() {
+    let files =
+        [("customize.toml", "[workflow]\ntone = 'a'\nsize = 1"), ("a.md", "{workflow.size}")];
+    tells_apart(
+        "RENDER-05",
+        "SKILL.md",
+        &files,
+        &["Mind the tone.", "{workflow.tones}"],
+        &["{workflow.tone}", "Apply `tone`."],
+    );
+    tells_apart("RENDER-05", "scripts/a.py", &files, &["tone = 1"], &["values['tone']"]);
+}
+
+#[test]
+fn prose_may_name_keys_as_a_group() {
+    let files =
+        [("customize.toml", "[workflow]\nsize = 1\npersistent_facts = []\nstep_1_form = 'a'")];
+    let text =
+        "{workflow.size}: follow the standard activation, and fill in `{workflow.step_N_form}`.";
+    tells_apart("RENDER-05,REF-01", "SKILL.md", &files, &["{workflow.size}"], &[text]);
+}
