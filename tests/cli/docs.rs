@@ -93,8 +93,17 @@ fn the_examples_render_pass_check_and_match_their_export() {
 
 #[test]
 fn troubleshooting_lists_messages_that_tests_have_seen() {
-    let tests = ["halts", "limits", "render", "store"]
-        .map(|name| repository(&format!("tests/cli/{name}.rs")));
+    let tests = [
+        "halts",
+        "limits",
+        "render",
+        "store",
+        "patch_edits",
+        "patch_locks",
+        "patch_mistakes",
+        "apply",
+    ]
+    .map(|name| repository(&format!("tests/cli/{name}.rs")));
     let seen = tests.map(|path| fs::read_to_string(path).unwrap()).concat();
     let page = fs::read_to_string(repository("docs/troubleshooting.md")).unwrap();
     let first_cells =

@@ -196,6 +196,25 @@ warning missing-file p.toml:4: in an edit {skill-root} is the snapshot, which do
     project.run("check --strict").ok();
 }
 
+#[test]
+fn check_says_that_skills_does_not_narrow_extends() {
+    let project = Project::routed();
+    project.write("policy/a.toml", "skills = ['*']\nworkflow.facts = ['Policy.']");
+    let extends = "extends = ['{project-root}/policy']\n";
+    assert!(findings(project.patch("p.toml", extends)).contains("does not limit what it extends"));
+    project.patch("p.toml", &format!("{extends}workflow.facts = ['Ours.']"));
+    project.run("check --strict").ok();
+}
+
+#[test]
+fn a_launcher_cannot_link_to_a_created_step() {
+    let project = Project::routed();
+    let create = edits("file = 'rules.md'; create = 'Rules.'");
+    let link = edits("file = 'SKILL.md'; after = 'Read {skill-root}/rules.md.'");
+    let error = project.patch("p.toml", &(create + &link)).run("apply").error(2);
+    assert!(error.contains("only in its snapshot: link from workflow.md"), "{error}");
+}
+
 fn plain_skill(edit: &str) -> Project {
     let project = Project::empty("project");
     project.write(PLAIN, "---\nname: notes\ndescription: Sorts notes.\n---\n\nSort them.\n");

@@ -79,6 +79,8 @@ pub enum Command {
     /// Make installed skills call render-skill instead of BMAD's Python scripts
     Adopt(adopt::Args),
     /// Write the patches' edits into the skill files that are not rendered
+    ///
+    /// Patches are the TOML files in _bmad/custom/patches/. To undo one, delete it and run this again.
     Apply(apply::Args),
     /// Print a JSON Schema, with which an editor helps with overrides, patches or settings
     Schema(schema::Args),

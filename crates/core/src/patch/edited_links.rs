@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::links;
 use super::markdown_files::{EditOutcome, FileEditor, Texts};
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::edit::Edit;
-use crate::files::layout::{SKILL_ROOT, SNAPSHOT_PLACEHOLDER};
+use crate::edit::{Action, Edit};
+use crate::files::layout::{ENTRY, SKILL_ROOT, SNAPSHOT_PLACEHOLDER};
 use crate::source::suggest::{closest, did_you_mean};
 
 impl FileEditor<'_> {
@@ -96,7 +96,15 @@ impl FileEditor<'_> {
     }
 
     fn dead_link(&self, edit: &Edit, target: &str) -> Diagnostic {
+        let creates_it = |other: &Edit| {
+            other.file() == Some(target) && matches!(other.action, Action::Create(_))
+        };
+        let is_left_to_a_render = self.stack.edits().any(|(_, other)| creates_it(other))
+            && self.records.iter().all(|record| record.edit.file() != Some(target));
         let help = match closest(target, self.texts.keys().map(String::as_str)) {
+            _ if is_left_to_a_render => {
+                format!("a rendered skill's new files are only in its snapshot: link from {ENTRY}")
+            }
             _ if self.all_names.contains(&target) => {
                 "this route leaves that file out: put the link where only its routes have it"
                     .to_owned()

@@ -108,7 +108,7 @@ impl PatchFile {
     }
 
     /// The items of its `extends`.
-    pub(super) fn extends(&self) -> &[Node] {
+    pub fn extends(&self) -> &[Node] {
         self.list("extends")
     }
 

@@ -68,7 +68,7 @@ pub struct FileEditor<'a> {
     pub(super) unedited: Texts,
     /// Each edit that changed a link without spelling it out, with the file that it now leads to.
     pub(super) redirects: Vec<(Origin, String)>,
-    stack: &'a Stack,
+    pub(super) stack: &'a Stack,
     pub(super) roots: Roots<'a>,
     /// The names of all the skill's files, on any route.
     pub(super) all_names: &'a [&'a str],

@@ -122,6 +122,7 @@ pub fn findings<'a>(
         let mut warnings = backslashes::find(file.document());
         if survey.is_whole_project && file.scope().is_shared() {
             warnings.extend(names_of_no_skill(survey, file));
+            warnings.extend(skills_beside_extends(file));
             // What it would do to a skill that was not looked at is not known.
             let mut absent = survey.catalog.only_in_manifest().iter();
             let is_known = its_skills().all(|(_, reached)| reached.is_some())
@@ -183,6 +184,17 @@ fn names_of_no_skill(survey: &Survey, file: &PatchFile) -> Vec<Diagnostic> {
         });
     }
     found
+}
+
+/// With nothing of the file's own to apply to, `skills` was meant to narrow what it extends.
+fn skills_beside_extends(file: &PatchFile) -> Option<Diagnostic> {
+    let only_extends = !file.extends().is_empty()
+        && file.values().is_empty()
+        && file.edits().is_ok_and(|edits| edits.is_empty());
+    let message = "`skills` is for this file's own changes, and does not limit what it extends";
+    let first = file.skills().first().filter(|_| only_extends)?;
+    let help = "remove it; each extended file names its own skills";
+    Some(fault_at(first, Code::ReachesNothing, message).with_help(help))
 }
 
 fn idle_parts(file: &PatchFile, has_effect: impl Fn(&Origin) -> bool) -> Vec<Diagnostic> {
