@@ -298,3 +298,37 @@ fn markdown_leaves_repeats_out_first_and_says_what_it_left_out() {
     assert!(markdown.contains("more notes cut to fit a comment."));
     assert!(markdown.contains("diffs left out to fit a comment: s"), "{markdown}");
 }
+
+#[test]
+fn a_new_step_is_printed_whole_only_once() {
+    let project = Project::routed();
+    project.commit().source("new.md", "First.\n2\n3\n4\nGo {{ workflow.route }}.\n");
+    pinned!(
+        project.run("diff --base HEAD").exits(1),
+        str![[r#"
+added demo/new.md (on default; route=full)
+--- demo/new.md (HEAD)
++++ demo/new.md (working tree)
+@@ -0,0 +1,5 @@
++First.
++2
++3
++4
++Go full.
+
+added demo/new.md (on route=quick)
+--- demo/new.md (as first shown)
++++ demo/new.md (this version)
+@@ -2,4 +2,4 @@
+ 2
+ 3
+ 4
+-Go full.
++Go quick.
+
+Size: demo 237 → 259 bytes (+22).
+From HEAD to working tree: 1 skill, 1 file, 10 lines added, 0 removed.
+
+"#]]
+    );
+}

@@ -15,6 +15,9 @@ fn repository(name: &str) -> Utf8PathBuf {
 fn play(name: &str) {
     let page = fs::read_to_string(repository(name)).unwrap();
     let mut project = Project::copy_of("examples");
+    if page.contains("$ render-skill diff --base") {
+        project.commit();
+    }
     let play = |block: &str| {
         let toml = block.strip_prefix("toml\n# ").and_then(|rest| rest.split_once('\n'));
         let markdown =
@@ -50,6 +53,11 @@ fn play(name: &str) {
 #[test]
 fn the_walkthrough_of_overrides_shows_real_output() {
     play("docs/overriding.md");
+}
+
+#[test]
+fn the_page_on_ci_shows_real_output() {
+    play("docs/ci.md");
 }
 
 #[test]

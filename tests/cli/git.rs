@@ -230,3 +230,9 @@ fn a_huge_file_is_compared_by_name_and_never_read() {
     assert!(project.run("diff --base HEAD").exits(1).contains("added demo/big.bin"));
     assert!(project.run("export --out out --check").exits(1).contains("removed demo/stray.bin"));
 }
+
+#[test]
+fn a_range_is_refused_with_what_to_write_instead() {
+    let error = Project::routed().commit().run("diff --base HEAD..HEAD").error(2);
+    assert!(error.contains("`main...`"), "{error}");
+}

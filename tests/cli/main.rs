@@ -16,6 +16,7 @@ mod check_overrides;
 mod check_patches;
 mod check_project;
 mod compare;
+mod diff_patches;
 mod discovery;
 mod docs;
 mod edit_routes;

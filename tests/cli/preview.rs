@@ -196,3 +196,39 @@ fn it_takes_the_branch_that_an_activation_takes() {
     let project = Project::new("{{ 'placeholder' if '{' in config.output_folder else 'path' }}\n");
     assert_eq!(project.run("preview --skill demo --show workflow.md").ok(), "path\n");
 }
+
+#[test]
+fn patches_to_files_that_are_not_rendered_are_shown_before_and_after_apply() {
+    let project = Project::new("Go.\n");
+    let patch =
+        "skills = ['notes']\n[[edit]]\nfile = 'SKILL.md'\nfind = 'Sort'\nreplace = 'Count'\n";
+    project.write(".claude/skills/notes/SKILL.md", "Sort them.\n");
+    project.write("_bmad/custom/patches/notes.toml", patch);
+    for is_applied in [false, true] {
+        let report = project.run("preview --skill notes").ok();
+        assert!(report.contains("-Sort them.\n+Count them.\n"), "{report}");
+        assert_eq!(report.contains("`render-skill apply`"), !is_applied, "{report}");
+        assert!(!report.contains("values.toml"), "{report}");
+        assert_eq!(project.run("preview --skill notes --show SKILL.md").ok(), "Count them.\n");
+        project.run("apply").ok();
+    }
+    project.write("_bmad/custom/patches/mine.user.toml", patch);
+    assert!(project.run("preview --skill notes").ok().contains("a personal patch cannot"));
+    project.edit("_bmad/custom/patches/notes.toml", "Sort", "Shuffle");
+    assert!(project.run("preview --skill notes").error(2).contains("notes.toml:"));
+}
+
+#[test]
+fn a_draft_patch_is_tried_as_if_it_lay_in_the_teams_folder() {
+    let project = Project::new("Go.\n");
+    let edit = |text: &str| format!("[[edit]]\nfile = 'workflow.md'\nafter = {text}\n");
+    project.patch("a.toml", &edit("'Old.'")).write("drafts/new.md", "New.\n");
+    for name in ["drafts/a.toml", "drafts/b.toml"] {
+        project.write(name, format!("skills = ['demo']\n{}", edit("{ from = 'new.md' }")));
+    }
+    let replaced = project.run("preview --skill demo --patch drafts/a.toml").ok();
+    assert!(replaced.contains("-Old.\n+New.\n"), "{replaced}");
+    let added = project.run("preview --skill demo --patch drafts/b.toml --show workflow.md").ok();
+    assert_eq!(added, "Go.\n\nOld.\n\nNew.\n");
+    assert!(project.run("preview --skill demo --patch nope.toml").error(2).contains("nope.toml"));
+}

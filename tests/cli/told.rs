@@ -162,7 +162,7 @@ FILE                                          LINES      ON
 {project-root}/t.md of form                   +1 -1
 
 Size: unchanged.
-From HEAD to working tree: 3 skills, 8 files, 8 lines added, 6 removed.
+From HEAD to working tree: 3 skills, 5 files, 5 lines added, 4 removed.
 
 "#]]
     );
@@ -180,4 +180,66 @@ fn the_size_is_of_the_route_that_changes() {
         project.run("diff --base HEAD --format json").json(1)["skills"][0]["size"],
         str![[r#"{"variant":"route=quick","old":52,"new":54}"#]]
     );
+}
+
+#[test]
+fn shared_files_that_prose_names_count_for_diff_and_for_an_export() {
+    let project = Project::routed();
+    project
+        .write(TEAM, "workflow.note = 'Follow {project-root}/_bmad/custom/voice.md.'")
+        .source("notes/more.md", "See `_bmad/_config/help.csv`, and [this](../../common/a.md).\n")
+        .source("run.md", "Run {project-root}/_bmad/scripts/log.py on {skill-root}/../b.txt\n")
+        .edit(".claude/skills/demo/customize.toml", "Which way", "As in _bmad/example.md");
+    let read = [
+        "_bmad/custom/voice.md",
+        "_bmad/_config/help.csv",
+        "_bmad/scripts/utils.py",
+        ".claude/skills/common/a.md",
+        ".claude/skills/b.txt",
+    ];
+    let unread = ["_bmad/example.md", "_bmad/scripts/other.py", ".claude/skills/common/b.md"];
+    read.iter().chain(&unread).for_each(|name| _ = project.write(name, "Old.\n"));
+    project.write("_bmad/scripts/log.py", "from utils import merge\n").run("export").ok();
+    project.commit();
+    for name in read.iter().chain(&unread) {
+        let code = i32::from(read.contains(name));
+        project.write(name, "New.\n");
+        for command in ["diff --base HEAD", "export --check"] {
+            assert_eq!(project.run(command).code, code, "{command} for {name}");
+        }
+        project.write(name, "Old.\n");
+    }
+}
+
+#[test]
+fn made_up_values_do_not_show_a_change_again() {
+    let project = Project::new("Save in {{ initiative_folder }} now, old friend.\n");
+    project.source("step.md", "Go.\n{% if workflow.extra %}\nMore.\n{% endif %}\n").commit();
+    project.edit(WORKFLOW, "old friend", "new friend");
+    project.git("rm --quiet .claude/skills/demo/step.md");
+    pinned!(
+        project.run("diff --base HEAD --stat").exits(1),
+        str![[r#"
+FILE              LINES
+demo/step.md      removed, -1
+demo/workflow.md  +1 -1
+
+Size: demo 91 → 87 bytes (-4).
+From HEAD to working tree: 1 skill, 2 files, 1 line added, 2 removed.
+
+"#]]
+    );
+}
+
+#[test]
+fn comments_in_the_defaults_count_where_the_agent_is_sent_to_read_them() {
+    let (project, defaults) = (Project::new("Go.\n"), ".claude/skills/plain/customize.toml");
+    project.write(defaults, "# Be kind.\n\n[workflow]\ngreeting = 'Hello'\n");
+    project.write(".claude/skills/plain/SKILL.md", "Greet.\n").commit();
+    project.edit(defaults, "kind", "brief").run("diff --base HEAD").ok();
+    project.write(".claude/skills/plain/SKILL.md", "On failure, read `customize.toml`.\n").commit();
+    let report = project.edit(defaults, "brief", "rude").run("diff --base HEAD").exits(1);
+    assert!(report.contains("+# Be rude."), "{report}");
+    let report = project.commit().edit(defaults, "Hello", "Hi").run("diff --base HEAD").exits(1);
+    assert!(!report.contains("customize.toml"), "{report}");
 }

@@ -251,8 +251,12 @@ fn answer(command: &mut Command) -> Result<String> {
 }
 
 fn no_revision(name: &str) -> Diagnostic {
+    let help = match name.contains("..") {
+        true => "give one revision, such as `main`, or `main...` for where your branch left it",
+        false => "check the name; a shallow clone must fetch it first",
+    };
     Diagnostic::new(Code::Git, format!("`{name}` is not a revision of this repository"))
-        .with_help("check the name; a shallow clone must fetch it first")
+        .with_help(help)
 }
 
 fn no_temporary_file(error: std::io::Error) -> Diagnostic {

@@ -67,7 +67,11 @@ impl Args {
     fn check(&self, export: &Export, out: &Utf8Path, warning: Option<String>) -> Result<Status> {
         let mut comparison = export.compare(&StoredExport::open(out)?)?;
         if comparison.differs() {
-            let advice = format!("To update the export, run: {}", self.update_command());
+            let purpose = match out.exists() {
+                true => "To update the export",
+                false => "There is no export yet. To write one",
+            };
+            let advice = format!("{purpose}, run: {}", self.update_command());
             comparison.notes.insert(0, advice);
         }
         comparison.notes.extend(warning);

@@ -55,7 +55,7 @@ pub enum Command {
     Explain(explain::Args),
     /// Show who wrote each line that the agent is told
     Blame(blame::Args),
-    /// Show what overrides change in what the agent is told
+    /// Show what overrides and patches change in what the agent is told
     Preview(preview::Args),
     /// Check that every skill renders on every route, and that overrides apply
     Check(check::Args),

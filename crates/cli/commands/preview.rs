@@ -1,11 +1,12 @@
-//! `preview`: what overrides change in what the agent is told.
+//! `preview`: what overrides and patches change in what the agent is told.
 
 use std::path::PathBuf;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
-use render_skill_core::{Diagnostic, Layer, LayerKind, Result};
+use render_skill_core::patch::{PatchSources, Patches};
+use render_skill_core::{Diagnostic, Layer, LayerKind, Project, Result};
 use render_skill_report::Severity;
 use render_skill_review::compare::preview;
 
@@ -25,6 +26,10 @@ pub struct Args {
     /// Propose this file in place of the user's overrides; - is standard input
     #[arg(long, value_name = "FILE")]
     user: Option<Utf8PathBuf>,
+
+    /// Propose this patch file, as if it lay in _bmad/custom/patches in place of any of its name
+    #[arg(long, value_name = "FILE")]
+    patch: Option<Utf8PathBuf>,
 
     #[command(flatten)]
     one_run: OneRun,
@@ -55,7 +60,11 @@ impl Args {
             )
             .with_help("pass a file for one of them"));
         }
-        let (project, skill) = self.no_user.open_for(&self.skill, &self.lookup)?;
+        let (current, skill) = self.no_user.open_for(&self.skill, &self.lookup)?;
+        let project = match &self.patch {
+            Some(draft) => with_draft(&current, draft),
+            None => current.clone(),
+        };
         let given = [(LayerKind::Team, &self.team), (LayerKind::User, &self.user)].into_iter();
         let replacements = given.filter_map(|(kind, file)| Some(load(kind, file.as_ref()?)));
         let replacements = replacements.collect::<Result<Vec<_>>>()?;
@@ -65,15 +74,21 @@ impl Args {
         if let Some(file) = &self.show {
             output::print(preview::show(&project, &skill, &values, file)?)?;
         } else {
-            let is_proposal =
-                replacements.len() + self.one_run.set.len() + self.one_run.overrides.len() > 0;
+            let is_proposal = self.patch.is_some()
+                || replacements.len() + self.one_run.set.len() + self.one_run.overrides.len() > 0;
             self.format.print(
-                &preview::compare(&project, &skill, &values, is_proposal.then_some(&project))?,
+                &preview::compare(&project, &skill, &values, is_proposal.then_some(&current))?,
                 Severity::Note,
             )?;
         }
         Ok(Status::Fine)
     }
+}
+
+fn with_draft(project: &Project, draft: &Utf8Path) -> Project {
+    let personal = project.includes_user();
+    let sources = PatchSources { personal, draft: Some(draft), ..PatchSources::ON_DISK };
+    project.clone().with_patches(Patches::load(project.root(), sources))
 }
 
 fn load(kind: LayerKind, file: &Utf8Path) -> Result<Layer> {

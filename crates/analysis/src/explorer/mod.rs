@@ -23,6 +23,7 @@ pub use attempts::Explorer;
 pub use branches::branches_together;
 pub use coverage::Lines;
 pub use guards::Allowed;
+pub use made_up::MADE_UP;
 pub use notes::Notes;
 pub use outcome::{Attempt, Outcome};
 pub use roots::{Roots, SNAPSHOT_PLACEHOLDER, replace_whole_paths};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use render_skill_core::edit::{Action, Edit, Part, item_name};
 use render_skill_core::layers::{Reach, Stack};
 use render_skill_core::patch::PatchFile;
-use render_skill_core::value::{self, Node, Origin, Table, key_field};
+use render_skill_core::value::{self, Node, Origin, Scope, Table, key_field};
 
 use super::address::Address;
 
@@ -44,8 +44,13 @@ impl SharedChange {
 
 /// The changes of a stack's shared layers, the lowest first.
 pub fn shared_changes(stack: &Stack) -> Vec<SharedChange> {
-    let shared = stack.layers().iter().filter(|layer| layer.scope().is_shared());
-    let mut changes: Vec<SharedChange> = shared
+    changes_in(stack, Scope::is_shared)
+}
+
+/// The changes of the layers whose scope `counts`, the lowest first.
+pub fn changes_in(stack: &Stack, counts: impl Fn(Scope) -> bool) -> Vec<SharedChange> {
+    let layers = stack.layers().iter().filter(|layer| counts(layer.scope()));
+    let mut changes: Vec<SharedChange> = layers
         .flat_map(|layer| {
             of_values(layer.table(), layer.reach()).chain(of_edits(layer.edits(), layer.reach()))
         })

@@ -8,5 +8,5 @@ mod changes;
 mod shipped;
 
 pub use address::Address;
-pub use changes::{SharedChange, changes_of_patch, shared_changes};
+pub use changes::{SharedChange, changes_in, changes_of_patch, shared_changes};
 pub use shipped::{Shipped, ShippedText};

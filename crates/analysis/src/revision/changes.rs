@@ -173,6 +173,11 @@ impl Changes {
         changed.map(|(path, _)| path)
     }
 
+    /// The files below a folder whose change is committed or staged, not just made on the disk.
+    pub fn staged_below(&self, folder: &Utf8Path) -> impl Iterator<Item = &Utf8Path> + use<'_> {
+        self.below(folder).filter(|(_, it)| it.revision != it.index).map(|(path, _)| path)
+    }
+
     /// Whether git finds nothing changed at all.
     pub fn is_empty(&self) -> bool {
         self.paths().next().is_none() && self.unreadable.is_empty()

@@ -5,6 +5,7 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use render_skill_core::files::{self, join_slash, layout};
+use render_skill_core::patch::{PatchSources, Patches};
 use render_skill_core::project::lookup;
 use render_skill_core::project::search::Search;
 use render_skill_core::{Diagnostic, Project, Result};
@@ -13,7 +14,7 @@ use super::checkout::Checkout;
 use crate::installed::{self, InstalledSkill};
 
 impl Checkout {
-    /// The project on this side, with its config, overrides and settings.
+    /// The project on this side, with its config, overrides, patches and settings.
     pub fn project(&self, current: &Project) -> Result<Project> {
         let folder = self.resolve(&join_slash(current.root(), layout::BMAD))?;
         let on_disk = files::entries(&folder).into_iter().filter(|(_, kind)| !kind.is_dir());
@@ -26,7 +27,16 @@ impl Checkout {
         fs::create_dir_all(self.copy_of(&folder))
             .map_err(|error| Diagnostic::io("make a temporary copy of", &folder, &error))?;
         let project = Project::open(self.copy_of(current.root()))?;
-        Ok(if current.includes_user() { project } else { project.without_user() })
+        if project.root().join(layout::APPLY_RECORD).exists() {
+            self.fetch([join_slash(current.root(), layout::FILES_MANIFEST)])?;
+        }
+        let locate = |extended: &Utf8Path| {
+            self.get(&self.original_of(&files::resolve_future(extended.as_std_path())?))
+        };
+        let personal = current.includes_user();
+        let sources = PatchSources { personal, draft: None, locate: &locate };
+        let patches = Patches::load(project.root(), sources);
+        Ok(if personal { project } else { project.without_user() }.with_patches(patches))
     }
 
     /// The skill that this side has at `path`, which is on the disk and may lead through links.

@@ -10,7 +10,6 @@ mod mode;
 mod paths;
 mod read;
 mod transaction;
-mod write;
 
 pub use decode::{Syntax, decode};
 pub use digest::sha256;
@@ -22,4 +21,3 @@ pub use paths::{
 pub(crate) use read::broken_link;
 pub use read::{entries, read, read_optional, read_plain, read_stream};
 pub use transaction::{Plan, Transaction, is_temporary};
-pub use write::replace;

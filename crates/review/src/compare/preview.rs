@@ -1,4 +1,4 @@
-//! What overrides, current or proposed, change in what an agent is told.
+//! What overrides and patches, current or proposed, change in what an agent is told.
 
 use render_skill_analysis::explorer::Roots;
 use render_skill_analysis::installed::InstalledSkill;
@@ -9,7 +9,8 @@ use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::value::{self, Scope};
 use render_skill_core::{Config, Customization, Diagnostic, Layer, Project, Result};
 
-use super::diff::{Comparison, SkillChange};
+use super::diff::{Comparison, SkillChange, listed};
+use super::in_place::{self, Pending};
 use super::inputs;
 use super::view::{Inputs, SkillView, View};
 use super::viewer::Viewer;
@@ -21,6 +22,8 @@ struct Side {
     viewer: Viewer,
     config: Result<Config>,
     view: Result<View>,
+    /// What its patches ask of the files that are read in place.
+    pending: Pending,
 }
 
 /// Compares `project` and its `values` with what was shipped or, if they are a proposal, with the
@@ -49,6 +52,7 @@ pub fn compare(
             ([SHIPPED, "proposed"], Side::shipped(project, skill, values)?)
         }
     };
+    notes.extend(in_place_notes(skill, &new));
     notes.extend(new.viewer.notes().sentences());
     let mut views = [old.skill_view(skill)?, new.skill_view(skill)?];
     if skill.is_rendered {
@@ -57,6 +61,26 @@ pub fn compare(
     views.iter_mut().for_each(|view| view.inputs.mentioned.clear());
     let change = SkillChange::new(&skill.label, Some(&views[0]), Some(&views[1]));
     Ok(Comparison::new(labels, vec![change], notes))
+}
+
+/// The edits that an agent does not get yet, or never will.
+fn in_place_notes(skill: &InstalledSkill, side: &Side) -> Vec<String> {
+    let mut notes = Vec::new();
+    if !side.pending.is_empty() {
+        notes.push(format!(
+            "These files are not rendered, so they change only when you run `render-skill apply`: {}",
+            listed(&Vec::from_iter(side.pending.keys()))
+        ));
+    }
+    for (layer, edit) in side.viewer.values.stack().edits() {
+        if !layer.scope().is_shared() && in_place::is_for_file_in_place(skill, edit) {
+            notes.push(format!(
+                "The edit at {} is left out: a personal patch cannot edit a file that is not rendered.",
+                edit.origin.place()
+            ));
+        }
+    }
+    notes
 }
 
 /// Without this note, an override that matters on another route would look as if it did not apply.
@@ -136,12 +160,17 @@ impl Side {
         tolerance: Tolerance,
     ) -> Result<Self> {
         let roots = Roots::new(project.root(), skill.folder.root());
+        let pending = in_place::pending(project, skill, values.stack())?;
         let viewer = Viewer::load(skill, values, &config, roots, tolerance)?;
-        Ok(Self { view: viewer.view(&viewer.values), viewer, config })
+        Ok(Self { view: viewer.view(&viewer.values), viewer, config, pending })
     }
 
     fn inputs(&self, skill: &InstalledSkill) -> Result<Inputs> {
-        inputs::of(&skill.folder, &self.viewer, &self.config)
+        let mut inputs = inputs::of(&skill.folder, &self.viewer, &self.config)?;
+        for (name, content) in &self.pending {
+            in_place::set(&mut inputs.files, name, content.clone());
+        }
+        Ok(inputs)
     }
 
     /// A skill may ship a default that its guard rejects, so that every team must choose.

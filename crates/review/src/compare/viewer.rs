@@ -57,7 +57,12 @@ impl Viewer {
     pub fn view(&self, values: &Customization) -> Result<View> {
         match &self.explorer {
             Some(explorer) => self.view_of(explorer.attempt(values)),
-            None if values.stack().layers().is_empty() => Ok(View::default()),
+            // A patch may reach a skill that has no values at all.
+            None if values.merged().is_empty()
+                && values.stack().layers().iter().all(|layer| layer.reach().is_some()) =>
+            {
+                Ok(View::default())
+            }
             None => Ok(View::of_merged_values(values.merged())),
         }
     }

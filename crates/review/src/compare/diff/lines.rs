@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexMap;
+use render_skill_analysis::explorer::MADE_UP;
 use similar::{DiffOp, DiffTag, TextDiff};
 
 use super::change::{Detail, FileChange, Hunk, Line, Status, TextKind};
@@ -21,16 +22,16 @@ pub fn between(name: &str, contents: Contents<'_>) -> Option<FileChange> {
     if contents[0] == contents[1] {
         return None;
     }
-    let versions = IndexMap::from([(contents, Positions::new())]);
-    changes(name, &versions, |positions| positions).pop().map(|(change, _)| change)
+    let versions = IndexMap::from([(contents, Positions::from([0]))]);
+    changes(name, &versions, 1).pop().map(|(change, _)| change)
 }
 
 /// The changes in a file that differs in several ways, each with the variants that have it.
-/// `narrow` picks those of them that are worth telling apart.
+/// The variants from `first_made_up` on have made-up values.
 pub fn changes(
     name: &str,
     versions: &IndexMap<Contents<'_>, Positions>,
-    narrow: impl Fn(Positions) -> Positions,
+    first_made_up: usize,
 ) -> Vec<(FileChange, Positions)> {
     let change =
         |status, detail| FileChange { name: name.to_owned(), status, kind: TextKind::Told, detail };
@@ -57,7 +58,7 @@ pub fn changes(
         .map(|(_, old, new, _)| TextDiff::from_lines(old.as_str(), new.as_str()))
         .collect();
     // Each run of changed lines, with the diff and the step that first had it, and who shares it.
-    let mut runs = IndexMap::new();
+    let mut runs: IndexMap<(Status, String, String, usize), _> = IndexMap::new();
     for (number, (diff, (status, .., positions))) in diffs.iter().zip(&texts).enumerate() {
         let mut repeats = HashMap::new();
         for (step, op) in changed_steps(diff) {
@@ -65,19 +66,41 @@ pub fn changes(
             let added: String = op.new_range().filter_map(|line| diff.new_slice(line)).collect();
             let seen: &mut usize = repeats.entry((removed.clone(), added.clone())).or_default();
             *seen += 1;
+            let is_echo = |(earlier, its_removed, its_added, times): &(_, String, String, _)| {
+                let is_same_text = || echoes(&removed, its_removed) && echoes(&added, its_added);
+                // What a removed file would have said with other values is no news.
+                (earlier, times) == (status, &*seen)
+                    && (*status == Status::Removed || is_same_text())
+            };
+            if positions.iter().all(|at| *at >= first_made_up) && runs.keys().any(is_echo) {
+                continue;
+            }
             let run = runs.entry((*status, removed, added, *seen));
             run.or_insert((number, step, Positions::new())).2.extend(*positions);
         }
     }
     let mut groups: IndexMap<(usize, Positions), Vec<usize>> = IndexMap::new();
     for (number, step, positions) in runs.into_values() {
-        groups.entry((number, narrow(positions))).or_default().push(step);
+        groups.entry((number, without_made_up(positions, first_made_up))).or_default().push(step);
     }
     for ((number, positions), steps) in groups {
         let detail = Detail::Lines(hunks(&diffs[number], &steps));
         changes.push((change(texts[number].0, detail), positions));
     }
     changes
+}
+
+/// Made-up values are named only for a change that nothing else shows, and then only the first.
+pub fn without_made_up(positions: Positions, first_made_up: usize) -> Positions {
+    let first = positions.first().copied();
+    positions.into_iter().filter(|at| *at < first_made_up || Some(*at) == first).collect()
+}
+
+/// Whether a text is an earlier one again, but for the words that hold a made-up value.
+fn echoes(text: &str, earlier: &str) -> bool {
+    let [words, others] = [text, earlier].map(|text| text.split([' ', '\n']));
+    words.clone().count() == others.clone().count()
+        && words.zip(others).all(|(word, other)| word == other || word.contains(MADE_UP))
 }
 
 /// The steps of a diff that change something, with their positions.

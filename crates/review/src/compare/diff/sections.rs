@@ -8,6 +8,7 @@ use render_skill_core::source::text::counted;
 use super::change::{Detail, FileChange, Hunk, Status, TextKind, count_lines};
 use super::comparison::Comparison;
 use super::wording::Extent;
+use crate::compare::content::Content;
 
 /// Hunks of one file, and the skills that all have them.
 pub(super) struct Section<'a> {
@@ -76,6 +77,22 @@ impl Section<'_> {
             [only] => format!("{name} of {only}"),
             _ => format!("{name} of {}", counted(self.skills.len(), "skill")),
         }
+    }
+
+    /// Whether both hold the whole text of one added or removed file, on different routes.
+    pub fn is_another_version_of(&self, other: &Self) -> bool {
+        let is_whole = |it: &Self| it.file.kind == TextKind::Told && !it.hunks.is_empty();
+        self.file.status != Status::Changed
+            && (&self.skills, &self.file.name, self.file.status)
+                == (&other.skills, &other.file.name, other.file.status)
+            && is_whole(self)
+            && is_whole(other)
+    }
+
+    /// The text of an added or removed file.
+    pub fn whole_text(&self) -> Content {
+        let lines = self.hunks.iter().flat_map(|hunk| &hunk.lines);
+        Content::new(lines.map(|line| line.text() + "\n").collect::<String>())
     }
 
     fn is_own_file(&self) -> bool {

@@ -30,6 +30,15 @@ type Found<T> = IndexMap<T, BTreeSet<usize>>;
 
 impl SkillChange {
     pub fn new(name: &str, old: Option<&SkillView>, new: Option<&SkillView>) -> Self {
+        Self::with_hidden(name, [old, new], Vec::new())
+    }
+
+    /// The change, with the shipped changes that the agent does not see.
+    pub fn with_hidden(
+        name: &str,
+        [old, new]: [Option<&SkillView>; 2],
+        hidden: Vec<HiddenText>,
+    ) -> Self {
         let mut pairs = pairs([old, new].map(|skill| skill.map(|skill| &skill.variants)), false);
         let variants: Vec<String> = pairs.iter().map(|pair| pair.name.clone()).collect();
         pairs.extend(self::pairs([old, new].map(|skill| skill.map(|skill| &skill.made_up)), true));
@@ -45,6 +54,7 @@ impl SkillChange {
             variants,
         };
         change.add_rendered_files(&pairs);
+        change.add_hidden(hidden);
         if let (Some(old), Some(new)) = (old, new) {
             let unreached = unreached::changes([old, new], &change);
             change.files.extend(unreached.into_iter().map(nowhere));
@@ -54,8 +64,7 @@ impl SkillChange {
         change
     }
 
-    /// Adds the shipped changes that the agent does not see.
-    pub fn add_hidden(&mut self, hidden: impl IntoIterator<Item = HiddenText>) {
+    fn add_hidden(&mut self, hidden: Vec<HiddenText>) {
         for HiddenText { target, hidden_by, texts } in hidden {
             let [old, new] = texts.map(|text| text.map(Content::new));
             let changes = lines::between(&target, [old.as_ref(), new.as_ref()]);
@@ -78,23 +87,15 @@ impl SkillChange {
                     versions.entry(contents).or_default().insert(position);
                 }
             }
-            let changes = lines::changes(name, &versions, |found| without_made_up(found, pairs));
+            let changes = lines::changes(name, &versions, self.variants.len());
             self.files.extend(shared(changes, pairs));
         }
     }
 
     fn add_input_files(&mut self, sides: [Option<&SkillView>; 2]) {
         let names = sides.into_iter().flatten().flat_map(|skill| skill.inputs.files.keys());
-        let shown: BTreeSet<String> = self.files.iter().map(|f| f.change.name.clone()).collect();
         for name in names.collect::<BTreeSet<_>>() {
             let contents = sides.map(|skill| skill?.inputs.files.get(name));
-            // A file that a patch edits is among the variant's files as well.
-            let is_rendered = |skill: &SkillView| {
-                skill.variants.values().any(|view| view.files.contains_key(name))
-            };
-            if shown.contains(name) && sides.into_iter().flatten().all(is_rendered) {
-                continue;
-            }
             let applies_to = self.variants.clone();
             self.files
                 .extend(lines::between(name, contents).map(|change| Shared { change, applies_to }));
@@ -205,18 +206,14 @@ fn size_change(variants: &[String], sides: [Option<&SkillView>; 2]) -> Option<Si
     ))
 }
 
-/// Made-up values are named only for a change that nothing else shows, and then only the first.
-fn without_made_up(positions: BTreeSet<usize>, pairs: &[Pair<'_>]) -> BTreeSet<usize> {
-    let first = positions.first().copied();
-    positions.into_iter().filter(|at| !pairs[*at].is_made_up || Some(*at) == first).collect()
-}
-
 fn shared<T>(
     changes: impl IntoIterator<Item = (T, BTreeSet<usize>)>,
     pairs: &[Pair<'_>],
 ) -> Vec<Shared<T>> {
+    let first_made_up = pairs.partition_point(|pair| !pair.is_made_up);
     let names = |positions| {
-        without_made_up(positions, pairs).into_iter().map(|at| pairs[at].name.clone()).collect()
+        let named = lines::without_made_up(positions, first_made_up).into_iter();
+        named.map(|at| pairs[at].name.clone()).collect()
     };
     changes.into_iter().map(|(change, found)| Shared { change, applies_to: names(found) }).collect()
 }

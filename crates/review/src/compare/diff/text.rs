@@ -10,6 +10,7 @@ use similar::ChangeTag;
 
 use super::change::{Hunk, Line};
 use super::comparison::Comparison;
+use super::lines;
 use super::sections::Section;
 use super::wording::{aside, subject};
 
@@ -40,8 +41,9 @@ impl Comparison {
             text.push_str(&table(&["FILE", "LINES", "ON"][..columns], rows.into_iter()));
             text.push('\n');
         } else {
-            for section in &sections {
-                self.write_section(&mut text, section);
+            for (at, section) in sections.iter().enumerate() {
+                let first = sections[..at].iter().find(|it| section.is_another_version_of(it));
+                self.write_section(&mut text, section, first);
             }
         }
         for note in &self.notes {
@@ -53,18 +55,28 @@ impl Comparison {
         text
     }
 
-    fn write_section(&self, text: &mut String, section: &Section<'_>) {
+    /// A file that comes or goes is printed whole only once. Its other versions are compared with
+    /// that `first` one.
+    fn write_section(&self, text: &mut String, section: &Section<'_>, first: Option<&Section<'_>>) {
         let title = visible(&section.title());
         let kind = if section.file.is_binary() { "binary file " } else { "" };
         let status = section.file.status.name();
         let aside = visible(&aside(&section.scope, &section.skills));
         let _ = writeln!(text, "{BOLD}{status} {kind}{title}{aside}{BOLD:#}");
-        if !section.hunks.is_empty() {
-            for (marks, label) in ["---", "+++"].into_iter().zip(&self.labels) {
+        let from_first = first.and_then(|first| {
+            let [old, new] = [first, section].map(Section::whole_text);
+            lines::between(&section.file.name, [Some(&old), Some(&new)])
+        });
+        let (labels, hunks) = match &from_first {
+            Some(change) => (["as first shown", "this version"], change.hunks().iter().collect()),
+            None => (self.labels.each_ref().map(String::as_str), section.hunks.clone()),
+        };
+        if !hunks.is_empty() {
+            for (marks, label) in ["---", "+++"].into_iter().zip(labels) {
                 let _ = writeln!(text, "{BOLD}{marks} {title} ({}){BOLD:#}", visible(label));
             }
         }
-        text.push_str(&unified(section.hunks.iter().copied(), true));
+        text.push_str(&unified(hunks, true));
         text.push('\n');
     }
 }

@@ -23,6 +23,10 @@ pub fn changes(sides: [&SkillView; 2], rendered: &SkillChange) -> Vec<FileChange
         if sources[0].map(|old| &old.content) == sources[1].map(|new| &new.content) {
             continue;
         }
+        let is_removal = |file: &FileChange| file.name == *name && file.status == Status::Removed;
+        if sources[1].is_none() && rendered.files.iter().any(|file| is_removal(&file.change)) {
+            continue;
+        }
         let is_output = sides
             .iter()
             .flat_map(|side| side.variants.values())

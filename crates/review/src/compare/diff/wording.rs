@@ -5,6 +5,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 use render_skill_analysis::variant::DEFAULT;
+use render_skill_core::files::layout::PROJECT_ROOT;
 use render_skill_core::source::text::{counted, one_line};
 
 use super::change::{Event, FileChange, Shared, SkillChange, Status, TextKind, count_lines};
@@ -71,12 +72,17 @@ impl Comparison {
                 _ => format!("No difference between {old} and {new}."),
             };
         }
-        let changes = || {
-            self.skills.iter().flat_map(|skill| skill.files.iter().map(move |file| (skill, file)))
-        };
-        let files: BTreeSet<_> =
-            changes().map(|(skill, file)| (&skill.name, &file.change.name)).collect();
-        let (added, removed) = count_lines(changes().flat_map(|(_, file)| file.change.hunks()));
+        let (mut files, mut hunks) = (BTreeSet::new(), Vec::new());
+        for skill in &self.skills {
+            for Shared { change, .. } in &skill.files {
+                // A file of the project counts once, however many skills read it.
+                let owner = (!change.name.starts_with(PROJECT_ROOT)).then_some(&skill.name);
+                if files.insert((owner, &change.name)) || owner.is_some() {
+                    hunks.extend(change.hunks());
+                }
+            }
+        }
+        let (added, removed) = count_lines(hunks);
         let (skills, files) = (counted(self.skills.len(), "skill"), counted(files.len(), "file"));
         format!(
             "From {old} to {new}: {skills}, {files}, {} added, {removed} removed.",
@@ -122,23 +128,21 @@ impl Comparison {
 
     /// The skills and routes that come, go or halt. One bad config value may halt every skill.
     pub(super) fn event_lines(&self) -> Vec<EventLine<'_>> {
-        let mut lines: IndexMap<_, Vec<&str>> = IndexMap::new();
+        let mut lines = IndexMap::new();
         for skill in &self.skills {
             for event in &skill.events {
                 let starts_halting = matches!(event.change, Event::StartsHalting(_));
                 // A skill that comes or goes keeps a line of its own.
                 let alone = (skill.status != Status::Changed).then_some(&skill.name);
-                let line = (skill.describe(&event.change), skill.scope(&event.applies_to));
-                lines.entry((line, starts_halting, alone)).or_default().push(&skill.name);
+                let (change, scope) =
+                    (skill.describe(&event.change), skill.scope(&event.applies_to));
+                let line = lines.entry((change.clone(), Extent::narrowing(&scope), alone));
+                let line =
+                    line.or_insert(EventLine { skills: Vec::new(), change, scope, starts_halting });
+                line.skills.push(&skill.name);
             }
         }
-        let line = |(((change, scope), starts_halting, _), skills)| EventLine {
-            skills,
-            change,
-            scope,
-            starts_halting,
-        };
-        lines.into_iter().map(line).collect()
+        lines.into_values().collect()
     }
 
     /// The values that changed. An upgrade often changes one default in dozens of skills at once.

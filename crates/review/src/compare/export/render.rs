@@ -6,22 +6,24 @@ use camino::{Utf8Path, Utf8PathBuf};
 use render_skill_analysis::explorer::{Notes, Roots};
 use render_skill_analysis::installed::InstalledSkill;
 use render_skill_analysis::settings::{Case, Settings};
+use render_skill_analysis::skill_text::SkillText;
 use render_skill_analysis::variant::DEFAULT;
 use render_skill_analysis::{git, parallel};
 use render_skill_core::diagnostic::Code;
+use render_skill_core::files::layout::{MODULE_CONFIG, MODULE_USER_CONFIG};
 use render_skill_core::files::{self, join_slash};
 use render_skill_core::render::Tolerance;
 use render_skill_core::skill::walk;
-use render_skill_core::{Config, Customization, Diagnostic, Project, Result};
+use render_skill_core::{Config, Customization, Diagnostic, Project, Result, SkillFolder};
 
 use super::folder::StoredExport;
 use super::format::{self, FIRST_FORMAT, FORMAT};
 use super::names;
 use crate::compare::content::Content;
 use crate::compare::diff::Comparison;
-use crate::compare::inputs;
 use crate::compare::view::{Files, SkillView, SkillViews, Source, View};
 use crate::compare::viewer::{Viewer, routes_note};
+use crate::compare::{inputs, named};
 
 /// What an export would hold.
 #[derive(Default)]
@@ -157,26 +159,30 @@ impl Exporter<'_> {
                 sources.map(|(name, it)| (name, Source::verbatim(it.content))).collect();
         }
         exported.view.inputs = inputs::of(&skill.folder, &viewer, &self.config)?;
-        self.add_referenced(skill.folder.root(), &all_values, &mut exported.view.inputs.files)?;
+        self.add_referenced(&skill.folder, &all_values, &mut exported.view.inputs.files)?;
         exported.placeholders = viewer.notes();
         Ok(exported)
     }
 
-    /// Adds the files that the values name, and drops those that other checkouts would not have.
+    /// Adds the files that the values and the prose name, and drops those that other checkouts would not have.
     fn add_referenced(
         &self,
-        root: &Utf8Path,
+        folder: &SkillFolder,
         values: &[Customization],
         files: &mut Files,
     ) -> Result<()> {
-        let project_root = self.project.root();
+        let (project_root, root) = (self.project.root(), folder.root());
         let own: Vec<&str> = files.keys().map(String::as_str).collect();
         let ignored = git::ignored_among(root, &own);
         // A skill that is ignored as a whole is installed in every checkout.
         if ignored.len() < own.len() {
             files.retain(|name, _| !ignored.contains(name));
         }
-        let mut paths: BTreeSet<Utf8PathBuf> = BTreeSet::new();
+        let mut paths = named::shared_files(&SkillText::read(folder), values, project_root, root);
+        // The installer writes its user's name into a module's config.
+        paths.retain(|path| {
+            path.is_file() && !matches!(path.file_name(), Some(MODULE_CONFIG | MODULE_USER_CONFIG))
+        });
         for pattern in values.iter().flat_map(|it| inputs::referenced(it, &self.config, root)) {
             for path in pattern.on_disk(project_root, root) {
                 let inside = if path.is_dir() { walk::files(&path, |_| true)? } else { Vec::new() };

@@ -31,19 +31,28 @@ pub fn compare(
     }
     let cases = Settings::load(&versions.new.project)?.cases;
     let (mut changes, mut notes, mut placeholders) = (Vec::new(), Vec::new(), Notes::default());
-    for compared in parallel::map(&pairs, |pair| skill::compare(&versions, pair, &cases)) {
+    let mut unapplied = Vec::new();
+    let compared = parallel::map(&pairs, |pair| skill::compare(&versions, pair, &cases));
+    for (pair, compared) in pairs.iter().zip(compared) {
         let Some(mut compared) = compared? else { continue };
+        unapplied.extend(compared.is_unapplied.then_some(&pair.label));
         changes.push(compared.change);
         notes.append(&mut compared.notes);
         placeholders.add(compared.placeholders);
     }
+    notes.extend((!unapplied.is_empty()).then(|| {
+        format!(
+            "The changed patches of these skills take effect where `render-skill apply` is run: {}",
+            listed(&unapplied)
+        )
+    }));
     notes.extend(placeholders.sentences());
     notes.extend(untracked_notes(&versions, &pairs));
-    let unreadable = unreadable_note(&versions, &roots);
+    let left_out = [unreadable_note(&versions, &roots), committed_personal_note(&versions)];
     let mut comparison = Comparison::new([revision, "working tree"], changes, notes);
     comparison.found_no_skills = pairs.is_empty();
-    comparison.is_incomplete = unreadable.is_some();
-    comparison.notes.splice(..0, unreadable);
+    comparison.is_incomplete = left_out.iter().any(Option::is_some);
+    comparison.notes.splice(..0, left_out.into_iter().flatten());
     Ok(comparison)
 }
 
@@ -66,6 +75,20 @@ fn untracked_notes(versions: &Versions<'_>, pairs: &[Pair]) -> impl Iterator<Ite
         ))
     };
     [note("skills", &skills), note("files", &files)].into_iter().flatten()
+}
+
+/// A personal layer is left out, but one that is committed reaches everybody.
+fn committed_personal_note(versions: &Versions<'_>) -> Option<String> {
+    let root = versions.current.root();
+    let committed = versions.changes.staged_below(&files::join_slash(root, layout::BMAD));
+    let mut names: Vec<&str> = committed.map(|path| files::relative(path, root)).collect();
+    names.retain(|name| name.ends_with(layout::PERSONAL_ENDING));
+    (!names.is_empty() && !versions.current.includes_user()).then(|| {
+        format!(
+            "These personal layers have changed in git, so everyone gets the change, but they were not compared: {}. Pass --with-user to compare them.",
+            listed(&names)
+        )
+    })
 }
 
 fn unreadable_note(versions: &Versions<'_>, roots: &[Utf8PathBuf]) -> Option<String> {

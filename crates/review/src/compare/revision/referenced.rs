@@ -8,14 +8,14 @@ use camino::{Utf8Path, Utf8PathBuf};
 use render_skill_analysis::references::{Base, PathPattern};
 use render_skill_analysis::settings::Case;
 use render_skill_analysis::skill_text::SkillText;
-use render_skill_core::files::{self, join_slash, layout};
+use render_skill_core::files::join_slash;
 use render_skill_core::{Customization, Result};
 
 use super::pairing::Pair;
 use super::versions::Versions;
 use crate::compare::content::Content;
-use crate::compare::inputs;
 use crate::compare::view::Files;
+use crate::compare::{inputs, named};
 
 /// Those files on the old and on the new side.
 pub fn changed_files(
@@ -37,19 +37,19 @@ pub fn changed_files(
             }
         }
     }
-    // BMAD's own files, such as a module's `config.yaml`, are named in the prose.
-    let installed = changed_installer_files(versions);
-    if !installed.is_empty() {
-        let text = SkillText::read(&skill.folder);
-        let is_named =
-            |path: &&Utf8Path| text.mentions(files::relative(path, versions.current.root()));
-        paths.extend(installed.into_iter().filter(is_named).map(Utf8Path::to_owned));
+    let project_root = versions.current.root();
+    let mut loose: Vec<_> = versions.loose_paths.iter().collect();
+    loose.retain(|path| named::may_be_named(path, project_root, &root));
+    if !loose.is_empty() {
+        let (text, values) = (SkillText::read(&skill.folder), values.iter().flatten().flatten());
+        let named = named::shared_files(&text, values, project_root, &root);
+        paths.extend(loose.into_iter().filter(|path| named.contains(*path)).cloned());
     }
     versions.old.checkout.fetch(paths.iter().cloned())?;
     for path in &paths {
         let on_disk = !versions.changes.is_partly_checked_out(path);
         let new = if on_disk { path.clone() } else { versions.new.checkout.get(path)? };
-        let name = inputs::name_in_project(path, versions.current.root());
+        let name = inputs::name_in_project(path, project_root);
         for (side, copy) in [versions.old.checkout.get(path)?, new].iter().enumerate() {
             if copy.is_file() {
                 let mut content = Content::of_file(copy);
@@ -87,11 +87,4 @@ fn changed_matches(
         })
     };
     Ok(versions.changed_paths.iter().filter(is_match).cloned().collect())
-}
-
-/// The changed files in `_bmad/`, less the layers, which are compared by their values.
-fn changed_installer_files<'a>(versions: &'a Versions<'_>) -> Vec<&'a Utf8Path> {
-    let folder = join_slash(versions.current.root(), layout::BMAD);
-    let changed = versions.changed_paths.iter().map(Utf8PathBuf::as_path);
-    changed.filter(|path| path.starts_with(&folder) && path.extension() != Some("toml")).collect()
 }

@@ -4,23 +4,28 @@ use camino::Utf8Path;
 use render_skill_analysis::explorer::{self, Attempt, Notes, Roots};
 use render_skill_analysis::installed::InstalledSkill;
 use render_skill_analysis::settings::Case;
+use render_skill_analysis::skill_text::SkillText;
 use render_skill_analysis::variant::DEFAULT;
 use render_skill_core::files::join_slash;
+use render_skill_core::files::layout::CUSTOMIZE;
 use render_skill_core::render::Tolerance;
 use render_skill_core::{Customization, Result};
 
 use super::pairing::Pair;
-use super::referenced;
 use super::versions::{ProjectVersion, Versions};
+use super::{hidden, referenced, unapplied};
+use crate::compare::content::Content;
 use crate::compare::diff::SkillChange;
 use crate::compare::inputs;
-use crate::compare::view::{SkillView, View};
+use crate::compare::view::{SkillView, Source, View};
 use crate::compare::viewer::{Viewer, routes_note};
 
 pub struct Compared {
     pub change: SkillChange,
     pub notes: Vec<String>,
     pub placeholders: Notes,
+    /// Its installed files do not show all that its patches change.
+    pub is_unapplied: bool,
 }
 
 /// One side of a skill. If it cannot be loaded, it halts on every route.
@@ -38,13 +43,22 @@ pub fn compare(versions: &Versions<'_>, pair: &Pair, cases: &[Case]) -> Result<O
     });
     let cases: Vec<&Case> = cases.iter().filter(|case| skill.is_called(&case.skill.text)).collect();
     let referenced = referenced::changed_files(versions, pair, &values, &cases)?;
+    let (mut notes, mut placeholders) = (Vec::new(), Notes::default());
+    let hidden = match &values[1] {
+        Some(Ok(values)) => hidden::changes(versions, pair, values).unwrap_or_else(|fault| {
+            let reason = versions.old.checkout.with_original_paths(&fault.to_string());
+            notes.push(format!("What your changes hide in {} is not known: {reason}", pair.label));
+            Vec::new()
+        }),
+        _ => Vec::new(),
+    };
     let is_unchanged = pair.has_same_files() && versions.have_same_config() && are_same(&values);
-    if is_unchanged && referenced[0] == referenced[1] {
+    if is_unchanged && referenced[0] == referenced[1] && hidden.is_empty() && notes.is_empty() {
         return Ok(None);
     }
     let mut views =
         pair.sides.each_ref().map(|it| it.as_ref().map(|_| SkillView::of(View::default())));
-    let (mut notes, mut placeholders) = (Vec::new(), Notes::default());
+    let mut is_unapplied = false;
     if !pair.is_spare_copy {
         let root = versions.original_of(skill.folder.root());
         let roots = Roots::new(versions.current.root(), &root);
@@ -74,13 +88,24 @@ pub fn compare(versions: &Versions<'_>, pair: &Pair, cases: &[Case]) -> Result<O
         }
         if let [Some(old), Some(new)] = &mut views {
             mark_large_files(versions, &root, new);
+            if let [Some(Ok(was)), Some(Ok(is))] = &values {
+                let files = [&mut old.inputs.files, &mut new.inputs.files];
+                match unapplied::show(&versions.new.project, skill, [was, is], files) {
+                    Ok(is_so) => is_unapplied = is_so,
+                    Err(fault) => notes.push(format!(
+                        "The patches of {} have changed, and cannot be applied: {fault}",
+                        pair.label
+                    )),
+                }
+            }
             for (view, files) in [old, new].into_iter().zip(referenced) {
                 view.inputs.files.extend(files);
             }
         }
     }
-    let change = SkillChange::new(&pair.label, views[0].as_ref(), views[1].as_ref());
-    Ok(Some(Compared { change, notes, placeholders }))
+    let change =
+        SkillChange::with_hidden(&pair.label, views.each_ref().map(Option::as_ref), hidden);
+    Ok(Some(Compared { change, notes, placeholders, is_unapplied }))
 }
 
 fn are_same(values: &[Option<Result<Customization>>; 2]) -> bool {
@@ -157,8 +182,18 @@ impl Side<'_> {
         if let Ok(viewer) = &self.viewer {
             view.inputs = inputs::of(&self.skill.folder, viewer, &self.version.config)?;
             view.sources = viewer.sources();
+            view.sources.extend(self.defaults_read_in_place());
         }
         Ok(())
+    }
+
+    /// `customize.toml`, if the agent is sent to read it when the resolver fails, comments and all.
+    fn defaults_read_in_place(&self) -> Option<(String, Source)> {
+        let path = join_slash(self.skill.folder.root(), CUSTOMIZE);
+        let text = (!self.skill.is_rendered).then(|| SkillText::read(&self.skill.folder))?;
+        let is_named = text.instructions().any(|file| file.text.contains(CUSTOMIZE));
+        (is_named && path.is_file())
+            .then(|| (CUSTOMIZE.to_owned(), Source::verbatim(Content::of_file(&path))))
     }
 
     /// All its files as they lie, for when there is no render to compare.

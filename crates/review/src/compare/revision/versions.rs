@@ -13,6 +13,8 @@ pub struct Versions<'a> {
     pub changes: Arc<Changes>,
     /// Every path that may differ.
     pub changed_paths: Vec<Utf8PathBuf>,
+    /// Those of them that lie in no skill's folder.
+    pub loose_paths: Vec<Utf8PathBuf>,
     pub old: ProjectVersion,
     pub new: ProjectVersion,
 }
@@ -27,7 +29,10 @@ pub struct ProjectVersion {
 impl<'a> Versions<'a> {
     pub fn open(current: &'a Project, revision: &str) -> Result<Self> {
         let changes = Arc::new(Changes::since(current.root(), revision)?);
-        let is_on_disk = !changes.is_partly_checked_out(&join_slash(current.root(), layout::BMAD));
+        let is_whole = |folder: &Utf8Path| !changes.is_partly_checked_out(folder);
+        // Patches may fail to load because a sparse checkout lacks what they extend.
+        let is_on_disk = is_whole(&join_slash(current.root(), layout::BMAD))
+            && current.patches().is_ok_and(|patches| patches.folders().all(is_whole));
         let open = |side| {
             let checkout = Checkout::new(&changes, side)?;
             let project = match side {
@@ -36,9 +41,15 @@ impl<'a> Versions<'a> {
             };
             Ok(ProjectVersion { config: project.config(), checkout, project }) as Result<_>
         };
-        let changed_paths = changes.paths().map(Utf8Path::to_owned).collect();
+        let changed_paths: Vec<_> = changes.paths().map(Utf8Path::to_owned).collect();
+        let is_loose = |path: &&Utf8PathBuf| {
+            let folders = path.ancestors().skip(1);
+            let mut inside = folders.take_while(|folder| !current.root().starts_with(folder));
+            !inside.any(|folder| folder.join(layout::SKILL_FILE).is_file())
+        };
         Ok(Self {
             current,
+            loose_paths: changed_paths.iter().filter(is_loose).cloned().collect(),
             changed_paths,
             old: open(Side::Revision)?,
             new: open(Side::WorkingTree)?,
