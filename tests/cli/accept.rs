@@ -454,3 +454,19 @@ fn an_edit_whose_target_only_a_render_has_is_named_as_not_watched() {
     assert_eq!(project.render(""), "Go.\n");
     assert!(project.run("accept").ok().contains("found no shipped text beneath _bmad/custom/"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_merge_that_is_killed_or_fills_the_disk_changes_neither_the_text_nor_the_baseline() {
+    let project = overridden();
+    let long = format!("{OVERRIDE}{}", "# Prose.\n".repeat(4000));
+    project.write(TEAM, &long).run("accept").ok();
+    let recorded = project.read(BASELINE);
+    update(&project, "customize.toml", "Read", "Open");
+    assert_eq!(project.on_a_full_disk("accept --merge").status.code(), Some(2));
+    project.kill_while_writing("accept --merge");
+    assert_eq!((project.read(TEAM), project.read(BASELINE)), (long.clone(), recorded));
+    project.race(["accept --merge"; 3]);
+    assert_eq!(project.read(TEAM), long.replace("Read", "Open"));
+    project.run("check --strict").ok();
+}

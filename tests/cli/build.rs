@@ -162,8 +162,8 @@ error: _bmad/custom/demo.toml:1: `workflow.note` cannot be baked in: `/Users/ida
 error: _bmad/custom/demo.toml:1: `workflow.facts` cannot be baked in: `{project-root}/../rules.md` is outside the project; move it into the project and start its path with {project-root}
 error: _bmad/custom/demo.toml:1: `workflow.facts` cannot be baked in: `~/rules.md` is outside the project; move it into the project and start its path with {project-root}
 error: a template of `demo` changes or inspects an absolute path; print paths as they are, since they differ on the reader's machine
-error: SKILL.md calls `render-skill resolve-config`, which its readers lack; print the values in the template instead
-error: SKILL.md leads to empty.md, which is not published; partials, personal files and files that render to nothing are left out: remove the link
+error: the workflow calls `render-skill resolve-config`, which its readers lack; print the values in the template instead
+error: the workflow leads to empty.md, which is not published; partials, personal files and files that render to nothing are left out: remove the link
 error: _bmad/custom/patches/a.toml:2: a patch changes the text of SKILL.md, which the workflow replaces; edit workflow.md instead, or add the text before or after the whole file
 
 "#]]
@@ -288,4 +288,18 @@ fn out_is_a_folder_even_for_a_zip() {
         assert!(error.contains("--out names a file"), "{error}");
     }
     assert!(!project.path("demo.zip").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_build_that_fills_the_disk_leaves_the_earlier_one_whole() {
+    let project = with_workflow("Work.\n");
+    project.source("old/step.md", "Step.\n").run(BUILD).ok();
+    let before = files(&project.path("dist"));
+    std::fs::remove_file(project.path(&format!("{SKILL}/old/step.md"))).unwrap();
+    project.source("large.txt", "x".repeat(100_000));
+    assert_eq!(project.on_a_full_disk(BUILD).status.code(), Some(2));
+    assert_eq!(files(&project.path("dist")), before);
+    project.run(BUILD).ok();
+    assert!(!project.path("dist/demo/old").exists());
 }

@@ -7,6 +7,7 @@ use render_skill_core::files::layout::{ENTRY, PROJECT_ROOT, SKILL_FILE, SKILL_RO
 use render_skill_core::{Diagnostic, Dialect, Result, Skill};
 
 use super::portability::is_distinctive;
+use super::skill_file::source_of;
 use crate::bundle::Bundle;
 use crate::paths::{leading_path, mentions, relative, replaced};
 
@@ -88,7 +89,7 @@ impl<'a> Linker<'a> {
         let Some((holder, target)) = self.links.iter().find(|(_, target)| is_lost(target)) else {
             return Ok(());
         };
-        let message = format!("{holder} leads to {target}, which is not published");
+        let message = format!("{} leads to {target}, which is not published", source_of(holder));
         Err(Diagnostic::new(Code::DeadLink, message).with_help(
             "partials, personal files and files that render to nothing are left out: remove the link",
         ))

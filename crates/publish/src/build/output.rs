@@ -63,28 +63,31 @@ pub fn write(out: &Utf8Path, bundles: &[Bundle], form: Form) -> Result<()> {
         bundles.iter().any(is_rebuilt) && !wanted.contains_key(*name)
     };
     let stale: Vec<String> = record.files.keys().filter(is_stale).cloned().collect();
-    let mut removals = Plan::default();
+    // A stale file may stand where a folder is to be, or the other way round. Only those go first,
+    // so that a build that fails leaves the earlier one whole.
+    let collide =
+        |a: &str, b: &str| Utf8Path::new(a).starts_with(b) || Utf8Path::new(b).starts_with(a);
+    let (mut obstacles, mut changes) = (Plan::default(), Plan::default());
     for name in &stale {
-        removals.change(&join_slash(out, name), record.replaceable(out, name, None)?, None);
+        let is_in_the_way = wanted.keys().any(|new| collide(name, new));
+        let plan = if is_in_the_way { &mut obstacles } else { &mut changes };
+        plan.change(&join_slash(out, name), record.replaceable(out, name, None)?, None);
     }
-    removals.remove_emptied_folders(out);
+    obstacles.remove_emptied_folders(out);
+    changes.remove_emptied_folders(out);
 
-    let is_nested = |inner: &str, outer: &str| Utf8Path::new(inner).starts_with(outer);
-    let mut writes = Plan::default();
     for (name, file) in wanted {
-        let old = match stale.iter().any(|old| is_nested(old, &name) || is_nested(&name, old)) {
+        let old = match stale.iter().any(|old| collide(old, &name)) {
             true => None,
             false => record.replaceable(out, &name, Some(&file.bytes))?,
         };
         record.files.insert(name.clone(), sha256(&file.bytes));
-        writes.write_with_mode(&join_slash(out, &name), old, file.bytes, file.is_executable);
+        changes.write_with_mode(&join_slash(out, &name), old, file.bytes, file.is_executable);
     }
     record.files.retain(|name, _| !stale.contains(name));
-    writes.write(&record_path, old_record, record.to_bytes());
-
-    // A stale file may stand where a folder is to be, or the other way round.
-    transaction.commit(&removals)?;
-    transaction.commit(&writes)
+    changes.write(&record_path, old_record, record.to_bytes());
+    transaction.commit(&obstacles)?;
+    transaction.commit(&changes)
 }
 
 impl Record {

@@ -14,6 +14,7 @@ use render_skill_core::source::text::shorten;
 use render_skill_core::value::{self, KeyPath, Scope};
 use render_skill_core::{Customization, Diagnostic, Project, Result};
 
+use super::skill_file::source_of;
 use crate::bundle::Bundle;
 use crate::paths::mentions;
 
@@ -140,7 +141,8 @@ pub fn check_files(built: &mut Bundle, project: &Project, skill_root: &Utf8Path)
     let mut calls_bmad = false;
     for (name, text) in built.texts() {
         let refusal = |problem: String, help: &str| {
-            Err(Diagnostic::new(Code::NotPortable, format!("{name} {problem}")).with_help(help))
+            Err(Diagnostic::new(Code::NotPortable, format!("{} {problem}", source_of(&name)))
+                .with_help(help))
         };
         let is_named = |folder: &&&str| replace_whole_paths(&text, &[(folder, "")]) != text;
         if let Some(folder) = folders.iter().find(is_named) {

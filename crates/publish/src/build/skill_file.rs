@@ -13,6 +13,11 @@ const PROJECT_ROOT_MEANS: &str =
 const SKILL_ROOT_MEANS: &str = "`{skill-root}` stands for the folder that holds this file.";
 const PATHS_ARE_RELATIVE: &str = "A path to one of this skill's own files leads from the file that names it. Make it absolute before you put it in a command or pass it on.";
 
+/// What to call a built file in an error. Its author knows the body of `SKILL.md` as the workflow.
+pub fn source_of(name: &str) -> &str {
+    if name == SKILL_FILE { "the workflow" } else { name }
+}
+
 /// Completes `built`, whose `SKILL.md` so far holds only the workflow.
 pub fn complete(
     built: &mut Bundle,
