@@ -85,6 +85,8 @@ fn each_missing_memory_template_is_named() {
     let found = findings("AGENT-13", &files);
     let fixes: Vec<_> = found.iter().map(|one| &one["fix"]).collect();
     assert_eq!(fixes, ["add assets/CAPABILITIES-template.md", "add assets/MEMORY-template.md"]);
+    assert_eq!(found[0]["severity"], "MEDIUM");
+    assert_eq!(findings("AGENT-13", &files[..1])[0]["severity"], "LOW");
 }
 
 #[test]

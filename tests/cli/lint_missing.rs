@@ -65,6 +65,9 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
             "**`scripts/new.js`**:\n```js\nx\n```\nRun `node scripts/new.js`.",
             "```markdown\n```sh\nls\n```\n![demo](./demo.gif)\n```",
             "Read `references/[topic].md`.",
+            "Shorten `Load references/steps.md first`.",
+            "Days: [0,2](MON/WED)",
+            "See `references/log-YYYY.md`.",
         ],
     );
     let commands = "```sh\npython scripts/gone.py a\npython scripts/gone.py b\n```";
@@ -138,4 +141,19 @@ fn a_script_may_be_the_projects_if_the_skill_has_none() {
 fn an_asset_names_files_from_where_it_will_be_copied() {
     let link = "See [the guide](../AGENTS.md).";
     tells_apart("REF-02@spec", "assets/app/CLAUDE.md", &[], &["Read {skill-root}/a.md"], &[link]);
+}
+
+#[test]
+fn a_reference_page_may_name_the_files_of_a_project() {
+    let severity =
+        |text| severities("REF-02@spec", &[("references/a.md", text), ("templates/a.txt", "x")]);
+    assert_eq!(severity("A chart has `templates/NOTES.txt`."), ["LOW"]);
+    assert_eq!(severity("Read `templates/NOTES.txt`."), ["HIGH"]);
+    assert_eq!(severity("More is in `references/gone.md`."), ["HIGH"]);
+}
+
+#[test]
+fn a_link_to_a_sibling_that_climbs_too_little_is_corrected() {
+    let files = [("references/a.md", "[x](../other/SKILL.md)"), ("../other/SKILL.md", "x")];
+    assert_eq!(findings("REF-02@spec", &files)[0]["fix"], "did you mean `../../other/SKILL.md`?");
 }

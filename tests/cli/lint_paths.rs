@@ -148,3 +148,9 @@ fn a_place_that_any_user_can_have_is_low() {
     assert_eq!(severities("PATH-03", &[("SKILL.md", skill)]), ["HIGH", "LOW", "LOW"]);
     assert!(findings("PATH-03", &[("site.yaml", "page: /docs/guide.md")]).is_empty());
 }
+
+#[test]
+fn saying_where_another_skill_is_installed_is_low() {
+    let skill = "Open `.pi/skills/bmad-a/`.\n\nIt starts from `.pi/skills/bmad-b/`.";
+    assert_eq!(severities("PATH-05", &[("SKILL.md", skill)]), ["HIGH", "LOW"]);
+}

@@ -162,6 +162,7 @@ pub fn is_pattern(path: &str) -> bool {
         || path.contains("path/to/")
         || path.contains("NN")
         || path.contains("XX")
+        || path.contains("YYYY")
 }
 
 pub fn is_absolute(path: &str) -> bool {

@@ -202,7 +202,7 @@ impl<'a> ParsedSkill<'a> {
     /// Whether it makes other skills or teaches how, and so names files and keys that those have.
     pub fn is_about_skills(&self) -> bool {
         let subject = regex!(concat!(
-            r"(?i)\b(creat|writ|author|build|edit|design|develop|validat|review|add)\w*,?\s+([\w-]+,?\s+){0,5}",
+            r"(?i)\b(creat|writ|author|build|edit|design|develop|validat|review|add|generat|scaffold)\w*,?\s+([\w-]+,?\s+){0,5}",
             r"(skills?|plugins?|slash commands?|bmad modules?)\b",
         ));
         // "Use this skill" is about itself.

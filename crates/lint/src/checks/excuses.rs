@@ -160,7 +160,7 @@ pub fn is_inlined(page: &Page, path: &str) -> bool {
 /// Whether a page tells the agent to make this file, or shows its text under its name.
 fn makes(page: &Page, file: &str) -> bool {
     let maker = regex!(concat!(
-        r"(?i)(\b(writ|creat|sav|generat|append|add|put|stor|output|record|log|copy)\w*\b",
+        r"(?i)(\b(writ|creat|sav|generat|append|add|put|stor|output|record|log|copy|configure\b)\w*\b",
         r"((?u:.)*\b(to|into|as|at|in))?(\s+(a|the|new|file|script|template))*",
         r"|>|\s-o|--out[\w-]*|\b(touch|tee|mkdir( -p)?|cp\s+[!-~]+)|^\s*(#|//))",
         r#"[\s:*`"'=\[]*[\w{}$./-]*$"#,

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use render_skill_report::Severity;
+
 use crate::agent::{memory_folders, setting, table};
 use crate::findings::Findings;
 use crate::page::Page;
@@ -40,19 +42,26 @@ fn templates(skill: &ParsedSkill, findings: &mut Findings) {
         Some("autonomous") => &["PERSONA", "CREED", "BOND", "CAPABILITIES", "MEMORY", "PULSE"],
         _ => return,
     };
-    for name in needed {
-        let is_template = |file: &String| {
+    let has_template = |name: &str| {
+        skill.files.iter().any(|file| {
             let file = file.to_uppercase();
             let is_named = file
                 .rsplit('/')
                 .next()
-                .is_some_and(|end| end.split(['-', '_', '.']).any(|word| word == *name));
+                .is_some_and(|end| end.split(['-', '_', '.']).any(|word| word == name));
             is_named && (file.contains("TEMPLATE") || file.ends_with(&format!("ASSETS/{name}.MD")))
-        };
-        if !skill.files.iter().any(is_template) {
-            let detail = format!("the agent has no template for its {name} file");
-            let fix = format!("add assets/{name}-template.md");
-            findings.at(Rule::NoMemoryTemplate, kind.origin.place(), detail, fix);
+        })
+    };
+    // An agent with no trace of these files may keep its memory in some other way.
+    let files = phrases!("PERSONA|CREED|BOND|PULSE|[Ss]anctum");
+    let uses_them = needed.iter().any(|name| has_template(name))
+        || skill.markdown_pages().any(|page| page.speaks_of(files));
+    for name in needed.iter().filter(|name| !has_template(name)) {
+        let detail = format!("the agent has no template for its {name} file");
+        let fix = format!("add assets/{name}-template.md");
+        let finding = findings.at(Rule::NoMemoryTemplate, kind.origin.place(), detail, fix);
+        if let Some(finding) = finding.filter(|_| !uses_them) {
+            finding.severity = Severity::Note;
         }
     }
 }

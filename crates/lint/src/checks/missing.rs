@@ -5,7 +5,7 @@
 
 use std::cell::LazyCell;
 
-use render_skill_core::files::layout::SKILL_FILE;
+use render_skill_core::files::layout::{ENTRY, SKILL_FILE};
 use render_skill_core::source::suggest::{closest, did_you_mean};
 
 use super::excuses::{Excuses, is_inlined};
@@ -39,7 +39,8 @@ impl<'a> MissingFiles<'a> {
         // `[text](url)` shows the form of a link, and `and/or` is no path.
         let is_file = has_extension(path)
             || below_root(path).is_some()
-            || (is_link && (path.contains('/') || path.starts_with("LICEN")))
+            || (is_link && path.contains('/') && path.contains(char::is_lowercase))
+            || (is_link && path.starts_with("LICEN"))
             || (reference.form == Form::Program && path.starts_with("scripts/"))
             || regex!(r"^(references|assets)/[\w/-]+\.[a-z]+$").is_match(path);
         // An asset is copied into the project, and its relative paths start there.
@@ -65,7 +66,14 @@ impl<'a> MissingFiles<'a> {
         let is_missing = (is_link || self.means_own_file(page, reference))
             && !self.excuses.cover(page, reference);
         is_missing.then(|| {
-            let fix = likely_file(skill, page.folder(), &here);
+            let starts_at_root = path.starts_with("../") && skill.root().join(path).exists();
+            let fix = match starts_at_root {
+                true => did_you_mean(format!(
+                    "{}{path}",
+                    "../".repeat(page.folder().split('/').count())
+                )),
+                false => likely_file(skill, page.folder(), &here),
+            };
             (Rule::MissingFile, format!("`{path}` does not exist"), fix)
         })
     }
@@ -143,9 +151,15 @@ impl<'a> MissingFiles<'a> {
             Form::Word | Form::Argument if path.starts_with("references/") => {
                 let is_printed = regex!(r"\b(cat|head|less)\s+$").is_match(page.line_before(at));
                 let is_meant = page.name() == SKILL_FILE || (*is_ordered && !skill.is_lesson(page));
-                is_printed || (is_meant && !page.in_fence(at) && path.ends_with(".md"))
+                let is_prose = !page.in_fence(at) && page.code_at(at).is_none();
+                is_printed || (is_meant && is_prose && path.ends_with(".md"))
             }
-            Form::Word => !is_dotted(path) && could_be_own(skill, path) && *is_ordered,
+            Form::Word => {
+                page.code_at(at).is_none()
+                    && !is_dotted(path)
+                    && could_be_own(skill, path)
+                    && *is_ordered
+            }
             Form::Argument => false,
             Form::Code if !path.contains('/') => return self.is_own_name(page, reference),
             // `./` is the working directory to a shell, and often to an author.
@@ -203,6 +217,20 @@ impl<'a> MissingFiles<'a> {
         let is_slip = || page.is_ordered(at) && !is_project_file(name) && self.is_near_a_file(name);
         (is_step || is_followed || is_slip()) && !is_elsewhere()
     }
+}
+
+/// Whether a path that reads as the skill's own leaves room for doubt.
+pub fn may_mean_the_project(skill: &ParsedSkill, page: &Page, reference: &Reference) -> bool {
+    let path = reference.path.as_str();
+    if reference.form == Form::Link || below_root(path).is_some() || is_dotted(path) {
+        return false;
+    }
+    // Other pages are often about some tool, and name the files of a project that uses it.
+    let is_instruction = matches!(page.name(), SKILL_FILE | ENTRY) || page.is_step();
+    let is_page = path.starts_with("references/") && path.ends_with(".md");
+    let is_read = page.is_ordered(reference.range.start) && !path.starts_with("scripts/");
+    !(is_instruction || is_page || is_read)
+        || (path.starts_with("scripts/") && !skill.holds("scripts"))
 }
 
 /// Whether a page says that paths start at the skill's folder.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use render_skill_core::files::layout::{BMAD, PROJECT_ROOT, SKILL_FILE};
 use render_skill_report::Severity;
 
-use super::missing::MissingFiles;
+use super::missing::{MissingFiles, may_mean_the_project};
 use crate::findings::{Fault, Findings};
 use crate::page::Page;
 use crate::references::{
@@ -45,12 +45,12 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
         };
         if let Some((rule, detail, fix)) = fault.filter(|_| !is_only_shown()) {
             // A script that is run in ten examples is one fault.
-            let key = (page.name(), reference.path);
+            let key = (page.name(), reference.path.clone());
             let is_repeat = reference.form == Form::Program && reported.contains(&key);
             if !is_repeat
-                && let Some(finding) = findings.on(rule, page, reference.range, detail, fix)
+                && let Some(finding) = findings.on(rule, page, reference.range.clone(), detail, fix)
             {
-                if is_minor(skill, rule, &key.1, reference.form) {
+                if is_minor(skill, page, &reference, rule) {
                     finding.severity = Severity::Note;
                 }
                 reported.insert(key);
@@ -60,16 +60,20 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
 }
 
 /// Whether a path that breaks a rule may well work all the same.
-fn is_minor(skill: &ParsedSkill, rule: Rule, path: &str, form: Form) -> bool {
+fn is_minor(skill: &ParsedSkill, page: &Page, reference: &Reference, rule: Rule) -> bool {
+    let path = reference.path.as_str();
     match rule {
         // Any user can have a scratch file, or a folder in their home.
         Rule::UnanchoredPath => {
             path.starts_with("/tmp/") || (path.starts_with("~/") && !has_extension(path))
         }
-        // A skill without scripts may mean the project's.
-        Rule::MissingFile => {
-            form != Form::Link && path.starts_with("scripts/") && !skill.holds("scripts")
+        // It only says where that skill is.
+        Rule::ForeignPath => {
+            path.ends_with('/')
+                && reference.form != Form::Link
+                && !page.is_ordered(reference.range.start)
         }
+        Rule::MissingFile => may_mean_the_project(skill, page, reference),
         _ => false,
     }
 }
