@@ -292,3 +292,10 @@ fn a_full_disk_changes_nothing_and_a_kill_leaves_nothing_in_the_way() {
     project.run("adopt --undo").ok();
     assert_eq!(files(&project.root), before);
 }
+
+#[test]
+fn check_does_not_pass_where_the_skills_are_not_installed() {
+    let project = Project::empty("project");
+    project.write("_bmad/config.toml", "").run("adopt").ok();
+    assert!(project.run("adopt --check").error(2).contains("has no skills"));
+}

@@ -1,8 +1,9 @@
 //! `adopt`: switches installed skills to this program or back, and says what changed.
 
 use render_skill_analysis::rewrites::calls::DEFAULT_COMMAND;
-use render_skill_core::Result;
+use render_skill_core::diagnostic::Code;
 use render_skill_core::source::text::counted;
+use render_skill_core::{Diagnostic, Result};
 use render_skill_install::adopt::{self, Launcher, Switched, Undone};
 use render_skill_install::{Mode, Selection, plan_and_write};
 
@@ -43,6 +44,10 @@ impl Args {
     pub fn run(self) -> Result<Status> {
         let project = self.lookup.project.open()?;
         let selection = Selection::new(&project, &self.skills, &self.lookup.roots)?;
+        if self.check && selection.is_empty() {
+            return Err(Diagnostic::new(Code::NoSkill, "the project has no skills to check")
+                .with_help("install them first, or name their folder with --root"));
+        }
         let (lines, has_findings) = if self.undo {
             let plan = |plan: &mut _| adopt::undo(&project, &selection, plan);
             self.report_undo(&plan_and_write(&project, self.mode(), plan)?)

@@ -40,6 +40,11 @@ impl Selection {
         Ok(Self { skills, outside, is_partial: !named.is_empty(), writable })
     }
 
+    /// Whether no skill was found at all.
+    pub fn is_empty(&self) -> bool {
+        self.skills.is_empty() && self.outside.is_empty()
+    }
+
     /// Whether a resolved path is in the project or in a folder that was named.
     pub(crate) fn may_write(&self, path: &Utf8Path) -> bool {
         self.writable.iter().any(|folder| path.starts_with(folder))
