@@ -53,6 +53,7 @@ pub fn all(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
         growing_skill(scratch),
         patched_skill(inputs, scratch),
         checking(inputs, scratch),
+        comparing(inputs, scratch),
         linting(inputs, &python),
     ];
     groups.into_iter().flatten().collect()
@@ -187,6 +188,29 @@ fn checking(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
     ];
     let earlier = |program: &String| check("earlier, check", program, &inputs.install);
     rows.extend(inputs.earlier.iter().map(|program| earlier(program).against("check")));
+    rows
+}
+
+/// A repository with 300 copies of the real skill, one of which has changed since the last commit.
+fn comparing(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
+    let Inputs { install, skill: Some(skill), earlier, .. } = inputs else { return Vec::new() };
+    let project = scratch.join("copies").to_string_lossy().into_owned();
+    let script = r#"
+        mkdir -p "$0/_bmad" "$0/.claude/skills" && cd "$0"
+        cp "$1/_bmad/config.toml" _bmad
+        for number in $(seq 300); do cp -R "$2" ".claude/skills/copy-$number"; done
+        git init --quiet && git add --all
+        git -c user.name=Bench -c user.email=bench@example.com commit --quiet --message=Start
+        echo 'One more line.' >>.claude/skills/copy-7/workflow.md"#;
+    let made = Command::new("sh").args(["-ec", script, &project, install, skill]).status();
+    assert!(made.is_ok_and(|status| status.success()), "the repository is made");
+    let diff = |name, program| {
+        Row::new(name, &[program, "diff", "--base", "HEAD"], &["--project-root", &project])
+            .with_findings()
+    };
+    let mut rows = vec![diff("diff, 300 skills", BINARY).against("true")];
+    let earlier = earlier.iter().map(|program| diff("earlier, diff", program));
+    rows.extend(earlier.map(|row| row.against("diff, 300 skills")));
     rows
 }
 
