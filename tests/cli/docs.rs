@@ -51,6 +51,11 @@ fn play(name: &str) {
 }
 
 #[test]
+fn the_readme_shows_real_output() {
+    play("README.md");
+}
+
+#[test]
 fn the_walkthrough_of_overrides_shows_real_output() {
     play("docs/overriding.md");
 }
@@ -127,7 +132,7 @@ fn troubleshooting_lists_messages_that_tests_have_seen() {
 #[test]
 fn links_between_pages_lead_somewhere() {
     let docs = files(&repository("docs")).into_keys().map(|name| repository("docs").join(name));
-    for page in docs.chain([repository("README.md")]) {
+    for page in docs.chain(["README.md", "CHANGELOG.md"].map(repository)) {
         let text = fs::read_to_string(&page).unwrap();
         let prose = text.split('`').step_by(2).collect::<String>();
         for link in prose
