@@ -64,6 +64,7 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
             "```sh\ncd $TOOL && node scripts/gone.mjs\n```",
             "**`scripts/new.js`**:\n```js\nx\n```\nRun `node scripts/new.js`.",
             "```markdown\n```sh\nls\n```\n![demo](./demo.gif)\n```",
+            "Read `reference/conventions.md`.",
             "Read `references/[topic].md`.",
             "Shorten `Load references/steps.md first`.",
             "Days: [0,2](MON/WED)",

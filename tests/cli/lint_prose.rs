@@ -193,3 +193,17 @@ fn a_menu_is_low_if_the_agent_has_reason_to_wait() {
     assert_eq!(severities("STEP-04", &[handled]), ["LOW"]);
     assert_eq!(severities("STEP-04", &[menu, ("SKILL.md", "Always halt at menus.")]), ["LOW"]);
 }
+
+#[test]
+fn a_step_may_be_loaded_as_the_answer_to_a_menu() {
+    let step = |label| {
+        format!("# Explore\n\n{label}\n\n1. Reply.\n2. Read `./step-03-plan.md`.\n\nShow the menu.")
+    };
+    tells_apart(
+        "STEP-05",
+        "step-02-explore.md",
+        &[],
+        &[&step("**Prepare**")],
+        &[&step("**`[5]` Done**")],
+    );
+}

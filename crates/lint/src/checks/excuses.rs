@@ -138,7 +138,7 @@ fn may_be_absent(page: &Page, reference: &Reference) -> bool {
         sentence.start.max(at.saturating_sub(60))..sentence.end.min(reference.range.end + 60);
     let doubts = phrases!(
         "exists?|present|optional|if available|missing|removed|deleted",
-        "no longer|coming soon|planned|formerly|renamed|previously"
+        "no longer|coming soon|planned|formerly|renamed|previously|git-?ignored"
     );
     doubts.is_match(text::after(&page.prose, near.start, near.len()))
         || matches!(page.word_before(at), "no" | "without" | "filename" | "named" | "called")

@@ -270,7 +270,7 @@ pub fn could_be_own(skill: &ParsedSkill, path: &str) -> bool {
     match top {
         "." | ".." | "references" | "steps" => true,
         "" | "docs" | "src" | "tests" | "test" | "lib" | "config" => false,
-        "assets" | "templates" | "prompts" | "reference" if path.ends_with(".md") => true,
+        "assets" | "templates" | "prompts" if path.ends_with(".md") => true,
         "assets" if regex!(r"template|\.(docx|pptx|xlsx)$").is_match(path) => true,
         _ => below_root(path).is_some() || (!top.starts_with('.') && skill.holds(top)),
     }

@@ -242,6 +242,7 @@ fn in_a_home(skill: &ParsedSkill, page: &Page, reference: &Reference) -> Option<
             || page.is_negated(at)
             || page.is_among_examples(at)
             || is_request(page, at)
+            || phrases!("hard-?coded|replace|adjust").is_match(&page.prose[page.sentence(at)])
             || is_output.is_match(page.line_before(at))
             || skill.text_field("description").is_some_and(|(text, _)| hides_paths.is_match(text))
     };

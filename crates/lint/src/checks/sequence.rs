@@ -191,7 +191,10 @@ fn is_loaded_early(page: &Page, at: usize, is_next: bool) -> bool {
         phrases!("next|continue|proceed|handoff|hand off|transition|completion")
             .is_match(&heading.topic())
     });
+    // A list below a label such as `[5] Done` is what to do for that answer.
+    let answer = regex!(r"\n[*`]*\[\w\](?u:.)*\n(\s*((\d+\.|-)(?u:.)*)?\n)*\s*(\d+\.|-)(?u:.)*$");
     if !is_object
+        || answer.is_match(text::before(page.text(), at, 500))
         || is_closing
         || page.is_negated(at)
         || page.is_conditional(at)

@@ -38,7 +38,12 @@ impl PairedFences {
             if marks.len() < 3 || language.contains(mark) || is_content {
                 continue;
             }
-            let (start, is_bare) = (end - rest.len(), language.trim().is_empty());
+            // The end of a quotation or of a table's cell may follow marks that close a fence.
+            let has_tail = language.trim_start().starts_with(['|', '"', '\'', ')']);
+            if has_tail && open.is_empty() {
+                continue;
+            }
+            let (start, is_bare) = (end - rest.len(), has_tail || language.trim().is_empty());
             if open.is_empty() && is_bare && text[end..].starts_with('\n') {
                 stray.get_or_insert(start..start + marks.len());
             }
