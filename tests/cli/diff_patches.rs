@@ -75,10 +75,10 @@ changed "edges" in `workflow.lenses` of demo (hidden by _bmad/custom/demo.toml:2
 +++ "edges" in `workflow.lenses` of demo (working tree)
 @@ -1,4 +1,4 @@
  id = "edges"
- name = "Edge cases"
- when = "code changed"
 -instruction = "Look at the edges."
 +instruction = "Look at the corners."
+ name = "Edge cases"
+ when = "code changed"
 
 Size: unchanged.
 From HEAD to working tree: 1 skill, 2 files, 2 lines added, 2 removed.
@@ -166,4 +166,13 @@ fn a_halt_that_all_skills_share_is_one_line() {
     project.commit().write("_bmad/custom/patches/a.toml", "nonsense = 1");
     let report = project.run("diff --base HEAD").exits(1);
     assert_eq!(report.matches("starts halting").count(), 1, "{report}");
+}
+
+#[test]
+fn a_changed_override_is_not_passed_over_where_a_checkout_lacks_what_patches_extend() {
+    let project = with_policy("{project-root}/absent").with_plain_skill();
+    let report = project.commit().run("diff --base HEAD").ok();
+    assert!(report.contains("demo, plain halt on both sides"), "{report}");
+    let report = project.write(TEAM, "workflow.note = 'New.'").run("diff --base HEAD").exits(1);
+    assert!(report.contains("Not all could be compared"), "{report}");
 }

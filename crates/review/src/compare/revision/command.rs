@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use camino::Utf8PathBuf;
+use indexmap::IndexMap;
 use render_skill_analysis::explorer::Notes;
 use render_skill_analysis::parallel;
 use render_skill_analysis::settings::Settings;
@@ -11,7 +12,7 @@ use render_skill_core::files::{self, layout};
 use render_skill_core::{Diagnostic, Project, Result};
 
 use super::pairing::{self, Pair};
-use super::skill;
+use super::skill::{self, Halt};
 use super::versions::Versions;
 use crate::compare::diff::{Comparison, listed};
 
@@ -31,15 +32,21 @@ pub fn compare(
     }
     let cases = Settings::load(&versions.new.project)?.cases;
     let (mut changes, mut notes, mut placeholders) = (Vec::new(), Vec::new(), Notes::default());
-    let mut unapplied = Vec::new();
+    let (mut unapplied, mut never_loaded) = (Vec::new(), Vec::new());
+    let mut halts: IndexMap<Halt, Vec<&str>> = IndexMap::new();
     let compared = parallel::map(&pairs, |pair| skill::compare(&versions, pair, &cases));
     for (pair, compared) in pairs.iter().zip(compared) {
         let Some(mut compared) = compared? else { continue };
         unapplied.extend(compared.is_unapplied.then_some(&pair.label));
+        never_loaded.extend(compared.never_loads.then_some(pair.label.as_str()));
+        if let Some(halt) = compared.halt_on_both_sides {
+            halts.entry(halt).or_default().push(&pair.label);
+        }
         changes.push(compared.change);
         notes.append(&mut compared.notes);
         placeholders.add(compared.placeholders);
     }
+    notes.extend(halts.iter().map(|(halt, skills)| halt_note(halt, skills)));
     notes.extend((!unapplied.is_empty()).then(|| {
         format!(
             "The changed patches of these skills take effect where `render-skill apply` is run: {}",
@@ -48,7 +55,11 @@ pub fn compare(
     }));
     notes.extend(placeholders.sentences());
     notes.extend(untracked_notes(&versions, &pairs));
-    let left_out = [unreadable_note(&versions, &roots), committed_personal_note(&versions)];
+    let left_out = [
+        unreadable_note(&versions, &roots),
+        committed_personal_note(&versions),
+        never_loaded_note(&versions, &never_loaded),
+    ];
     let mut comparison = Comparison::new([revision, "working tree"], changes, notes);
     comparison.found_no_skills = pairs.is_empty();
     comparison.is_incomplete = left_out.iter().any(Option::is_some);
@@ -75,6 +86,26 @@ fn untracked_notes(versions: &Versions<'_>, pairs: &[Pair]) -> impl Iterator<Ite
         ))
     };
     [note("skills", &skills), note("files", &files)].into_iter().flatten()
+}
+
+fn halt_note(Halt { variant, reason }: &Halt, skills: &[&str]) -> String {
+    let (halt, their) = if skills.len() == 1 { ("halts", "its") } else { ("halt", "their") };
+    format!(
+        "{} {halt} on both sides (on {variant}), so only {their} source was compared there: {reason}",
+        listed(skills)
+    )
+}
+
+/// The fault may be this checkout's alone, such as a submodule that CI has not fetched.
+fn never_loaded_note(versions: &Versions<'_>, skills: &[&str]) -> Option<String> {
+    let layers = files::join_slash(versions.current.root(), layout::BMAD);
+    (!skills.is_empty() && versions.changes.reach(&layers)).then(|| {
+        format!(
+            "Files in {}/ have changed, but what that does to these skills is not known, since they load on neither side: {}",
+            layout::BMAD,
+            listed(skills)
+        )
+    })
 }
 
 /// A personal layer is left out, but one that is committed reaches everybody.

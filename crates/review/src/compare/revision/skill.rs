@@ -26,6 +26,15 @@ pub struct Compared {
     pub placeholders: Notes,
     /// Its installed files do not show all that its patches change.
     pub is_unapplied: bool,
+    pub halt_on_both_sides: Option<Halt>,
+    /// It loads on neither side, so its values were not compared.
+    pub never_loads: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct Halt {
+    pub variant: String,
+    pub reason: String,
 }
 
 /// One side of a skill. If it cannot be loaded, it halts on every route.
@@ -58,7 +67,7 @@ pub fn compare(versions: &Versions<'_>, pair: &Pair, cases: &[Case]) -> Result<O
     }
     let mut views =
         pair.sides.each_ref().map(|it| it.as_ref().map(|_| SkillView::of(View::default())));
-    let mut is_unapplied = false;
+    let (mut is_unapplied, mut never_loads) = (false, false);
     if !pair.is_spare_copy {
         let root = versions.original_of(skill.folder.root());
         let roots = Roots::new(versions.current.root(), &root);
@@ -76,7 +85,7 @@ pub fn compare(versions: &Versions<'_>, pair: &Pair, cases: &[Case]) -> Result<O
             Some(Side { version, skill, viewer })
         });
         notes.extend(add_variants(&pair.label, &sides, &cases, &mut views));
-        notes.extend(halt_on_both_sides(&pair.label, &views, &cases));
+        never_loads = sides.iter().all(|side| side.as_ref().is_some_and(|it| it.viewer.is_err()));
         let are_loaded = sides.iter().flatten().all(|side| side.viewer.is_ok());
         for (side, view) in sides.iter().flatten().zip(views.iter_mut().flatten()) {
             if are_loaded {
@@ -105,7 +114,15 @@ pub fn compare(versions: &Versions<'_>, pair: &Pair, cases: &[Case]) -> Result<O
     }
     let change =
         SkillChange::with_hidden(&pair.label, views.each_ref().map(Option::as_ref), hidden);
-    Ok(Some(Compared { change, notes, placeholders, is_unapplied }))
+    let halt_on_both_sides = halt_on_both_sides(&views, &cases);
+    Ok(Some(Compared {
+        change,
+        notes,
+        placeholders,
+        is_unapplied,
+        halt_on_both_sides,
+        never_loads,
+    }))
 }
 
 fn are_same(values: &[Option<Result<Customization>>; 2]) -> bool {
@@ -213,12 +230,8 @@ fn mark_large_files(versions: &Versions<'_>, root: &Utf8Path, view: &mut SkillVi
     }
 }
 
-/// Names the first variant that halts before and after without a case asking for it.
-fn halt_on_both_sides(
-    label: &str,
-    views: &[Option<SkillView>; 2],
-    cases: &[&Case],
-) -> Option<String> {
+/// The first variant that halts before and after without a case asking for it.
+fn halt_on_both_sides(views: &[Option<SkillView>; 2], cases: &[&Case]) -> Option<Halt> {
     let [Some(old), Some(new)] = views else { return None };
     let is_meant =
         |variant: &str| cases.iter().any(|case| case.halts.is_some() && case.variant() == variant);
@@ -227,7 +240,5 @@ fn halt_on_both_sides(
     let (variant, reason) = halted.find(|(variant, _)| {
         !is_meant(variant) && old.variants.get(*variant).is_some_and(|view| view.halt.is_some())
     })?;
-    Some(format!(
-        "{label} halts on both sides (on {variant}), so only its source was compared there: {reason}"
-    ))
+    Some(Halt { variant: variant.clone(), reason: reason.clone() })
 }
