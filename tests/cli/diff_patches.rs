@@ -176,3 +176,15 @@ fn a_changed_override_is_not_passed_over_where_a_checkout_lacks_what_patches_ext
     let report = project.write(TEAM, "workflow.note = 'New.'").run("diff --base HEAD").exits(1);
     assert!(report.contains("Not all could be compared"), "{report}");
 }
+
+#[test]
+fn where_each_route_has_its_own_target_only_the_text_beneath_the_edit_is_shown_as_source() {
+    let project = Project::new(
+        "Go.\n\n{% if workflow.strict %}\n# B\n\nOld.\n{% else %}\n# B\n\nOther.\n{% endif %}\n",
+    );
+    project.patch("a.toml", "[[edit]]\nfile = 'workflow.md'\nsection = 'B'\nremove = true\n");
+    let report = project.commit().edit(WORKFLOW, "Go", "Stop").run("diff --base HEAD").exits(1);
+    assert_eq!(changed_lines(&report), ["-Go.", "+Stop."]);
+    let report = project.commit().edit(WORKFLOW, "Old", "New").run("diff --base HEAD").exits(1);
+    assert_eq!(changed_lines(&report), ["-Old.", "+New."]);
+}

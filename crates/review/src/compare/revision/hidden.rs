@@ -30,6 +30,10 @@ pub fn changes(
     let is = Shipped::load(&versions.new.project, new)?;
     let mut hidden = Vec::new();
     for change in changes {
+        // The whole file would stand in for the part. What no route shows is then "not reached".
+        if was.is_ambiguous(&change)? || is.is_ambiguous(&change)? {
+            continue;
+        }
         let texts = [was.text_at(&change)?, is.text_at(&change)?];
         if texts[0] != texts[1] {
             hidden.push(HiddenText {
