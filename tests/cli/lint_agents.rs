@@ -168,3 +168,15 @@ fn a_persona_makes_an_agent_and_a_stray_heading_does_not() {
         &["agent.menu = [{ code = 'A', description = 'a', skill = 'a' }]"],
     );
 }
+
+#[test]
+fn a_part_of_the_persona_may_follow_a_label() {
+    let persona = "## Overview\n## On Activation\n## Persona\n## Principles\n";
+    tells_apart(
+        "AGENT-04",
+        "SKILL.md",
+        &[AGENT],
+        &[persona],
+        &[&format!("{persona}**Style**: terse")],
+    );
+}

@@ -150,7 +150,8 @@ fn a_reference_page_may_name_the_files_of_a_project() {
         |text| severities("REF-02@spec", &[("references/a.md", text), ("templates/a.txt", "x")]);
     assert_eq!(severity("A chart has `templates/NOTES.txt`."), ["LOW"]);
     assert_eq!(severity("Read `templates/NOTES.txt`."), ["HIGH"]);
-    assert_eq!(severity("More is in `references/gone.md`."), ["HIGH"]);
+    assert_eq!(severity("See `references/gone.md`."), ["HIGH"]);
+    assert_eq!(severity("In `swift-guide`, see `references/gone.md`."), ["LOW"]);
 }
 
 #[test]

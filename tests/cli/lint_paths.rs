@@ -138,7 +138,12 @@ fn what_only_looks_like_a_path_or_a_skill_is_left_alone() {
         "SKILL.md",
         &[],
         &["Follow `bmad-style`."],
-        &["Follow bmad-style naming."],
+        &[
+            "Follow bmad-style naming.",
+            "**Next steps:**\n- Run `bmad-prd`",
+            "Say: \"Please run `bmad-prd`.\"",
+            "## Workflow Complete\n\nRun `bmad-prd` next.",
+        ],
     );
 }
 

@@ -126,6 +126,7 @@ fn fences_are_paired_as_a_reader_pairs_them() {
             "```js\n/**\n * ```ts\n */\n```\nx",
             "| a | ```ts\nx\n``` |\n\nThen go on.",
             "Say: \"Done\n\n```\nls\n```\"\n\nThen go on.",
+            "```diff\n+a\n ```sh\n ls\n```\nx",
             "> ```\n> ls\n> ```",
             "```\nls\n```\n```code``` here",
             "1. ```sh\n   ls\n   ```",
@@ -229,4 +230,11 @@ fn a_stray_fence_is_blamed_rather_than_the_last_one() {
 fn only_a_version_in_the_metadata_loses_something() {
     let skill = "---\nmetadata:\n  version: 1.10\n  tags: [a]\n---\nx";
     assert_eq!(severities("SKILL-09", &[("SKILL.md", skill)]), ["MEDIUM", "LOW"]);
+}
+
+#[test]
+fn a_home_is_low_in_a_file_that_nothing_leads_to() {
+    let log = ("log.md", "Ran in /Users/ann/work.");
+    assert_eq!(severities("PATH-06@spec", &[log]), ["LOW"]);
+    assert_eq!(severities("PATH-06@spec", &[log, ("SKILL.md", "Read log.md.")]), ["MEDIUM"]);
 }

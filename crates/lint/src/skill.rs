@@ -213,7 +213,7 @@ impl<'a> ParsedSkill<'a> {
 
     /// Whether a page is part of such a skill's teaching, and not of its own instructions.
     pub fn is_lesson(&self, page: &Page) -> bool {
-        !matches!(page.name(), SKILL_FILE | ENTRY) && !page.is_step() && self.is_about_skills()
+        !page.is_instruction() && self.is_about_skills()
     }
 
     /// Whether this is the skill's own name.

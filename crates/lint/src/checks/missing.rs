@@ -5,7 +5,7 @@
 
 use std::cell::LazyCell;
 
-use render_skill_core::files::layout::{ENTRY, SKILL_FILE};
+use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 
 use super::excuses::{Excuses, is_inlined};
@@ -219,18 +219,21 @@ impl<'a> MissingFiles<'a> {
     }
 }
 
-/// Whether a path that reads as the skill's own leaves room for doubt.
-pub fn may_mean_the_project(skill: &ParsedSkill, page: &Page, reference: &Reference) -> bool {
-    let path = reference.path.as_str();
-    if reference.form == Form::Link || below_root(path).is_some() || is_dotted(path) {
+/// Whether a path that reads as the skill's own may still be a project's or another skill's.
+pub fn is_in_doubt(skill: &ParsedSkill, page: &Page, reference: &Reference) -> bool {
+    let (path, at) = (reference.path.as_str(), reference.range.start);
+    if reference.form == Form::Link || below_root(path).is_some() {
         return false;
     }
+    let is_script = path.trim_start_matches("./").starts_with("scripts/");
     // Other pages are often about some tool, and name the files of a project that uses it.
-    let is_instruction = matches!(page.name(), SKILL_FILE | ENTRY) || page.is_step();
-    let is_page = path.starts_with("references/") && path.ends_with(".md");
-    let is_read = page.is_ordered(reference.range.start) && !path.starts_with("scripts/");
-    !(is_instruction || is_page || is_read)
-        || (path.starts_with("scripts/") && !skill.holds("scripts"))
+    let is_needed = page.is_instruction()
+        || (page.is_ordered(at) && !is_script)
+        || (is_dotted(path) && path.ends_with(".md"));
+    let mut names = regex!(r"`([a-z0-9]+(-[a-z0-9]+)+)`").captures_iter(page.lead(at));
+    !is_needed
+        || (is_script && !skill.holds("scripts"))
+        || names.any(|name| !skill.is_called(&name[1]))
 }
 
 /// Whether a page says that paths start at the skill's folder.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use render_skill_core::files::layout::{BMAD, PROJECT_ROOT, SKILL_FILE};
 use render_skill_report::Severity;
 
-use super::missing::{MissingFiles, may_mean_the_project};
+use super::missing::{MissingFiles, is_in_doubt};
 use crate::findings::{Fault, Findings};
 use crate::page::Page;
 use crate::references::{
@@ -73,7 +73,14 @@ fn is_minor(skill: &ParsedSkill, page: &Page, reference: &Reference, rule: Rule)
                 && reference.form != Form::Link
                 && !page.is_ordered(reference.range.start)
         }
-        Rule::MissingFile => may_mean_the_project(skill, page, reference),
+        Rule::MissingFile => is_in_doubt(skill, page, reference),
+        // Nothing sends the agent to a log or a note that was left in the folder.
+        Rule::HomePath => {
+            let is_named = |entry: &Page| entry.text().contains(page.file_name());
+            !page.is_instruction()
+                && !page.name().starts_with("reference")
+                && !skill.entry_pages().any(is_named)
+        }
         _ => false,
     }
 }

@@ -130,14 +130,20 @@ fn sections(skill: &ParsedSkill, findings: &mut Findings) {
     }
     let persona = [
         ("identity", phrases!("identity|persona|who you are"), Category::Identity),
-        ("communication_style", phrases!("communication|voice|tone"), Category::CommunicationStyle),
+        (
+            "communication_style",
+            phrases!("communication|style|voice|tone"),
+            Category::CommunicationStyle,
+        ),
         ("principles", phrases!("principles|values"), Category::Principles),
     ];
     // What a broken customize.toml holds is not known, and an agent with a memory keeps its persona there.
     let is_known = !matches!(skill.defaults, Some(Err(_)))
         && !matches!(setting(skill, "agent_type"), Some("memory" | "autonomous"));
     for (key, topic, category) in persona.into_iter().filter(|_| is_known) {
-        if !has_section(topic) && !table(skill).is_some_and(|agent| is_given(agent, key)) {
+        let mut labels = regex!(r"\*\*[a-z ]{4,20}(:\*\*|\*\*:)").find_iter(&page.prose);
+        let is_told = has_section(topic) || labels.any(|label| topic.is_match(label.as_str()));
+        if !is_told && !table(skill).is_some_and(|agent| is_given(agent, key)) {
             let detail = format!("the agent has no {}", key.replace('_', " "));
             let fix =
                 format!("add a section for it, or set `{key}` under [agent] in customize.toml");

@@ -101,15 +101,17 @@ fn skills_as_files(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
         let lead = page.lead(verb.start);
         // What the user is told to run is a command to type, and "a run" is no order.
         let is_for_user = phrases!(
-            r"(suggest|recommend|offer|tell|advise)\w*|user (to|can|should|may)|they|them to"
+            r"please|(suggest|recommend|offer|tell|advise|inform)\w*|user (to|can|should|may)|they|them to"
         )
         .is_match(lead);
         let is_noun = text::backwards(lead)
             .next()
             .is_some_and(|word| matches!(word, "a" | "the" | "each" | "one" | "this"));
         // A closing section says what the user may do next.
+        let closing = phrases!(r"next steps?|recommend\w*|related|complet(e|ion)");
         let is_advice = &prose[verb.clone()] == "run"
-            && page.heading_has(verb.start, phrases!(r"next steps?|recommend\w*|related"));
+            && (page.heading_has(verb.start, closing)
+                || page.introductions(verb.start).any(|line| closing.is_match(line)));
         if is_for_user
             || is_advice
             || page.is_in_quotation(verb.start)

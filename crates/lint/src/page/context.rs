@@ -77,7 +77,7 @@ impl Page {
 
     /// What a byte's paragraph hangs from: the items around it, and the text that introduces them
     /// with a colon.
-    fn introductions(&self, at: usize) -> impl Iterator<Item = &str> {
+    pub fn introductions(&self, at: usize) -> impl Iterator<Item = &str> {
         let outer = |block: &Block| self.markdown.blocks.get(block.introduction?);
         let blocks =
             std::iter::successors(self.block(at).and_then(outer), move |block| outer(block));

@@ -23,6 +23,8 @@ impl PairedFences {
     pub fn parse(text: &str, body: usize) -> Self {
         let (mut closed, mut stray, mut end) = (Vec::new(), None, body);
         let mut open: Vec<(usize, &str)> = Vec::new();
+        // The indentation of the open fence, if it shows a diff.
+        let mut diff_indent = None;
         for line in text[body..].split_inclusive('\n') {
             end += line.len();
             let rest =
@@ -35,7 +37,9 @@ impl PairedFences {
             let is_content = open.last().is_some_and(|(_, outer)| {
                 !marks.starts_with(outer) || line.trim_start().starts_with('*')
             });
-            if marks.len() < 3 || language.contains(mark) || is_content {
+            let indent = line.len() - rest.len();
+            let is_in_diff = !open.is_empty() && diff_indent.is_some_and(|outer| indent > outer);
+            if marks.len() < 3 || language.contains(mark) || is_content || is_in_diff {
                 continue;
             }
             // The end of a quotation or of a table's cell may follow marks that close a fence.
@@ -49,6 +53,7 @@ impl PairedFences {
             }
             if open.is_empty() || !is_bare {
                 open.push((start, marks));
+                diff_indent = (language.trim() == "diff").then_some(indent);
             } else if let Some((start, _)) = open.pop().filter(|_| open.is_empty()) {
                 closed.push(start..end);
             }

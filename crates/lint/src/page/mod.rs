@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use render_skill_core::Place;
-use render_skill_core::files::layout::SKILL_FILE;
+use render_skill_core::files::layout::{ENTRY, SKILL_FILE};
 use render_skill_core::source::Document;
 use render_skill_jinja::{Piece, PieceKind, pieces};
 
@@ -134,6 +134,11 @@ impl Page {
         let is_filed =
             self.folder() == "steps" && !self.file_name().eq_ignore_ascii_case("readme.md");
         self.is_markdown() && !self.is_partial() && (is_named || (is_filed && !self.is_sample()))
+    }
+
+    /// Whether the agent follows it, rather than looking things up in it.
+    pub fn is_instruction(&self) -> bool {
+        matches!(self.name(), SKILL_FILE | ENTRY) || self.is_step()
     }
 
     /// Whether its name says that documents are made from it.
