@@ -94,6 +94,20 @@ fn a_link_that_is_redirected_by_its_name_is_followed() {
 }
 
 #[test]
+fn renaming_a_term_does_not_break_a_link_that_has_it() {
+    let rename = "find = 'spec'; all = true; replace = 'design doc'";
+    for target in ["file = 'workflow.md'", "key = 'workflow.note'"] {
+        let project = Project::new("{{ rendered('a.md') }} {{ workflow.note }}\n");
+        project.source("a.md", "A.\n").source("spec-form.md", "Form.\n");
+        project.source("customize.toml", "workflow.note = 'A spec is {skill-root}/spec-form.md.'");
+        let halt = project.patch("p.toml", &edits(&format!("{target}; {rename}"))).halt("");
+        assert!(halt.contains("breaks the link to {skill-root}/spec-form.md"), "{halt}");
+        project.patch("p.toml", &edits(&format!("{target}; find = 'A spec'; replace = 'A doc'")));
+        assert!(project.render("").contains("A doc is "));
+    }
+}
+
+#[test]
 fn a_mistake_halts_with_its_remedy() {
     let page = "Read {{ rendered('a.md') }}. {{ workflow.note }}\n\n{{ workflow.facts }}\n\n| A |\n| - |\n| row |\n";
     let mut halts = String::new();

@@ -11,12 +11,35 @@ use crate::files::layout::{ENTRY, SKILL_ROOT, SNAPSHOT_PLACEHOLDER};
 use crate::source::suggest::{closest, did_you_mean};
 
 impl FileEditor<'_> {
-    /// Notes the links that an edit made out of others, as by replacing just a file's name.
-    pub(crate) fn note_redirects(&mut self, edit: &Edit, old: &str, new: &str, root: &str) {
-        let mut known: BTreeSet<&str> = links::below_root(old, root).collect();
-        for target in links::below_root(new, root).filter(|target| known.insert(*target)) {
+    /// Notes the links that an edit made out of others, as by replacing just a file's name. Halts if
+    /// it left a part of a link behind, as by replacing a word that is in that name too.
+    pub(crate) fn follow_links(
+        &mut self,
+        edit: &Edit,
+        old: &str,
+        new: &str,
+        root: &str,
+    ) -> Result<()> {
+        let [before, after] = [old, new].map(|text| Vec::from_iter(links::below_root(text, root)));
+        let other_paths = |text: &str, links: &[&str]| text.matches(root).count() - links.len();
+        if after.len() < before.len()
+            && !edit.mentions(SKILL_ROOT)
+            && other_paths(new, &after) > other_paths(old, &before)
+        {
+            let changed = before.iter().zip(&after).position(|(old, new)| old != new);
+            let target = before[changed.unwrap_or(after.len())];
+            return Err(edit
+                .fault(
+                    Code::DeadLink,
+                    format!("this edit breaks the link to {SKILL_ROOT}/{target}"),
+                )
+                .with_help("quote more words so as to miss it, or the whole link to replace it"));
+        }
+        let mut known = BTreeSet::from_iter(before);
+        for target in after.into_iter().filter(|target| known.insert(*target)) {
             self.redirects.push((edit.origin.clone(), target.to_owned()));
         }
+        Ok(())
     }
 
     /// The files that an edit links to.

@@ -116,7 +116,7 @@ impl<'a> FileEditor<'a> {
         let splices = TextEdit { edit, roots: self.roots }.splices(&text, &mut self.budget)?;
         let edited = spliced(&text, &splices);
         if edit.is_literal() {
-            self.note_redirects(edit, &text, &edited, self.roots.snapshot);
+            self.follow_links(edit, &text, &edited, self.roots.snapshot)?;
         }
         if name == SKILL_FILE && edit::body_start(&text) > 0 && edit::body_start(&edited) == 0 {
             let message = format!(

@@ -23,7 +23,7 @@ pub fn make(context: &RenderContext, files: &mut BTreeMap<String, Content>) -> R
         .edits()
         .filter(|(_, edit)| edit.file().is_none_or(is_rendered_file))
         .partition(|(_, edit)| edit.file().is_some());
-    let may_redirect = |edit: &Edit| edit.is_literal() && has_new_link(stack, edit);
+    let may_redirect = |edit: &Edit| edit.is_literal() && has_other_links(stack, edit);
     let has_link = |edit: &&Arc<Edit>| {
         let is_link =
             |text: &&str| text.contains(SKILL_ROOT) || text.contains(SNAPSHOT_PLACEHOLDER);
@@ -40,7 +40,7 @@ pub fn make(context: &RenderContext, files: &mut BTreeMap<String, Content>) -> R
     let source_of = |name: &str| on_other_routes(context, name);
     let mut editor = FileEditor::new(unedited.clone(), stack, roots(context), &names, &source_of);
     if value_edits.iter().any(|edit| may_redirect(edit)) {
-        note_redirects_in_values(stack, &mut editor)?;
+        follow_links_in_values(stack, &mut editor)?;
     }
     let locked = LockedText::of(context, roots(context));
     for (layer, edit) in file_edits {
@@ -84,22 +84,24 @@ fn roots(context: &RenderContext) -> Roots<'_> {
     }
 }
 
-/// Whether the value that an edit is for links to a file that its default does not.
-fn has_new_link(stack: &Stack, edit: &Edit) -> bool {
+/// Whether the value that an edit is for links to other files than its default does.
+fn has_other_links(stack: &Stack, edit: &Edit) -> bool {
     let targets = |values: &Table| -> BTreeSet<String> {
         let node = edit.key().and_then(|key| value::get(values, key));
         let texts = node.into_iter().flat_map(|node| node.value.strings());
         texts.flat_map(|text| links::below_root(text, SKILL_ROOT)).map(str::to_owned).collect()
     };
-    !targets(stack.merged()).is_subset(&targets(stack.shipped()))
+    targets(stack.merged()) != targets(stack.shipped())
 }
 
 /// The stack keeps no history, so this makes its edits again.
-fn note_redirects_in_values(stack: &Stack, editor: &mut FileEditor<'_>) -> Result<()> {
+fn follow_links_in_values(stack: &Stack, editor: &mut FileEditor<'_>) -> Result<()> {
     for change in stack.changes()? {
         let texts = [&change.old, &change.new].map(|node| node.as_ref().and_then(Node::as_str));
-        if let (Some(edit), [Some(old), Some(new)]) = (&change.edit, texts) {
-            editor.note_redirects(edit, old, new, SKILL_ROOT);
+        if let (Some(edit), [Some(old), Some(new)]) =
+            (change.edit.as_ref().filter(|it| it.is_literal()), texts)
+        {
+            editor.follow_links(edit, old, new, SKILL_ROOT)?;
         }
     }
     Ok(())
