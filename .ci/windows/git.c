@@ -40,6 +40,7 @@ static void pour(FILE *from, FILE *to) {
     fclose(to);
 }
 
+/* A `D` in the mode removes the file when it is closed. */
 static FILE *stream_file(const wchar_t *stem, int number, const wchar_t *mode) {
     wchar_t path[MAX_PATH];
     _snwprintf(path, MAX_PATH, L"%ls.%d", stem, number);
@@ -53,7 +54,6 @@ int wmain(int count, wchar_t **arguments, wchar_t **variables) {
     require(spawn != NULL, "find Wine's way to start a host program");
     for (int stream = 0; stream < 3; stream++) _setmode(stream, _O_BINARY);
 
-    /* The files stay until .ci/wine removes the whole folder. */
     wchar_t stem[MAX_PATH];
     _snwprintf(stem, MAX_PATH, L"%ls\\git-%lu", _wgetenv(L"TMP"), GetCurrentProcessId());
     pour(stdin, stream_file(stem, 0, L"wb"));
@@ -80,8 +80,9 @@ int wmain(int count, wchar_t **arguments, wchar_t **variables) {
     }
     LONG status = spawn(words, TRUE);
 
+    fclose(stream_file(stem, 0, L"rbD"));
     if (prints_path && status == 0) fputs("Z:", stdout);
-    pour(stream_file(stem, 1, L"rb"), stdout);
-    pour(stream_file(stem, 2, L"rb"), stderr);
+    pour(stream_file(stem, 1, L"rbD"), stdout);
+    pour(stream_file(stem, 2, L"rbD"), stderr);
     return status;
 }

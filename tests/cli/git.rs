@@ -36,7 +36,6 @@ error: `main` and `HEAD` have no common ancestor; a shallow clone must fetch mor
     );
 }
 
-#[cfg(unix)]
 #[test]
 fn files_go_through_their_filters() {
     let project = Project::routed();
@@ -85,13 +84,16 @@ fn linked() -> Project {
     project
 }
 
-#[cfg(unix)]
+/// As on Windows without the right to make links.
 #[test]
 fn links_that_git_wrote_as_files_are_followed() {
-    let project = linked();
-    project.commit().git("config core.symlinks false");
-    fs::remove_file(project.path(SKILL)).unwrap();
-    project.git("checkout --quiet .");
+    let project = Project::routed();
+    fs::create_dir(project.path("source")).unwrap();
+    fs::rename(project.path(SKILL), project.path("source/demo")).unwrap();
+    project.write(SKILL, "../../source/demo").commit().git("config core.symlinks false");
+    let target = project.git(&format!("hash-object {SKILL}"));
+    project.git(&format!("update-index --cacheinfo 120000,{},{SKILL}", target.trim()));
+    assert!(project.commit().git("ls-tree -r HEAD .claude").starts_with("120000"));
     assert!(project.path(SKILL).is_file());
     assert!(project.run("diff --base HEAD").ok().contains("No difference"));
     assert_shows(project.edit("source/demo/workflow.md", "# Work", "# Play"), "--base HEAD", &EDIT);

@@ -60,6 +60,7 @@ mod store;
 mod support;
 mod tokens;
 mod told;
+mod windows;
 
 #[test]
 fn no_test_file_is_left_out() {

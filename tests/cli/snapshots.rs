@@ -1,7 +1,6 @@
 //! `snapshots list`, `verify` and `prune`.
 
-use std::fs;
-
+use render_skill_core::files::remove_file;
 use snapbox::str;
 
 use crate::support::{Project, pinned};
@@ -18,7 +17,7 @@ Verified 1 snapshot: all whole.
 "#]]
     );
     project.write(snapshot.join("workflow.md").as_str(), "edited");
-    fs::remove_file(snapshot.join("review.md")).unwrap();
+    remove_file(snapshot.join("review.md")).unwrap();
     pinned!(
         project.run("snapshots verify").exits(1),
         str![[r#"
@@ -51,8 +50,6 @@ error: <PROJECT> has no _bmad/ folder; pass the folder that holds _bmad/ as --pr
     assert!(project.run("snapshots prune --older-than 30").error(2).contains("such as 30d"));
 }
 
-/// Setting a folder's time takes other calls on Windows.
-#[cfg(unix)]
 mod by_age {
     use std::fs::File;
     use std::time::{Duration, SystemTime};
@@ -63,7 +60,17 @@ mod by_age {
     use crate::support::{Project, files};
 
     fn age(folder: &Utf8Path, days: u64) {
-        File::open(folder)
+        let mut options = File::options();
+        options.read(true);
+        #[cfg(windows)]
+        {
+            use std::os::windows::fs::OpenOptionsExt;
+            const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+            const FILE_WRITE_ATTRIBUTES: u32 = 0x100;
+            options.access_mode(FILE_WRITE_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS);
+        }
+        options
+            .open(folder)
             .unwrap()
             .set_modified(SystemTime::now() - Duration::from_secs(days * 86_400))
             .unwrap();
@@ -123,6 +130,7 @@ mod by_age {
         assert_eq!(project.snapshots(), [snapshot]);
     }
 
+    #[cfg(unix)]
     #[test]
     fn prune_leaves_links_live_staging_and_what_is_not_ours() {
         let (project, snapshots) = aged_snapshots(&[40]);

@@ -3,6 +3,8 @@
 use std::fs;
 use std::process::{Child, Stdio};
 
+use render_skill_core::files::{remove_file, remove_folder};
+
 use crate::support::{Project, files};
 
 fn race(project: &Project) {
@@ -45,7 +47,7 @@ fn racing_repairs_all_succeed_and_keep_the_edit_once() {
     let project = with_many_steps();
     let snapshot = project.snapshot("");
     project.write(snapshot.join("workflow.md").as_str(), "my edit");
-    fs::remove_dir_all(snapshot.join("steps")).unwrap();
+    remove_folder(snapshot.join("steps")).unwrap();
     race(&project);
     assert_eq!(kept(&project), ["my edit"]);
 }
@@ -58,7 +60,7 @@ fn a_render_killed_at_any_moment_does_not_disturb_the_next() {
     let (lifetime, whole) = (started.elapsed(), files(&snapshot));
     for moment in 0..40 {
         // Every other victim is mending the snapshot rather than creating it.
-        fs::remove_dir_all(if moment % 2 == 0 { snapshot.clone() } else { snapshot.join("steps") })
+        remove_folder(if moment % 2 == 0 { snapshot.clone() } else { snapshot.join("steps") })
             .unwrap();
         let mut victim = project.command("--skill demo").stdout(Stdio::null()).spawn().unwrap();
         std::thread::sleep(lifetime * moment / 40);
@@ -80,7 +82,7 @@ fn damage_heals_and_an_edit_is_kept() {
             let project = Project::routed();
             let snapshot = project.snapshot("");
             let (path, whole) = (snapshot.join(name), files(&snapshot));
-            fs::remove_file(&path).unwrap();
+            remove_file(&path).unwrap();
             damage.iter().for_each(|text| fs::write(&path, text).unwrap());
             let healed = project.publish("");
             assert_eq!((&healed["reused"], &healed["repaired"]), (&false.into(), &true.into()));

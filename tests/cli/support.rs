@@ -5,8 +5,7 @@ use std::fs;
 use std::process::{Command, Output};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use render_skill_core::files;
-use tempfile::TempDir;
+use render_skill_core::files::{self, ScratchFolder};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_render-skill");
 pub const SKILL: &str = ".claude/skills/demo";
@@ -54,7 +53,7 @@ pub struct Project {
     pub root: Utf8PathBuf,
     /// Holds the project and the home folder.
     pub outside: Utf8PathBuf,
-    _folder: TempDir,
+    _folder: ScratchFolder,
 }
 
 pub struct Run {
@@ -65,7 +64,7 @@ pub struct Run {
 
 impl Project {
     pub fn empty(name: &str) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        let folder = ScratchFolder::new(std::env::temp_dir(), ".tmp").unwrap();
         let outside = files::resolve(folder.path()).unwrap();
         let root = files::join_slash(&outside, name);
         fs::create_dir(&root).unwrap();
@@ -123,7 +122,7 @@ impl Project {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
         let path = self.root.join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
-        let _ = fs::remove_file(&path);
+        let _ = files::remove_file(&path);
         fs::write(path, content).unwrap();
         self
     }

@@ -207,6 +207,8 @@ impl Git {
 
     fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new("git");
+        // Otherwise git for Windows passes over, or cannot write, a path of 260 characters or more.
+        command.args(["-c", "core.longpaths=true"]);
         command.current_dir(&self.root).args(arguments).stdin(Stdio::null());
         command.env("GIT_OPTIONAL_LOCKS", "0");
         for name in HOOK_VARIABLES {

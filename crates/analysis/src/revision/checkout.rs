@@ -7,10 +7,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use render_skill_core::files::limits::FILE_BYTES;
-use render_skill_core::files::{self, join_slash};
+use render_skill_core::files::{self, ScratchFolder, join_slash};
 use render_skill_core::skill::walk;
 use render_skill_core::{Diagnostic, Result};
-use tempfile::TempDir;
 
 use super::changes::{Changes, Entry, MOST_LINKS, Repository, Side};
 use crate::git::Kind;
@@ -28,7 +27,7 @@ pub struct Checkout {
     /// Where git writes files before they are moved into the mirror.
     staging: Utf8PathBuf,
     state: Mutex<State>,
-    _folder: TempDir,
+    _folder: ScratchFolder,
 }
 
 #[derive(Default)]
@@ -43,7 +42,7 @@ struct State {
 impl Checkout {
     /// An empty checkout.
     pub fn new(changes: &Arc<Changes>, side: Side) -> Result<Self> {
-        let folder = tempfile::tempdir()
+        let folder = ScratchFolder::new(std::env::temp_dir(), "render-skill-")
             .map_err(|error| Diagnostic::io("create", "a temporary folder", &error))?;
         let root = files::resolve(folder.path())?;
         Ok(Self {
@@ -188,13 +187,23 @@ impl Checkout {
         let target = without_dots(&link.with_file_name("").join(written));
         let copy = self.copy_of(link);
         if self.is_own(&copy) {
-            match create_parent(&copy).and_then(|()| symlink(&self.copy_of(&target), &copy)) {
+            let create = || create_link(&self.copy_of(&target), &copy, self.is_folder(&target));
+            match create_parent(&copy).and_then(|()| create()) {
                 // Without the right to make links, git makes none either, and agents see none.
                 Err(_) if cfg!(windows) && !link.is_symlink() => {}
-                made => made.map_err(|error| Diagnostic::io("recreate the link", link, &error))?,
+                made => made.map_err(|error| no_link(link, &error))?,
             }
         }
         Ok(target)
+    }
+
+    /// Whether this side has a folder at a path, which need not have been fetched.
+    fn is_folder(&self, path: &Utf8Path) -> bool {
+        let mut below = self.changes.below(path).filter(|(_, entry)| entry.exists(self.side));
+        match below.next() {
+            Some((first, entry)) if first != path || !entry.is_link() => first != path,
+            _ => path.is_dir(),
+        }
     }
 
     fn write_files(&self, state: &mut State, files: &[Utf8PathBuf]) -> Result<()> {
@@ -283,16 +292,26 @@ fn create_parent(path: &Utf8Path) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)
 }
 
+fn no_link(link: &Utf8Path, error: &io::Error) -> Diagnostic {
+    let help = match cfg!(windows) {
+        true => "turn on Developer Mode, which gives the right to make links",
+        false => "check that the temporary folder can hold links",
+    };
+    Diagnostic::io("recreate the link", link, error).with_help(help)
+}
+
 #[cfg(unix)]
-fn symlink(target: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
+fn create_link(target: &Utf8Path, path: &Utf8Path, _is_folder: bool) -> io::Result<()> {
     std::os::unix::fs::symlink(target, path)
 }
 
-/// The target may not be there yet, so its name must tell whether it is a folder.
+/// A junction leads to a folder as a symbolic link does, and anyone has the right to make one.
 #[cfg(windows)]
-fn symlink(target: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
-    match target.extension() {
-        Some(_) => std::os::windows::fs::symlink_file(target, path),
-        None => std::os::windows::fs::symlink_dir(target, path),
+fn create_link(target: &Utf8Path, path: &Utf8Path, is_folder: bool) -> io::Result<()> {
+    if is_folder {
+        // It starts as an empty folder, which must not pass for the target.
+        junction::create(target, path).inspect_err(|_| _ = fs::remove_dir(path))
+    } else {
+        std::os::windows::fs::symlink_file(target, path)
     }
 }

@@ -4,15 +4,19 @@
 
 mod decode;
 mod digest;
+mod displace;
 pub mod layout;
 pub mod limits;
 mod mode;
 mod paths;
 mod read;
+mod scratch;
 mod transaction;
 
 pub use decode::{Syntax, decode};
 pub use digest::sha256;
+pub(crate) use displace::{WRITE_HELP, rename};
+pub use displace::{remove_file, remove_folder};
 pub use mode::is_executable;
 pub use paths::{
     join_slash, relative, resolve, resolve_future, stays_inside, with_forward_slashes,
@@ -20,4 +24,5 @@ pub use paths::{
 };
 pub(crate) use read::broken_link;
 pub use read::{entries, read, read_optional, read_plain, read_stream};
+pub use scratch::ScratchFolder;
 pub use transaction::{Plan, Transaction, is_temporary};

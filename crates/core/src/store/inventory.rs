@@ -115,24 +115,21 @@ impl Entry {
                 return Ok(false);
             }
             let Some(hash) = &self.hash else {
-                return fs::remove_dir_all(&self.folder).map(|()| true);
+                return files::remove_folder(&self.folder).map(|()| true);
             };
             let staging = format!("{STAGING_PREFIX}{hash}-{}", std::process::id());
             let doomed = self.folder.with_file_name(staging);
-            fs::rename(&self.folder, &doomed)?;
+            files::rename(&self.folder, &doomed)?;
             let is_unused = self.is_unused(&doomed)?;
             // Going back fails if a render has published it again.
-            if is_unused || fs::rename(&doomed, &self.folder).is_err() {
-                fs::remove_dir_all(&doomed)?;
+            if is_unused || files::rename(&doomed, &self.folder).is_err() {
+                files::remove_folder(&doomed)?;
             }
             Ok(is_unused)
         };
         remove().or_else(|error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => Ok(false),
-            _ => {
-                Err(Diagnostic::io("remove", &self.folder, &error)
-                    .with_help("check its permissions"))
-            }
+            _ => Err(Diagnostic::io("remove", &self.folder, &error).with_help(files::WRITE_HELP)),
         })
     }
 

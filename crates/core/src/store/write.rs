@@ -7,11 +7,10 @@ use std::io::{self, ErrorKind, Write};
 use std::time::{Duration, Instant, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use tempfile::TempDir;
 
 use super::snapshot::Snapshot;
 use super::verify::{self, is_folder};
-use crate::files::{self, join_slash};
+use crate::files::{self, ScratchFolder, join_slash};
 
 pub const STAGING_PREFIX: &str = ".staging-";
 /// How long a repair waits for another one. A stopped process must not block a skill.
@@ -58,10 +57,10 @@ fn create_root(root: &Utf8Path) -> io::Result<()> {
 
 /// Stages the whole snapshot and renames it in. `false` if another process got there first.
 fn create(parent: &Utf8Path, snapshot: &Snapshot) -> io::Result<bool> {
-    let mut staging = stage(parent, snapshot.files())?;
-    match fs::rename(staging.path(), &snapshot.folder) {
+    let staging = stage(parent, snapshot.files())?;
+    match files::rename(staging.path(), &snapshot.folder) {
         Ok(()) => {
-            staging.disable_cleanup(true);
+            staging.keep();
             Ok(true)
         }
         Err(_) if snapshot.folder.symlink_metadata().is_ok() => Ok(false),
@@ -86,7 +85,7 @@ fn repair(root: &Utf8Path, parent: &Utf8Path, snapshot: &Snapshot) -> io::Result
     for (name, _) in &damaged {
         let path = join_slash(&snapshot.folder, name);
         backup.keep(&path)?;
-        fs::rename(staging.path().join(name), &path)?;
+        files::rename(staging.path().join(name), &path)?;
     }
     Ok(Outcome::Repaired { kept: backup.folder })
 }
@@ -94,9 +93,8 @@ fn repair(root: &Utf8Path, parent: &Utf8Path, snapshot: &Snapshot) -> io::Result
 fn stage<'a>(
     parent: &Utf8Path,
     files: impl Iterator<Item = (&'a str, &'a [u8])>,
-) -> io::Result<TempDir> {
-    let staging =
-        tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(parent).map_err(bare)?;
+) -> io::Result<ScratchFolder> {
+    let staging = ScratchFolder::new(parent, STAGING_PREFIX)?;
     let mut last_folder = "";
     for (name, bytes) in files {
         if let Some((folder, _)) =
@@ -108,11 +106,6 @@ fn stage<'a>(
         read_only().open(staging.path().join(name))?.write_all(bytes)?;
     }
     Ok(staging)
-}
-
-/// Drops the random path that tempfile adds to its errors.
-fn bare(error: io::Error) -> io::Error {
-    error.kind().into()
 }
 
 /// Creates a file that only this handle can write to.
@@ -170,14 +163,14 @@ impl BackupFolder<'_> {
     fn keep(&mut self, path: &Utf8Path) -> io::Result<()> {
         let moved = match path.symlink_metadata() {
             Err(error) => Err(error),
-            Ok(metadata) if metadata.is_file() && metadata.len() == 0 => fs::remove_file(path),
+            Ok(metadata) if metadata.is_file() && metadata.len() == 0 => files::remove_file(path),
             Ok(_) => {
                 let inside = path.strip_prefix(&self.snapshot.folder).ok();
                 let name = inside.filter(|name| !name.as_str().is_empty()).map(Utf8Path::as_str);
                 let name = name.or(path.file_name()).unwrap_or("snapshot");
                 let kept = join_slash(&self.folder()?, &format!("{name}.edited"));
                 fs::create_dir_all(kept.parent().unwrap_or(self.root))?;
-                fs::rename(path, kept)
+                files::rename(path, kept)
             }
         };
         moved.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
@@ -195,8 +188,7 @@ impl BackupFolder<'_> {
         let skill =
             files::relative(&self.snapshot.folder, self.root).split('/').next().unwrap_or_default();
         let prefix = format!("{skill}-{}-", self.snapshot.generation_hash);
-        let made =
-            tempfile::Builder::new().prefix(&prefix).tempdir_in(&backups).map_err(bare)?.keep();
+        let made = ScratchFolder::new(&backups, &prefix)?.keep();
         let folder = join_slash(&backups, &made.file_name().unwrap_or_default().to_string_lossy());
         Ok(self.folder.insert(folder).clone())
     }

@@ -83,6 +83,9 @@ fn warning(survey: &Survey, name: &str, likely: Option<String>) -> Option<Diagno
         !layer.table().is_empty()
             && !["workflow", "agent"].iter().any(|it| layer.table().contains_key(*it))
     });
+    // By the listing, since on Windows and macOS `mine.toml` also opens `Mine.toml`.
+    let is_there =
+        |file: &str| files::entries(&survey.path(CUSTOM)).iter().any(|(name, _)| name == file);
     let help = match (catalog.successor_of(skill), likely) {
         (Some(successor), _) => {
             let file = name.replacen(skill, successor, 1);
@@ -92,7 +95,7 @@ fn warning(survey: &Survey, name: &str, likely: Option<String>) -> Option<Diagno
             format!("this is written as a patch: move it to {PATCHES}/")
         }
         _ if skill == OWN_PREFIX => format!("the settings belong in {SETTINGS}: move them there"),
-        (None, Some(likely)) if survey.path(&format!("{CUSTOM}/{likely}")).exists() => {
+        (None, Some(likely)) if is_there(&likely) => {
             format!("if it is meant for the same skill, move its values into {likely}")
         }
         (None, Some(likely)) => did_you_mean(likely),

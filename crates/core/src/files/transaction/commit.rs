@@ -11,8 +11,8 @@ use super::lock::Lock;
 use super::names::is_from_first_release;
 use super::plan::Plan;
 use crate::diagnostic::{Code, Diagnostic, Result};
-use crate::files::mode;
 use crate::files::read::{entries, read_plain};
+use crate::files::{displace, mode};
 
 /// The right to write, held until it is dropped. Read what a plan depends on only after it begins.
 pub struct Transaction {
@@ -97,7 +97,7 @@ impl Transaction {
     }
 
     pub(super) fn advance(&self, from: Phase, to: Phase) -> Result<()> {
-        fs::rename(from.path(&self.folder), to.path(&self.folder))
+        displace::rename(from.path(&self.folder), to.path(&self.folder))
             .map_err(|error| unwritable(&self.folder, &error))
     }
 
@@ -111,7 +111,7 @@ impl Transaction {
             self.lock.as_ref().map_err(Clone::clone)?;
             // Nothing is staged before the journal is whole.
             let Some(journal) = Journal::read(&path) else {
-                fs::remove_file(&path).map_err(|error| unwritable(&path, &error))?;
+                displace::remove_file(&path).map_err(|error| unwritable(&path, &error))?;
                 continue;
             };
             if let Phase::Moving(version) = phase {
@@ -133,7 +133,7 @@ fn create(
     sync: bool,
 ) -> io::Result<()> {
     // One may be left if the journal of a killed commit was deleted.
-    let _ = fs::remove_file(path);
+    let _ = displace::remove_file(path);
     let mut file = File::create_new(path)?;
     let Some(bytes) = bytes else { return Ok(()) };
     permissions.map(|permissions| file.set_permissions(permissions)).transpose()?;
@@ -164,7 +164,7 @@ fn remove_first_release_leftovers(plan: &Plan) {
             if read_plain(&path, u64::MAX)
                 .is_some_and(|left| contents.iter().any(|content| content.starts_with(&left)))
             {
-                let _ = fs::remove_file(path);
+                let _ = displace::remove_file(path);
             }
         }
     }

@@ -16,6 +16,7 @@ use super::names::PREFIX;
 use super::plan::Plan;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::files::digest::sha256;
+use crate::files::displace::{self, WRITE_HELP};
 use crate::files::read::read_plain;
 
 /// What a commit is doing.
@@ -124,8 +125,11 @@ impl Step {
         if !staged.is_file() || current(&target)?.as_deref().map(sha256) != *from {
             return Ok(false);
         }
-        let moved =
-            if to.is_some() { fs::rename(staged, &target) } else { fs::remove_file(&target) };
+        let moved = if to.is_some() {
+            displace::rename(staged, &target)
+        } else {
+            displace::remove_file(&target)
+        };
         moved.map(|()| true).map_err(|error| unwritable(&target, &error))
     }
 
@@ -151,11 +155,11 @@ pub fn current(path: &Utf8Path) -> Result<Option<Vec<u8>>> {
 }
 
 pub fn unwritable(path: &Utf8Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::io("write", path, error).with_help("check its permissions and the free space")
+    Diagnostic::io("write", path, error).with_help(WRITE_HELP)
 }
 
 fn remove_if_present(path: &Utf8Path) -> io::Result<()> {
-    if path.symlink_metadata().is_ok() { fs::remove_file(path) } else { Ok(()) }
+    if path.symlink_metadata().is_ok() { displace::remove_file(path) } else { Ok(()) }
 }
 
 /// The relative path, or the whole one if it is on another drive.

@@ -2,18 +2,18 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
-use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use same_file::Handle;
 
 use super::names::PREFIX;
+use crate::files::displace::{is_in_use, retrying};
 
 pub struct Lock {
     path: Utf8PathBuf,
     /// The folders that were made to hold the lock, the deepest first.
     made_folders: Vec<Utf8PathBuf>,
-    _held: Handle,
+    held: Option<Handle>,
 }
 
 impl Lock {
@@ -27,7 +27,7 @@ impl Lock {
             // The last holder removed the file, so a lock counts only on the one that is there now.
             let held = Handle::from_file(file)?;
             if Handle::from_path(&path).is_ok_and(|current| current == held) {
-                return Ok(Self { path, made_folders, _held: held });
+                return Ok(Self { path, made_folders, held: Some(held) });
             }
         }
     }
@@ -36,6 +36,8 @@ impl Lock {
 impl Drop for Lock {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.path);
+        // On Windows, a removed file may stay in its folder until it is closed.
+        drop(self.held.take());
         for folder in &self.made_folders {
             let _ = fs::remove_dir(folder);
         }
@@ -44,7 +46,6 @@ impl Drop for Lock {
 
 /// Tries again while the last holder is removing the file or its folder.
 fn open(folder: &Utf8Path, path: &Utf8Path) -> io::Result<File> {
-    const ATTEMPTS: usize = 20;
     if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return Err(io::Error::other(format!("{path} is not a regular file")));
     }
@@ -52,16 +53,7 @@ fn open(folder: &Utf8Path, path: &Utf8Path) -> io::Result<File> {
         fs::create_dir_all(folder)?;
         File::options().read(true).write(true).create(true).truncate(false).open(path)
     };
-    // Windows denies access to a file until its removal is complete.
-    let may_pass =
-        |kind| kind == ErrorKind::NotFound || cfg!(windows) && kind == ErrorKind::PermissionDenied;
-    for _ in 1..ATTEMPTS {
-        match attempt() {
-            Err(error) if may_pass(error.kind()) => std::thread::sleep(Duration::from_millis(10)),
-            result => return result,
-        }
-    }
-    attempt()
+    retrying(|error| error.kind() == ErrorKind::NotFound || is_in_use(error), attempt)
 }
 
 /// The folder and those above it that do not exist yet, the deepest first.
