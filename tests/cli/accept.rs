@@ -370,7 +370,7 @@ fn a_value_that_cannot_be_rewritten_does_not_hold_the_others_up() {
     assert_eq!(project.read(TEAM), note.replace("small", "tiny"));
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It limits the size of files with ulimit.
 #[test]
 fn an_override_that_two_skills_share_by_a_link_is_merged_for_both_or_neither() {
     let project = overridden().with_plain_skill();
@@ -455,7 +455,7 @@ fn an_edit_whose_target_only_a_render_has_is_named_as_not_watched() {
     assert!(project.run("accept").ok().contains("found no shipped text beneath _bmad/custom/"));
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It limits the size of files with ulimit.
 #[test]
 fn a_merge_that_is_killed_or_fills_the_disk_changes_neither_the_text_nor_the_baseline() {
     let project = overridden();

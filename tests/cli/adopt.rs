@@ -79,7 +79,7 @@ Restored 1 file; 1 left alone.
     assert_eq!(project.read(FILE), "mine");
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It limits the size of files with ulimit.
 #[test]
 fn a_skill_outside_the_project_is_touched_only_when_named() {
     let project = Project::new("x");
@@ -273,7 +273,7 @@ fn racing_adopts_leave_a_record_that_undoes_them_all() {
     assert_eq!(files(&project.root), before);
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It limits the size of files with ulimit.
 #[test]
 fn a_full_disk_changes_nothing_and_a_kill_leaves_nothing_in_the_way() {
     let project = Project::new("Hello.\n");

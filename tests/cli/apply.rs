@@ -314,7 +314,7 @@ fn racing_runs_make_each_edit_once() {
     assert_eq!(files(&project.root), before);
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It limits the size of files with ulimit.
 #[test]
 fn a_full_disk_or_a_kill_loses_nothing() {
     let project = with_notes(&(SHIPPED.to_owned() + &"\nMore prose.\n".repeat(2000)));

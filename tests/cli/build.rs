@@ -245,7 +245,7 @@ fn no_project_is_needed() {
     assert!(project.read("dist/demo/SKILL.md").ends_with("Keep it small.\n"));
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // Windows has no file modes.
 #[test]
 fn a_script_stays_executable() {
     use std::os::unix::fs::PermissionsExt;
@@ -290,7 +290,7 @@ fn out_is_a_folder_even_for_a_zip() {
     assert!(!project.path("demo.zip").exists());
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It limits the size of files with ulimit.
 #[test]
 fn a_build_that_fills_the_disk_leaves_the_earlier_one_whole() {
     let project = with_workflow("Work.\n");

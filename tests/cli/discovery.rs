@@ -123,7 +123,7 @@ fn equal_copies_stay_equal_when_they_hold_a_large_file() {
     assert_eq!(checked(project.write(".b/skills/big/data.bin", &large)), ["big", "big@b", "demo"]);
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn a_loop_of_links_ends() {
     let project = Project::new("x");

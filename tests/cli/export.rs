@@ -301,7 +301,7 @@ error: no skills were found, so the export was left alone; install the skills fi
     assert_eq!(files(&project.root), before);
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It limits the size of files with ulimit.
 #[test]
 fn after_a_kill_or_a_full_disk_the_next_run_succeeds() {
     for (limit, trap) in [(0, ""), (8, ""), (8, "trap '' XFSZ;")] {

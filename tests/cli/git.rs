@@ -99,7 +99,7 @@ fn links_that_git_wrote_as_files_are_followed() {
     assert_shows(project.edit("source/demo/workflow.md", "# Work", "# Play"), "--base HEAD", &EDIT);
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It limits the size of files with ulimit.
 #[test]
 fn an_ignored_link_installs_a_tracked_skill_on_both_sides() {
     let project = linked().with_plain_skill();
@@ -109,7 +109,7 @@ fn an_ignored_link_installs_a_tracked_skill_on_both_sides() {
     assert!(project.run("diff --base HEAD").exits(1).contains("demo: skill removed"));
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It limits the size of files with ulimit.
 #[test]
 fn a_link_that_comes_goes_or_turns_is_a_change_although_no_skill_changed() {
     let project = linked().with_plain_skill();
@@ -125,7 +125,7 @@ fn a_link_that_comes_goes_or_turns_is_a_change_although_no_skill_changed() {
     assert!(project.run("diff --base HEAD").exits(1).contains("demo: skill added"));
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It limits the size of files with ulimit.
 #[test]
 fn a_folder_of_skills_may_become_a_link() {
     let project = Project::routed();
@@ -218,7 +218,7 @@ error: no skills were found, so the changes could not be compared; install the s
     );
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It needs sparse files.
 #[test]
 fn a_huge_file_is_compared_by_name_and_never_read() {
     let project = Project::routed();

@@ -238,7 +238,7 @@ HALT: workflow.md:1: `config.user_name` needs a project, and there is no _bmad/ 
     );
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn links_that_lead_out_or_nowhere_and_pipes() {
     let with = |prepare: &dyn Fn(&Project)| {
@@ -270,7 +270,7 @@ HALT: a.md is not a regular file; replace it with a file, or remove it
     );
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")] // It opens a pseudo-terminal.
 #[test]
 fn a_terminal_also_gets_the_source_line() {
     use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};

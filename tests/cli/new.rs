@@ -144,7 +144,7 @@ fn a_personal_skill_makes_no_project_and_needs_none() {
     );
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It limits the size of files with ulimit.
 #[test]
 fn a_run_that_fails_or_is_killed_does_not_block_the_next() {
     for limit in ["ulimit -f 0", "ulimit -f 4", "trap '' XFSZ; ulimit -f 4"] {

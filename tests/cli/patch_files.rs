@@ -139,7 +139,7 @@ fn extends_has_a_limit() {
     );
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn a_link_cannot_bring_in_text_from_elsewhere() {
     let project = Project::new("Go.\n");

@@ -164,7 +164,7 @@ HALT: `demo` has different copies: <PROJECT>/.agents/skills/demo, <PROJECT>/.cla
     );
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It limits the size of files with ulimit.
 #[test]
 fn a_linked_skill_takes_the_links_overrides_unless_it_has_its_own() {
     let project = Project::new("{{ workflow.note }}");
@@ -176,7 +176,7 @@ fn a_linked_skill_takes_the_links_overrides_unless_it_has_its_own() {
     assert_eq!(project.run("--skill short").ok(), "own");
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn of_linked_folders_only_assets_is_entered() {
     let project = Project::new("x");

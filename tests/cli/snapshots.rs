@@ -130,7 +130,7 @@ mod by_age {
         assert_eq!(project.snapshots(), [snapshot]);
     }
 
-    #[cfg(unix)]
+    #[cfg(unix)] // It makes links, which Wine 8 cannot.
     #[test]
     fn prune_leaves_links_live_staging_and_what_is_not_ours() {
         let (project, snapshots) = aged_snapshots(&[40]);

@@ -117,7 +117,7 @@ fn a_manifest_with_more_fields_is_whole() {
     assert_eq!(project.publish("")["reused"], true);
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // They use sh, file modes, named pipes and links.
 mod unix {
     use std::fs::{self, Permissions};
     use std::os::unix::fs::{MetadataExt, PermissionsExt};

@@ -182,7 +182,7 @@ fn a_leftover_of_the_first_release_goes_only_if_it_holds_nothing_else() {
     assert_eq!(tree(&setup.root), [&[".tmpMyNote=mine"], &NEW[..]].concat());
 }
 
-#[cfg(unix)]
+#[cfg(unix)] // It uses file modes and links.
 #[test]
 fn permissions_are_kept_and_links_refused() {
     use std::os::unix::fs::{PermissionsExt, symlink};
