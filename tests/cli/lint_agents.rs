@@ -1,6 +1,6 @@
 //! The lint rules for an agent's metadata, menu and memory, and for a procedure's modes.
 
-use crate::lint_support::{findings, tells_apart};
+use crate::lint_support::{findings, severities, tells_apart};
 
 const AGENT: (&str, &str) = ("customize.toml", "[agent]");
 
@@ -179,4 +179,14 @@ fn a_part_of_the_persona_may_follow_a_label() {
         &[persona],
         &[&format!("{persona}**Style**: terse")],
     );
+}
+
+#[test]
+fn half_a_persona_is_low_outside_bmad() {
+    let skill = [(
+        "SKILL.md",
+        "## Overview\n## On Activation\n## Principles\n## Identity\nYou are a scribe.",
+    )];
+    assert_eq!(severities("AGENT-04", &skill), ["MEDIUM"]);
+    assert_eq!(severities("AGENT-04@spec", &skill), ["LOW"]);
 }

@@ -127,6 +127,7 @@ fn fences_are_paired_as_a_reader_pairs_them() {
             "| a | ```ts\nx\n``` |\n\nThen go on.",
             "Say: \"Done\n\n```\nls\n```\"\n\nThen go on.",
             "```diff\n+a\n ```sh\n ls\n```\nx",
+            "```markdown\n```sh\nls\n```\u{200b}\n```\nx",
             "> ```\n> ls\n> ```",
             "```\nls\n```\n```code``` here",
             "1. ```sh\n   ls\n   ```",

@@ -149,6 +149,10 @@ fn sections(skill: &ParsedSkill, findings: &mut Findings) {
                 format!("add a section for it, or set `{key}` under [agent] in customize.toml");
             if let Some(finding) = findings.at(Rule::NoAgentSection, page.whole(), detail, fix) {
                 finding.category = category;
+                // Other skills use such headings too, and never set out to have a whole persona.
+                if !skill.is_bmad && table(skill).is_none() {
+                    finding.severity = Severity::Note;
+                }
             }
         }
     }

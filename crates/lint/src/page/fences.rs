@@ -42,8 +42,9 @@ impl PairedFences {
             if marks.len() < 3 || language.contains(mark) || is_content || is_in_diff {
                 continue;
             }
-            // The end of a quotation or of a table's cell may follow marks that close a fence.
-            let has_tail = language.trim_start().starts_with(['|', '"', '\'', ')']);
+            // Closing marks may be followed by the end of a quotation or of a table's cell, or by
+            // an invisible space that hides them from the parser.
+            let has_tail = language.trim_start().starts_with(['|', '"', '\'', ')', '\u{200b}']);
             if has_tail && open.is_empty() {
                 continue;
             }
