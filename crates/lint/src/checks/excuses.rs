@@ -1,7 +1,8 @@
 //! Why a path may rightly name a file that the skill lacks: the file is optional, is yet to be
 //! made, or belongs to another skill or to a repository.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -11,16 +12,20 @@ use crate::skill::ParsedSkill;
 use crate::text::{self, phrases, regex};
 
 const MOST_NEIGHBOURS: usize = 2000;
+/// The disk is asked about each of these for each path of a page.
+const MOST_NAMED_NEIGHBOURS: usize = 30;
 
 pub struct Excuses<'a> {
     skill: &'a ParsedSkill<'a>,
     /// The folders of the collection's other skills, listed when they are first needed.
     neighbours: OnceCell<Vec<Utf8PathBuf>>,
+    /// Those that each page names.
+    named_neighbours: RefCell<HashMap<String, Vec<Utf8PathBuf>>>,
 }
 
 impl<'a> Excuses<'a> {
     pub fn new(skill: &'a ParsedSkill<'a>) -> Self {
-        Self { skill, neighbours: OnceCell::new() }
+        Self { skill, neighbours: OnceCell::new(), named_neighbours: RefCell::default() }
     }
 
     /// Whether the text or the disk explains why the file is not in the skill.
@@ -110,11 +115,14 @@ impl<'a> Excuses<'a> {
 
     /// Whether the page names another skill of the collection which has this file.
     fn is_a_neighbours(&self, page: &Page, path: &str) -> bool {
-        let text = text::after(&page.prose, 0, 100_000);
-        let is_named = |name: &str| text::occurrences(text, name).next().is_some();
-        let mut neighbours = self.neighbours.get_or_init(|| neighbours(self.skill.root())).iter();
-        neighbours
-            .any(|folder| folder.file_name().is_some_and(is_named) && folder.join(path).exists())
+        let mut named = self.named_neighbours.borrow_mut();
+        let named = named.entry(page.name().to_owned()).or_insert_with(|| {
+            let words: HashSet<&str> = page.prose.split(|c| !text::is_name_char(c)).collect();
+            let all = self.neighbours.get_or_init(|| neighbours(self.skill.root())).iter();
+            let named = all.filter(|folder| folder.file_name().is_some_and(|n| words.contains(n)));
+            named.take(MOST_NAMED_NEIGHBOURS).cloned().collect()
+        });
+        named.iter().any(|folder| folder.join(path).exists())
     }
 }
 
