@@ -96,7 +96,10 @@ fn a_file_that_another_program_holds_is_named_and_nothing_changes() {
     let held = File::options().read(true).share_mode(FILE_SHARE_READ).open(path).unwrap();
     let error = project.run("adopt").error(2);
     assert!(error.contains(&format!("<PROJECT>/{SKILL}/z.md: ")), "{error}");
-    assert!(error.contains("close any program that has it open"), "{error}");
+    assert!(
+        error.contains("close any program that has it open") && !error.contains(".;"),
+        "{error}"
+    );
     assert_eq!(files(&project.root), before);
     drop(held);
     assert!(project.run("adopt").ok().contains("Switched 2 files"));

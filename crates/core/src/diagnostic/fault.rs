@@ -66,7 +66,8 @@ impl Diagnostic {
     pub fn io(action: &str, path: impl fmt::Display, error: &std::io::Error) -> Self {
         let reason = error.to_string();
         let reason = reason.split(" (os error").next().unwrap_or_default().to_lowercase();
-        Self::new(Code::Io, format!("cannot {action} {path}: {reason}"))
+        // Windows ends its reasons with a full stop, and the help has yet to follow.
+        Self::new(Code::Io, format!("cannot {action} {path}: {}", reason.trim_end_matches('.')))
     }
 
     /// The kind of fault.

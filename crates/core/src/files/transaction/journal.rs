@@ -17,6 +17,7 @@ use super::plan::Plan;
 use crate::diagnostic::{Code, Diagnostic, Result};
 use crate::files::digest::sha256;
 use crate::files::displace::{self, WRITE_HELP};
+use crate::files::paths::{join_slash, with_forward_slashes};
 use crate::files::read::read_plain;
 
 /// What a commit is doing.
@@ -43,7 +44,7 @@ impl Phase {
             Self::Moving(Version::New) => "journal-commit",
             Self::Moving(Version::Old) => "journal-rollback",
         };
-        folder.join(format!("{PREFIX}{name}"))
+        join_slash(folder, &format!("{PREFIX}{name}"))
     }
 }
 
@@ -137,7 +138,8 @@ impl Step {
         let above = self.path.components().take_while(|part| *part == Utf8Component::ParentDir);
         let levels = above.count();
         let rest: Utf8PathBuf = self.path.components().skip(levels).collect();
-        folder.ancestors().nth(levels).unwrap_or(folder).join(rest)
+        let target = folder.ancestors().nth(levels).unwrap_or(folder).join(rest);
+        with_forward_slashes(target.clone().into()).unwrap_or(target)
     }
 }
 

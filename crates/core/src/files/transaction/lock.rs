@@ -8,6 +8,7 @@ use same_file::Handle;
 
 use super::names::PREFIX;
 use crate::files::displace::{is_in_use, retrying};
+use crate::files::paths::join_slash;
 
 pub struct Lock {
     path: Utf8PathBuf,
@@ -19,7 +20,7 @@ pub struct Lock {
 impl Lock {
     /// Waits until no other process holds the lock.
     pub fn acquire(folder: &Utf8Path) -> io::Result<Self> {
-        let path = folder.join(format!("{PREFIX}lock"));
+        let path = join_slash(folder, &format!("{PREFIX}lock"));
         let made_folders = missing_folders(folder).map(Utf8Path::to_owned).collect();
         loop {
             let file = open(folder, &path)?;
