@@ -11,7 +11,7 @@ use render_skill_core::dialect;
 use render_skill_core::files::layout::{self, CUSTOM, CUSTOMIZE, ENTRY, SKILL_FILE};
 use render_skill_core::files::{self, Syntax, join_slash};
 use render_skill_core::layers::Reach;
-use render_skill_core::patch::{PatchFile, Patches};
+use render_skill_core::patch::{PatchFile, Patches, is_rendered_file};
 use render_skill_core::project::search::{self, Found, Search};
 use render_skill_core::project::{home, lookup};
 use render_skill_core::source::Document;
@@ -70,6 +70,11 @@ impl InstalledSkill {
                 .with_help("pass a folder that has a SKILL.md, or a folder of skills as --root"));
         }
         Ok(Self::new(folder, true))
+    }
+
+    /// Whether this file of it goes through the render, rather than being read in place.
+    pub fn renders(&self, name: &str) -> bool {
+        self.is_rendered && is_rendered_file(name)
     }
 
     /// The same skill in another version of the project.

@@ -9,6 +9,7 @@ pub mod catalog;
 pub mod explorer;
 pub mod git;
 pub mod hidden;
+pub mod in_place;
 pub mod installed;
 pub mod launcher;
 pub mod parallel;

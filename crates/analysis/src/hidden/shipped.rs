@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 
 use render_skill_core::edit::{self, Edit, Target, find::same_words, item_name};
 use render_skill_core::files::{self, Syntax, join_slash, layout};
-use render_skill_core::patch::is_rendered_file;
 use render_skill_core::render::SourceView;
 use render_skill_core::value::{self, Node, Scope, json, key_field};
 use render_skill_core::{Customization, Dialect, Layer, Project, Result, Skill};
@@ -121,7 +120,7 @@ impl<'a> Shipped<'a> {
                 .as_ref()
                 .map_err(Clone::clone)
         };
-        (self.skill.is_rendered && is_rendered_file(name)).then(load)
+        self.skill.renders(name).then(load)
     }
 
     fn file(&self, name: &str) -> Result<Option<String>> {

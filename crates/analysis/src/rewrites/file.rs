@@ -15,6 +15,7 @@ use super::record::{Record, Records};
 use super::rewrite::{Reversal, Rewrite};
 
 /// A Markdown file of a skill. A content of `None` is no file.
+#[derive(Clone)]
 pub struct InstalledFile {
     /// Where it is, with links resolved.
     pub path: Utf8PathBuf,

@@ -1,9 +1,9 @@
 //! Writes the shared patches' edits into the files that an agent reads where they are installed.
 
 mod edits;
-mod mishaps;
 mod patched;
 mod plan;
+mod repeats;
 mod survey;
 
 pub(crate) use patched::PatchedKeys;

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use render_skill_analysis::in_place::PatchedFile;
 use render_skill_analysis::rewrites::{Records, Rewrite, calls};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::Plan;
 use render_skill_core::{Diagnostic, Project, Result, SkillFolder};
 
 use super::patched::PatchedKeys;
-use super::survey::{Survey, Wanted};
+use super::survey::Survey;
 use crate::selection::Selection;
 
 /// What happens to a file.
@@ -43,7 +44,7 @@ pub fn apply(project: &Project, selection: &Selection, plan: &mut Plan) -> Resul
     let survey = Survey::of(project, &records, &selection.skills)?;
     let mut outcome = Applied { faults: survey.unloadable.clone(), ..Applied::default() };
     outcome.faults.extend(survey.faults.iter().map(|(_, fault)| fault.clone()));
-    let outdated = || survey.files().filter(|wanted| wanted.is_outdated());
+    let outdated = || survey.outdated().map(|wanted| &wanted.content);
     let out_of_reach = outdated().filter(|wanted| !selection.may_write(&wanted.file.path));
     outcome.faults.extend(out_of_reach.map(|wanted| {
         Diagnostic::new(Code::Io, format!("{} is outside the project", wanted.file.name))
@@ -56,24 +57,23 @@ pub fn apply(project: &Project, selection: &Selection, plan: &mut Plan) -> Resul
     outcome.warnings = distinct(warnings(project, selection, &records, &survey)?);
     outcome.not_adopted = not_adopted(project, selection, &records, &survey);
 
-    survey.files().for_each(|wanted| record(wanted, &mut records));
+    survey.files().for_each(|wanted| record(&wanted.content, &mut records));
     records.save(plan)?;
-    for wanted @ Wanted { file, .. } in outdated() {
-        let adopted = wanted.patched.as_deref().map(|patched| file.as_adopted(patched));
-        plan.change(&file.path, file.current.clone(), adopted);
+    for wanted @ PatchedFile { file, .. } in outdated() {
+        plan.change(&file.path, file.current.clone(), wanted.adopted());
         outcome.files.push((verb(wanted), file.name.clone()));
     }
     selection.skills.iter().for_each(|skill| plan.remove_emptied_folders(skill.root()));
     Ok(outcome)
 }
 
-fn record(wanted: &Wanted, records: &mut Records) {
-    let Wanted { file, shipped, patched, .. } = wanted;
+fn record(wanted: &PatchedFile, records: &mut Records) {
+    let PatchedFile { file, shipped, patched } = wanted;
     let applied = |patched: &Option<Vec<u8>>| {
         Rewrite::between(shipped.as_deref(), patched.as_deref(), file.usual_line_end)
     };
     if wanted.is_outdated() {
-        let adopted = patched.as_deref().map(|patched| file.as_adopted(patched));
+        let adopted = wanted.adopted();
         records.apply.set(&file.name, applied(patched));
         records.adopt.set(&file.name, file.adoption(patched.as_deref(), adopted.as_deref()));
     } else if patched == shipped || !records.apply.files.contains_key(&file.name) {
@@ -85,7 +85,7 @@ fn record(wanted: &Wanted, records: &mut Records) {
     }
 }
 
-fn verb(wanted: &Wanted) -> Verb {
+fn verb(wanted: &PatchedFile) -> Verb {
     match (&wanted.file.current, &wanted.patched) {
         (_, None) => Verb::Remove,
         _ if wanted.patched == wanted.shipped => Verb::Restore,
@@ -103,7 +103,7 @@ fn warnings(
     let mut warnings = Vec::from_iter(project.patches().err());
     warnings.extend(survey.warnings.iter().map(|(_, fault)| fault.clone()));
     let outside = Survey::of(project, records, &selection.outside)?;
-    let behind = outside.files().filter(|wanted| wanted.is_outdated()).map(|wanted| &wanted.skill);
+    let behind = outside.outdated().map(|wanted| &wanted.skill);
     warnings.extend(behind.chain(outside.faults.iter().map(|(skill, _)| skill)).map(|skill| {
         let message = format!("{} is outside the project, and is left alone", skill.root());
         Diagnostic::new(Code::PatchNotApplied, message).with_help("name it with --skill")

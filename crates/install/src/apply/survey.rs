@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use render_skill_analysis::in_place::{PatchedFile, SkillFiles};
 use render_skill_analysis::installed::InstalledSkill;
-use render_skill_analysis::rewrites::{InstalledFile, LineEnd, Records};
+use render_skill_analysis::rewrites::Records;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::join_slash;
 use render_skill_core::value::Origin;
 use render_skill_core::{Diagnostic, Place, Project, Result, SkillFolder};
 
-use super::edits::SkillFiles;
+use super::{edits, repeats};
 
 /// How the skills stand to the shared patches.
 #[derive(Default)]
@@ -26,22 +27,10 @@ pub struct Survey {
     pub used: Vec<(SkillFolder, Origin)>,
 }
 
-/// A file, and what it should hold before `adopt`'s changes. `None` is no file.
+/// What the patches make of a file, and the skill in which they do.
 pub struct Wanted {
     pub skill: SkillFolder,
-    pub file: InstalledFile,
-    pub shipped: Option<Vec<u8>>,
-    pub patched: Option<Vec<u8>>,
-    /// The skill holds it as a link.
-    pub is_link: bool,
-}
-
-impl Wanted {
-    /// Line ends do not count: a checkout may have converted them since.
-    pub fn is_outdated(&self) -> bool {
-        let text = |bytes: &Option<Vec<u8>>| bytes.as_deref().map(|b| LineEnd::Lf.convert(b));
-        text(&self.patched) != text(&self.file.before_adopt)
-    }
+    pub content: PatchedFile,
 }
 
 impl Survey {
@@ -76,6 +65,11 @@ impl Survey {
         self.files.values()
     }
 
+    /// The files that `apply` would change.
+    pub fn outdated(&self) -> impl Iterator<Item = &Wanted> {
+        self.files().filter(|wanted| wanted.content.is_outdated())
+    }
+
     fn add(
         &mut self,
         shared: &Project,
@@ -87,42 +81,38 @@ impl Survey {
         else {
             return Ok(());
         };
-        let is_rendered = InstalledSkill::found(skill.clone()).is_rendered;
-        let mut markdown = SkillFiles { files: records.files_of(skill.root())?, is_rendered };
+        let installed = InstalledSkill::found(skill.clone());
+        let markdown = SkillFiles::load(records, &installed)?;
+        let of_skill = |fault| (skill.clone(), fault);
         if let Ok(values) = everyones.customization(skill) {
-            let faults = markdown.personal_edits(values.stack());
-            self.warnings.extend(faults.into_iter().map(|fault| (skill.clone(), fault)));
+            self.warnings
+                .extend(edits::personal(&markdown, values.stack()).into_iter().map(of_skill));
         }
-        let mut edited = markdown.edit(values.stack())?;
-        self.warnings.extend(edited.repeats.into_iter().map(|fault| (skill.clone(), fault)));
-        self.used.extend(edited.used.into_iter().map(|origin| (skill.clone(), origin)));
-        for name in edited.contents.keys() {
-            if !markdown.files.contains_key(name) {
-                markdown.files.insert(name.clone(), records.file(skill.root(), name)?);
-            }
-        }
-        for (name, file) in markdown.files {
-            let shipped = file.shipped()?.map(<[u8]>::to_vec);
-            let patched = edited.contents.remove(&name).unwrap_or_else(|| shipped.clone());
+        let edited = markdown.edit(values.stack())?;
+        self.warnings.extend(repeats::warnings(&edited).into_iter().map(of_skill));
+        let used = edits::used(&markdown, values.stack(), &edited);
+        self.used.extend(used.into_iter().map(|origin| (skill.clone(), origin)));
+        for (name, content) in edited.files {
             let is_link = join_slash(skill.root(), &name).is_symlink();
-            self.want(Wanted { skill: skill.clone(), file, shipped, patched, is_link })?;
+            self.want(Wanted { skill: skill.clone(), content }, is_link)?;
         }
         Ok(())
     }
 
     /// Through links, two skills may share a file.
-    fn want(&mut self, wanted: Wanted) -> Result<()> {
-        let name = wanted.file.name.clone();
-        if wanted.is_link && wanted.patched.is_none() {
+    fn want(&mut self, wanted: Wanted, is_link: bool) -> Result<()> {
+        let PatchedFile { file, shipped, patched } = &wanted.content;
+        let name = file.name.clone();
+        if is_link && patched.is_none() {
             let message =
                 format!("a patch removes {name}, which `{}` only links to", wanted.skill.name());
             return Err(
                 Diagnostic::new(Code::Io, message).with_help("replace the link with a copy")
             );
         }
-        match self.files.get(&name).filter(|other| other.patched != other.shipped) {
+        match self.files.get(&name).filter(|other| other.content.patched != other.content.shipped) {
             None => drop(self.files.insert(name, wanted)),
-            Some(other) if wanted.patched != wanted.shipped && wanted.patched != other.patched => {
+            Some(other) if patched != shipped && *patched != other.content.patched => {
                 let (one, other) = (wanted.skill.name(), other.skill.name());
                 let message =
                     format!("`{one}` and `{other}` share {name}, but are patched differently");

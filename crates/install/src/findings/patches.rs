@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use render_skill_analysis::in_place::PatchedFile;
 use render_skill_analysis::rewrites::{InstalledFile, calls};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::source::Document;
@@ -24,7 +25,8 @@ pub fn options_for(skill: &SkillFolder, is_in_project: bool, roots: &[PathBuf]) 
 pub fn not_applied(survey: &Survey, options: impl Fn(&SkillFolder) -> String) -> Vec<Finding> {
     let about =
         |skill: &SkillFolder, finding| Finding { skill: Some(skill.name().into()), ..finding };
-    let behind = |Wanted { skill, file, shipped, patched, .. }: &Wanted| {
+    let behind = |Wanted { skill, content }: &Wanted| {
+        let PatchedFile { file, shipped, patched } = content;
         let message = match patched == shipped {
             true => "this file still has the edits of a patch that is gone",
             false => "this file is behind the patches, so the agent reads other text than they say",
@@ -37,7 +39,7 @@ pub fn not_applied(survey: &Survey, options: impl Fn(&SkillFolder) -> String) ->
     let faults = survey.faults.iter().map(|(skill, f)| about(skill, Finding::error(f.clone())));
     let warnings =
         survey.warnings.iter().map(|(skill, f)| about(skill, Finding::warning(f.clone())));
-    let outdated = survey.files().filter(|wanted| wanted.is_outdated());
+    let outdated = survey.outdated();
     faults.chain(warnings).chain(outdated.map(behind)).collect()
 }
 

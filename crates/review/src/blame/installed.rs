@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::sync::Arc;
 
+use render_skill_analysis::in_place::{self, Edited, SkillFiles};
 use render_skill_analysis::installed::InstalledSkill;
 use render_skill_analysis::rewrites::{InstalledFile, Records};
 use render_skill_core::Result;
-use render_skill_core::edit::Edit;
 use render_skill_core::files::layout::{SKILL_FILE, SKILL_ROOT};
 use render_skill_core::files::{self, Syntax};
-use render_skill_core::layers::{Layer, Stack};
-use render_skill_core::patch::{self, EditRecord, Texts};
+use render_skill_core::layers::Stack;
 use render_skill_core::source::Document;
 use similar::{Algorithm, DiffTag};
 
@@ -26,39 +25,30 @@ pub struct InstalledFiles<'a> {
     files: BTreeMap<String, InstalledFile>,
     stack: &'a Stack,
     /// The files as `apply` would write them today, and what each edit would do.
-    patched: Texts,
-    edits: Vec<EditRecord>,
+    by_apply: Edited,
     /// Why the files do not say what the patches ask for, if they do not.
     pub notes: Vec<String>,
 }
 
 impl<'a> InstalledFiles<'a> {
     pub fn read(records: &Records, skill: &InstalledSkill, stack: &'a Stack) -> Result<Self> {
-        let is_read_in_place = |name: &str| !(skill.is_rendered && patch::is_rendered_file(name));
-        let is_applied = |layer: &Layer, edit: &Edit| {
-            layer.scope().is_shared() && edit.file().is_some_and(is_read_in_place)
-        };
-        let files = records.files_of(skill.folder.root())?;
-        let mut this = Self { files, stack, patched: Texts::new(), edits: vec![], notes: vec![] };
-        let has_edits = stack.edits().any(|(layer, edit)| is_applied(layer, edit));
-        if has_edits || this.files.values().any(was_patched) {
-            let made = this.shipped_texts().and_then(|mut texts| {
-                let edits = patch::edit_installed_files(&mut texts, stack, is_applied)?;
-                Ok((texts, edits))
-            });
-            match made {
-                Ok((texts, edits)) => {
-                    (this.patched, this.edits) = (texts, edits);
-                    this.notes.extend(this.lag(&skill.label));
+        let markdown = SkillFiles::load(records, skill)?;
+        let (mut by_apply, mut notes) = (Edited::default(), Vec::new());
+        if !in_place::edits(skill, stack).is_empty() || markdown.files.values().any(was_patched) {
+            match markdown.edit(stack) {
+                Ok(edited) => {
+                    notes.extend(lag(&edited, &skill.label));
+                    by_apply = edited;
                 }
-                Err(fault) => this.notes.push(format!(
+                Err(fault) => notes.push(format!(
                     "what `apply` wrote into {} is blamed on the installed files, since {fault}",
                     skill.label
                 )),
             }
         }
-        this.files.retain(|name, file| is_read_in_place(name) && file.current.is_some());
-        Ok(this)
+        let mut files = markdown.files;
+        files.retain(|name, file| !skill.renders(name) && file.current.is_some());
+        Ok(Self { files, stack, by_apply, notes })
     }
 
     /// The names of the files, `SKILL.md` first.
@@ -71,7 +61,8 @@ impl<'a> InstalledFiles<'a> {
     /// One of [`Self::names`], as it is now.
     pub fn document(&self, name: &str) -> Result<Arc<Document>> {
         let file = &self.files[name];
-        decode(file, file.current.as_deref().unwrap_or_default())
+        let bytes = file.current.as_deref().unwrap_or_default();
+        files::decode(&file.name, Some(file.path.clone()), bytes, Syntax::Markdown)
     }
 
     /// A line that an edit wrote is blamed on that edit, and any other on the file itself.
@@ -83,11 +74,11 @@ impl<'a> InstalledFiles<'a> {
 
     fn with_edits(&self, name: &str, now: &Arc<Document>, own: &Authorship) -> Option<Authorship> {
         let file = self.files.get(name).filter(|file| was_patched(file))?;
-        let patched = self.patched.get(name)?;
-        let shipped = decode(file, file.shipped().ok()?.unwrap_or_default()).ok()?;
-        let unedited = Authorship::of(shipped.text.len(), own.at(0)?.clone());
+        let patched = self.by_apply.texts.get(name)?;
+        let shipped_length = self.by_apply.shipped.get(name).map_or(0, |text| text.len());
+        let unedited = Authorship::of(shipped_length, own.at(0)?.clone());
         let authors = ValueAuthors::new(self.stack, Kind::Value);
-        let by_edits = edited(unedited, name, &self.edits, &authors, SKILL_ROOT);
+        let by_edits = edited(unedited, name, &self.by_apply.records, &authors, SKILL_ROOT);
 
         // The file may have been changed since: by `adopt`, by hand, or by an older patch.
         let adopted = |line: &str| file.as_adopted(line.as_bytes());
@@ -121,36 +112,19 @@ impl<'a> InstalledFiles<'a> {
         }
         Some(own.spliced(lines))
     }
+}
 
-    fn shipped_texts(&self) -> Result<Texts> {
-        let mut texts = Texts::new();
-        for (name, file) in &self.files {
-            // A file that is not text is reported when its turn comes.
-            let text = |bytes| decode(file, bytes).map(|it| it.text.clone()).unwrap_or_default();
-            texts.extend(file.shipped()?.map(|bytes| (name.clone(), text(bytes))));
-        }
-        Ok(texts)
-    }
-
-    /// Names the files that `apply` would change.
-    fn lag(&self, skill: &str) -> Option<String> {
-        let is_behind = |name: &&String| {
-            let applied = self.files.get(*name).and_then(|file| {
-                Some(decode(file, file.before_adopt.as_deref()?).map(|it| it.text.clone()))
-            });
-            applied.map(Result::unwrap_or_default).as_ref() != self.patched.get(*name)
-        };
-        let created = self.patched.keys().filter(|name| !self.files.contains_key(*name));
-        let names = self.files.keys().chain(created).filter(is_behind);
-        let names: Vec<&str> = names.map(String::as_str).collect();
-        (!names.is_empty()).then(|| {
-            format!(
-                "the installed text of {skill} ({}) is behind the patches, and is shown as it is; \
-                 run `render-skill apply`",
-                names.join(", ")
-            )
-        })
-    }
+/// Names the files that `apply` would change.
+fn lag(edited: &Edited, skill: &str) -> Option<String> {
+    let outdated = edited.files.iter().filter(|(_, file)| file.is_outdated());
+    let names: Vec<&str> = outdated.map(|(name, _)| name.as_str()).collect();
+    (!names.is_empty()).then(|| {
+        format!(
+            "the installed text of {skill} ({}) is behind the patches, and is shown as it is; \
+             run `render-skill apply`",
+            names.join(", ")
+        )
+    })
 }
 
 /// The positions of the items that two lists have in common.
@@ -172,8 +146,4 @@ fn editor_or(author: &Author, installed: &Author) -> Author {
 
 fn was_patched(file: &InstalledFile) -> bool {
     !file.shipped().is_ok_and(|shipped| shipped == file.before_adopt.as_deref())
-}
-
-fn decode(file: &InstalledFile, bytes: &[u8]) -> Result<Arc<Document>> {
-    files::decode(&file.name, Some(file.path.clone()), bytes, Syntax::Markdown)
 }

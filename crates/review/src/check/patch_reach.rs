@@ -4,15 +4,14 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use render_skill_analysis::explorer::Explorer;
+use render_skill_analysis::in_place::{self, SkillFiles};
 use render_skill_analysis::rewrites::Records;
+use render_skill_core::Diagnostic;
 use render_skill_core::diagnostic::Code;
-use render_skill_core::edit::Edit;
-use render_skill_core::files::{self, Syntax};
 use render_skill_core::layers::Reach;
-use render_skill_core::patch::{self, EditOutcome, EditRecord, PatchFile};
+use render_skill_core::patch::{EditOutcome, EditRecord, PatchFile};
 use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::value::{self, Node, Origin};
-use render_skill_core::{Diagnostic, Result};
 use render_skill_report::Finding;
 
 use super::backslashes;
@@ -73,33 +72,20 @@ fn identity(origin: &Origin) -> (String, Option<Range<usize>>) {
 /// What the edits to files do in today's render, and in the files that are not rendered.
 fn file_edits(skill: LoadedSkill, explorer: Option<&Explorer>) -> Vec<EditRecord> {
     let stack = skill.values.stack();
-    let is_rendered = |name: &str| skill.templates.is_some() && patch::is_rendered_file(name);
-    let is_for_installed_file = |edit: &Edit| edit.file().is_some_and(|name| !is_rendered(name));
+    let installed = &skill.subject.installed;
+    let is_rendered = |name| installed.renders(name);
     let mut records = Vec::new();
     if let Some(explorer) =
         explorer.filter(|_| stack.edits().any(|(_, it)| it.file().is_some_and(is_rendered)))
     {
         records = explorer.attempt(skill.values).record.edits;
     }
-    if stack.edits().any(|(_, edit)| is_for_installed_file(edit)) {
-        let made = shipped_texts(skill).and_then(|mut texts| {
-            patch::edit_installed_files(&mut texts, stack, |_, edit| is_for_installed_file(edit))
-        });
-        records.extend(made.unwrap_or_default());
+    if !in_place::edits(installed, stack).is_empty() {
+        let edited = Records::load(skill.survey.project)
+            .and_then(|records| SkillFiles::load(&records, installed)?.edit(stack));
+        records.extend(edited.unwrap_or_default().records);
     }
     records
-}
-
-/// The skill's Markdown as it was before `apply` and `adopt`, which is what edits are matched with.
-fn shipped_texts(skill: LoadedSkill) -> Result<patch::Texts> {
-    let mut texts = patch::Texts::new();
-    for (name, file) in Records::load(skill.survey.project)?.files_of(skill.subject.root())? {
-        let text = file
-            .shipped()?
-            .and_then(|bytes| files::decode(&name, None, bytes, Syntax::Markdown).ok());
-        texts.extend(text.map(|document| (name, document.text.clone())));
-    }
-    Ok(texts)
 }
 
 /// `reached` has what each skill of the survey gave, or `None` for one that does not load.

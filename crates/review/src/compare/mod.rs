@@ -5,10 +5,10 @@
 pub(crate) mod content;
 pub mod diff;
 pub mod export;
-mod in_place;
 mod inputs;
 pub(crate) mod merged;
 mod named;
+mod pending;
 pub mod preview;
 pub mod revision;
 pub mod stored;

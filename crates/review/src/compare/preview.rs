@@ -1,6 +1,7 @@
 //! What overrides and patches, current or proposed, change in what an agent is told.
 
 use render_skill_analysis::explorer::Roots;
+use render_skill_analysis::in_place;
 use render_skill_analysis::installed::InstalledSkill;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::{CONFIG, USER_CONFIG};
@@ -10,8 +11,8 @@ use render_skill_core::value::{self, Scope};
 use render_skill_core::{Config, Customization, Diagnostic, Layer, Project, Result};
 
 use super::diff::{Comparison, SkillChange, listed};
-use super::in_place::{self, Pending};
 use super::inputs;
+use super::pending::{self, Pending};
 use super::view::{Inputs, SkillView, View};
 use super::viewer::Viewer;
 
@@ -73,7 +74,7 @@ fn in_place_notes(skill: &InstalledSkill, side: &Side) -> Vec<String> {
         ));
     }
     for (layer, edit) in side.viewer.values.stack().edits() {
-        if !layer.scope().is_shared() && in_place::is_for_file_in_place(skill, edit) {
+        if !layer.scope().is_shared() && in_place::target_of(skill, edit).is_some() {
             notes.push(format!(
                 "The edit at {} is left out: a personal patch cannot edit a file that is not rendered.",
                 edit.origin.place()
@@ -160,7 +161,7 @@ impl Side {
         tolerance: Tolerance,
     ) -> Result<Self> {
         let roots = Roots::new(project.root(), skill.folder.root());
-        let pending = in_place::pending(project, skill, values.stack())?;
+        let pending = pending::of(project, skill, values.stack())?;
         let viewer = Viewer::load(skill, values, &config, roots, tolerance)?;
         Ok(Self { view: viewer.view(&viewer.values), viewer, config, pending })
     }
@@ -168,7 +169,7 @@ impl Side {
     fn inputs(&self, skill: &InstalledSkill) -> Result<Inputs> {
         let mut inputs = inputs::of(&skill.folder, &self.viewer, &self.config)?;
         for (name, content) in &self.pending {
-            in_place::set(&mut inputs.files, name, content.clone());
+            pending::set(&mut inputs.files, name, content.clone());
         }
         Ok(inputs)
     }

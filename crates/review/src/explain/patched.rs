@@ -7,7 +7,7 @@ use render_skill_analysis::installed::InstalledSkill;
 use render_skill_core::Result;
 use render_skill_core::edit::Edit;
 use render_skill_core::layers::{Reach, Stack};
-use render_skill_core::patch::{EditOutcome, EditRecord, is_rendered_file};
+use render_skill_core::patch::{EditOutcome, EditRecord};
 use render_skill_core::value::{KeyPath, Node, Origin};
 
 /// What patches did to one value.
@@ -96,7 +96,7 @@ pub fn file_edits(
             Some(EditOutcome::Made(_)) => Status::Made,
             Some(EditOutcome::NotOnThisRoute) => Status::OtherRoute,
             Some(EditOutcome::PassedOver { .. }) => Status::PassedOver,
-            None if installed.is_rendered && is_rendered_file(file) => Status::NotReached,
+            None if installed.renders(file) => Status::NotReached,
             // One that takes a whole file away may have been applied already.
             None if is_by_glob
                 && !edit.is_about_whole_file()

@@ -3,10 +3,11 @@
 
 use std::collections::BTreeSet;
 
+use render_skill_analysis::in_place;
 use render_skill_analysis::installed::InstalledSkill;
 use render_skill_core::{Customization, Project, Result};
 
-use crate::compare::in_place;
+use crate::compare::pending;
 use crate::compare::view::Files;
 
 /// Where `files` are alike on both sides, puts in what each side's patches would make of them.
@@ -21,9 +22,9 @@ pub fn show(
     if old_edits == new_edits {
         return Ok(false);
     }
-    let is = in_place::pending(project, skill, values[1].stack())?;
+    let is = pending::of(project, skill, values[1].stack())?;
     // The old edits may not fit an updated skill, whose files then show the change themselves.
-    let was = in_place::pending(project, skill, values[0].stack()).unwrap_or_default();
+    let was = pending::of(project, skill, values[0].stack()).unwrap_or_default();
     let [old, new] = files;
     let mut is_unapplied = false;
     for name in was.keys().chain(is.keys()).collect::<BTreeSet<_>>() {
@@ -33,8 +34,8 @@ pub fn show(
         if old.get(name) != installed.as_ref() {
             is_unapplied |= after != installed;
         } else if before != after {
-            in_place::set(old, name, before);
-            in_place::set(new, name, after);
+            pending::set(old, name, before);
+            pending::set(new, name, after);
             is_unapplied = true;
         }
     }
