@@ -24,7 +24,7 @@ pub fn decode(
     syntax: Syntax,
 ) -> Result<Arc<Document>> {
     let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    let document = Arc::new(Document { name: name.into(), path, text: with_lf(&text, syntax) });
+    let document = Document::new(name, path, with_lf(&text, syntax));
     let (offset, problem) = match memchr::memchr(0, document.text.as_bytes()) {
         Some(nul) => (nul, "holds NUL bytes, as UTF-16 without a byte-order mark does".to_owned()),
         None if is_malformed => {

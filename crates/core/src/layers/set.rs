@@ -54,7 +54,7 @@ fn typed_value(typed: &str, default: &Node, document: Arc<Document>) -> Result<N
 
 fn toml_value(typed: &str, default: &Node, named: &Arc<Document>) -> Result<Node> {
     let text = format!("value = {typed}").into();
-    let document = Arc::new(Document { name: named.name.clone(), path: None, text });
+    let document = Document::new(named.name.clone(), None, text);
     let parsed = value::parse(&Origin { scope: Scope::Invocation, document, span: None });
     if let Ok(table) = &parsed
         && let (1, Some(node)) = (table.len(), table.get("value"))

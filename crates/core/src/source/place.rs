@@ -49,10 +49,9 @@ impl Place {
 
     /// The same place, with its file named by the path from `base`.
     pub fn named_from(self, base: &Utf8Path) -> Self {
-        let Some(path) = self.document.path.clone() else { return self };
-        let name = path.strip_prefix(base).unwrap_or(&path).to_string();
-        let text = self.document.text.clone();
-        Self { document: Arc::new(Document { name, path: Some(path), text }), ..self }
+        let Some(path) = &self.document.path else { return self };
+        let name = path.strip_prefix(base).unwrap_or(path).to_string();
+        Self { document: self.document.renamed(name), ..self }
     }
 
     /// Where the file is on disk, if it came from there.

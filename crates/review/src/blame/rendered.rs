@@ -1,7 +1,6 @@
 //! Who wrote the files of a render.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
 use camino::Utf8Path;
 use render_skill_analysis::explorer::{Explorer, SNAPSHOT_PLACEHOLDER};
@@ -54,7 +53,7 @@ impl<'a> Render<'a> {
             (None, Some(copied)) => {
                 let path = Some(join_slash(skill.root(), name));
                 let text = String::from_utf8_lossy(copied).into();
-                let document = Arc::new(Document { name: name.to_owned(), path, text });
+                let document = Document::new(name, path, text);
                 Authorship::of_file(&document)
             }
             (None, None) => Authorship::default(),
