@@ -113,6 +113,55 @@ warning wrong-launcher .claude/skills/demo/SKILL.md:1: this renders `other`, so 
 }
 
 #[test]
+fn a_launcher_with_arguments_that_we_refuse() {
+    let run = |rest: &str| format!("Run `render-skill --skill demo {rest}`.");
+    let and = |command: &str| format!("{}\n```\n{command}\n```\n", run(""));
+    let pairs = [
+        (run("--fast"), run("--print=path # not --fast")),
+        (run("[--key x]"), run("[--set <key=value>]") + " Then run `ls --all`."),
+        (run("--require-version 3"), run("--require-version <N>")),
+        (
+            and("uvx render-skill@1 resolve -s demo \\\n  --print path"),
+            and("uvx render-skill@1 resolve -s demo \\\n  -kworkflow"),
+        ),
+        (
+            and("npm exec render-skill -- --skill demo -q"),
+            and("uvx --from render-skill -q render-skill@1 --skill [this folder]"),
+        ),
+        (and("render-skill resolve-config -p . --skill x"), and("rs resolve --skill x --own")),
+    ];
+    let pairs: Vec<(&str, &str)> = pairs.iter().map(|(a, b)| (a.as_str(), b.as_str())).collect();
+    pinned!(
+        twins(&Project::routed(), &format!("{SKILL}/SKILL.md"), &pairs),
+        str![[r#"
+error bad-launcher .claude/skills/demo/SKILL.md:1: this command fails: render-skill does not take `--fast` here; correct or remove it, or upgrade render-skill if the skill is for a later release
+error bad-launcher .claude/skills/demo/SKILL.md:1: this command fails: render-skill does not take `--key` here; correct or remove it, or upgrade render-skill if the skill is for a later release
+error bad-launcher .claude/skills/demo/SKILL.md:1: this command fails: it requires renderer version `3`, and this one has 1 and 2; upgrade render-skill
+error bad-launcher .claude/skills/demo/SKILL.md:3: this command fails: render-skill does not take `--print` here; correct or remove it, or upgrade render-skill if the skill is for a later release
+error bad-launcher .claude/skills/demo/SKILL.md:3: this command fails: render-skill does not take `-q` here; correct or remove it, or upgrade render-skill if the skill is for a later release
+error bad-launcher .claude/skills/demo/SKILL.md:3: this command fails: render-skill does not take `--skill` here; correct or remove it, or upgrade render-skill if the skill is for a later release
+
+"#]]
+    );
+}
+
+#[test]
+fn a_launcher_may_pass_every_flag_that_the_help_lists() {
+    let project = Project::routed();
+    for command in ["", "resolve", "resolve-config"] {
+        let help = project.run(format!("{command} --help").trim()).exits(0);
+        let options =
+            help.lines().filter(|line| line.trim().starts_with('-') && line.contains('<'));
+        let words = options.flat_map(|line| line.split('<').take(1)).flat_map(|it| it.split(','));
+        let flags: String = words.map(|flag| format!(" {} 1", flag.trim())).collect();
+        assert!(flags.contains(" -p 1 --project-root 1"), "{help}");
+        let launcher = format!("`render-skill --skill demo`, `render-skill {command}{flags}`");
+        let found = findings(project.write(&format!("{SKILL}/SKILL.md"), launcher));
+        assert!(!found.contains("bad-launcher"), "{found}");
+    }
+}
+
+#[test]
 fn files_just_beside_their_place() {
     let project = Project::routed();
     let (patch, allow) = (format!("skills = ['*']\n{FACT}"), "[[allow]]\ncode = 'near-id'");

@@ -1,4 +1,5 @@
-//! Finds calls of BMAD's three Python scripts in a text, and what to write instead.
+//! Finds calls of BMAD's three Python scripts in a text, and what to write instead. It knows which
+//! arguments we take, and so can also judge the calls that are ours already.
 //!
 //! It works on bytes, so that the rest of a file stays as it is whatever its encoding.
 
@@ -14,7 +15,8 @@ use crate::launcher::{self, Action};
 /// What a call starts with, unless the team chose something else.
 pub const DEFAULT_COMMAND: &str = "render-skill";
 
-const PATH_FLAGS: [&str; 6] = ["--skill", "-s", "--project-root", "-p", "--overrides", "--root"];
+const PATH_FLAGS: [&str; 7] =
+    ["--skill", "-s", "--project-root", "-p", "--overrides", "--root", "--render-dir"];
 /// The options of `uv run` whose value is the next word.
 const UV_FLAGS_WITH_VALUE: [&str; 8] = [
     "--python",
@@ -42,8 +44,33 @@ fn takes(action: Action, flag: &str) -> bool {
         "--project-root" | "-p" | "--root" => true,
         "--skill" | "-s" => action != Action::ResolveConfig,
         "--key" | "-k" => action != Action::Render,
-        "--overrides" | "--set" | "--require-version" => action == Action::Render,
+        "--overrides" | "--set" | "--require-version" | "--print" | "--render-dir" => {
+            action == Action::Render
+        }
         _ => false,
+    }
+}
+
+/// Why our command would refuse a call's arguments.
+#[derive(Debug)]
+pub enum Refusal {
+    UnknownFlag(String),
+    /// A word that is neither a flag nor a flag's value.
+    StrayWord(String),
+    /// The value of `--require-version`.
+    Version(String),
+}
+
+impl Refusal {
+    fn obstacle(self) -> String {
+        match self {
+            Self::UnknownFlag(word) | Self::StrayWord(word) => {
+                format!("render-skill does not take `{word}` here")
+            }
+            Self::Version(version) => {
+                format!("it requires version {version}; upgrade render-skill")
+            }
+        }
     }
 }
 
@@ -111,10 +138,39 @@ pub fn find(text: &[u8]) -> Vec<Call> {
     for (call, end) in calls.iter_mut().zip(ends) {
         context.advance(text, call.range.start);
         if call.obstacle.is_none() {
-            call.obstacle = read_arguments(call, &text[..end.max(call.range.end)], &context).err();
+            let words = Words { text: &text[..end.max(call.range.end)], position: call.range.end };
+            match read_arguments(call.action, words, &context) {
+                Ok(bare_paths) => call.bare_paths = bare_paths,
+                Err(refusal) => call.obstacle = Some(refusal.obstacle()),
+            }
         }
     }
     calls
+}
+
+/// The calls of `render-skill` in a text whose arguments it would refuse, each with the first reason.
+pub fn refused(text: &str) -> Vec<(launcher::Call, Refusal)> {
+    let calls = launcher::calls(text);
+    let mut context = Context::default();
+    let mut found = Vec::new();
+    for (position, call) in calls.iter().enumerate() {
+        let command = &text[call.span.clone()];
+        // A wrapper may have flags of its own. So has `uvx --from render-skill -q render-skill@1`.
+        let leads_to_another =
+            calls.get(position + 1).is_some_and(|next| next.span.start < call.span.end);
+        let is_direct = command.starts_with(DEFAULT_COMMAND) && !leads_to_another;
+        let Some(name_length) = command.find([' ', '\t']).filter(|_| is_direct) else { continue };
+        let mut words = Words { text: text.as_bytes(), position: call.span.start + name_length };
+        let is_before_arguments = |word| word == "--" || word == subcommand(call.action).trim();
+        while words.clone().next().is_some_and(|(_, word)| is_before_arguments(word)) {
+            words.next();
+        }
+        context.advance(text.as_bytes(), call.span.start);
+        found.extend(
+            read_arguments(call.action, words, &context).err().map(|it| (call.clone(), it)),
+        );
+    }
+    found
 }
 
 /// Each script in BMAD's shared folder that a text runs, ours to replace or not: its offset and name.
@@ -194,10 +250,13 @@ fn is_flag(word: &str) -> bool {
     word.starts_with('-') && word.trim_start_matches('-').starts_with(char::is_alphabetic)
 }
 
-/// Notes the paths to quote, or says why our command would refuse the arguments.
-fn read_arguments(call: &mut Call, text: &[u8], context: &Context) -> Result<(), String> {
-    let mut words = Words { text, position: call.range.end };
-    let unknown = |word: &str| format!("render-skill does not take `{word}` here");
+/// The paths to quote, or why our command would refuse the arguments.
+fn read_arguments(
+    action: Action,
+    mut words: Words,
+    context: &Context,
+) -> Result<Vec<Range<usize>>, Refusal> {
+    let mut bare_paths = Vec::new();
     while let Some((range, word)) = words.next() {
         // An optional part, in brackets or after a Jinja tag, is passed some of the time.
         let flag_start = match word.as_bytes() {
@@ -211,15 +270,17 @@ fn read_arguments(call: &mut Call, text: &[u8], context: &Context) -> Result<(),
                 continue;
             }
             // In prose the sentence goes on. In code it may be a comment, or `2>`.
-            let is_argument = context.is_code() && word.starts_with(char::is_alphabetic);
-            return if is_argument { Err(unknown(word)) } else { Ok(()) };
+            if context.is_code() && word.starts_with(char::is_alphabetic) {
+                return Err(Refusal::StrayWord(word.to_owned()));
+            }
+            break;
         }
         let flag = without_punctuation(word.split(['=', '{']).next().unwrap_or(word));
         if matches!(flag, "--help" | "-h") {
             continue;
         }
-        if !takes(call.action, flag) {
-            return Err(unknown(flag));
+        if !takes(action, flag) {
+            return Err(Refusal::UnknownFlag(flag.to_owned()));
         }
         let attached = word[flag.len()..].strip_prefix('=');
         let attached = attached.map(|value| (start + flag.len() + 1, value));
@@ -229,12 +290,12 @@ fn read_arguments(call: &mut Call, text: &[u8], context: &Context) -> Result<(),
         if flag == "--require-version" {
             let version = value.split("{%").next().unwrap_or(value).trim_matches(['"', '\'']);
             if !launcher::VERSIONS.contains(&version) {
-                return Err(format!("it requires version {version}; upgrade render-skill"));
+                return Err(Refusal::Version(version.to_owned()));
             }
         }
         if PATH_FLAGS.contains(&flag) && is_safe_to_quote(value) && !context.in_string {
-            call.bare_paths.push(start..start + value.len());
+            bare_paths.push(start..start + value.len());
         }
     }
-    Ok(())
+    Ok(bare_paths)
 }

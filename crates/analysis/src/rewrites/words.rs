@@ -9,6 +9,7 @@ const GROUPS: [(&str, &str); 7] =
     [("{{", "}}"), ("{%", "%}"), ("{", "}"), ("$(", ")"), ("<", ">"), ("\"", "\""), ("'", "'")];
 
 /// The words from `position` on. The command ends with its line, its code span or an operator.
+#[derive(Clone)]
 pub(super) struct Words<'a> {
     pub text: &'a [u8],
     pub position: usize,

@@ -64,6 +64,7 @@ codes! {
     OrphanedFile = "orphaned-file",
     NoWorkflow = "no-workflow",
     WrongLauncher = "wrong-launcher",
+    BadLauncher = "bad-launcher",
     MixedDialects = "mixed-dialects",
     TagInEdit = "tag-in-edit",
     UnreachableStep = "unreachable-step",

@@ -15,6 +15,7 @@ mod edit_text;
 mod fields;
 mod gather;
 mod gemini;
+mod launcher_flags;
 mod lists;
 mod misplaced;
 mod module_config;

@@ -16,8 +16,8 @@ use super::patch_reach::Reached;
 use super::report::SkillReport;
 use super::survey::{LoadedSkill, Subject, Survey};
 use super::{
-    backslashes, config_advice, conflicts, discovery, edit_text, lists, placeholders, references,
-    renders, shapes, unused,
+    backslashes, config_advice, conflicts, discovery, edit_text, launcher_flags, lists,
+    placeholders, references, renders, shapes, unused,
 };
 
 /// The warnings about what overrides and patches do to a skill. They run only if it has any.
@@ -55,6 +55,7 @@ pub fn check(survey: &Survey, subject: &Subject) -> Checked {
         config_reads: Vec::new(),
         reached: None,
     };
+    checked.findings.extend(launcher_flags::refused(subject).into_iter().map(Finding::error));
     // Patches that do not load halt every skill, and are reported once.
     if survey.project.patches().is_ok()
         && let Err(fault) = checked.run(survey, subject, &cases)
