@@ -37,9 +37,14 @@ pub fn print_styled(text: &str) -> Result<()> {
 }
 
 pub fn print_json(value: &impl serde::Serialize) -> Result<()> {
+    print(to_json(value)?)
+}
+
+/// Indented, with a line end after it.
+pub fn to_json(value: &impl serde::Serialize) -> Result<String> {
     let text = serde_json::to_string_pretty(value)
         .map_err(|error| Diagnostic::io("write", "the JSON", &error.into()))?;
-    print(text + "\n")
+    Ok(text + "\n")
 }
 
 /// A reader that has seen enough is no error.

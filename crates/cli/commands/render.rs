@@ -3,13 +3,14 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use camino::{Utf8Path, Utf8PathBuf};
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, ValueEnum};
 use render_skill_analysis::launcher;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::{Diagnostic, Dialect, Published, Renderer, Result, Skill};
-use serde_json::json;
+use serde::Serialize;
 
 use super::{Cli, help};
 use crate::args::{Lookup, OneRun, StoreArg};
@@ -97,7 +98,7 @@ impl Args {
             Print::Workflow => published.rendered.workflow().to_owned(),
             Print::Path => format!("{}\n", published.entry()),
             Print::Instruction => format!("read and follow {}\n", published.entry()),
-            Print::Json => format!("{:#}\n", describe(&skill, &published)),
+            Print::Json => output::to_json(&SnapshotJson::of(&skill, &published))?,
         };
         // The process is about to end, which frees all this faster than dropping it would.
         std::mem::forget((published, renderer, values, skill));
@@ -105,17 +106,31 @@ impl Args {
     }
 }
 
-fn describe(skill: &Skill, published: &Published) -> serde_json::Value {
-    json!({
-        "skill": skill.name(),
-        "generation_hash": published.generation_hash,
-        "snapshot": published.folder,
-        "entry": published.entry(),
-        "files": published.rendered.files().map(|(name, _)| name).collect::<Vec<_>>(),
-        "reused": published.reused,
-        "repaired": published.repaired,
-        "kept": published.kept,
-    })
+#[derive(Serialize)]
+struct SnapshotJson<'a> {
+    skill: &'a str,
+    generation_hash: &'a str,
+    snapshot: &'a Utf8Path,
+    entry: Utf8PathBuf,
+    files: Vec<&'a str>,
+    reused: bool,
+    repaired: bool,
+    kept: Option<&'a Utf8Path>,
+}
+
+impl<'a> SnapshotJson<'a> {
+    fn of(skill: &'a Skill, published: &'a Published) -> Self {
+        Self {
+            skill: skill.name(),
+            generation_hash: &published.generation_hash,
+            snapshot: &published.folder,
+            entry: published.entry(),
+            files: published.rendered.files().map(|(name, _)| name).collect(),
+            reused: published.reused,
+            repaired: published.repaired,
+            kept: published.kept.as_deref(),
+        }
+    }
 }
 
 fn require_version(version: &str) -> Result<()> {

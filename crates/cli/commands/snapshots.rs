@@ -3,13 +3,14 @@
 use std::fmt::Write;
 use std::time::Duration;
 
+use camino::{Utf8Path, Utf8PathBuf};
 use clap::{Args, Subcommand};
 use render_skill_core::files::join_slash;
 use render_skill_core::source::text::{counted, one_line};
 use render_skill_core::store::inventory::{self, Entry};
 use render_skill_core::{Result, Store};
 use render_skill_report::table;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::args::{ProjectArg, StoreArg, TextOrJson};
 use crate::output::{self, Status};
@@ -77,7 +78,7 @@ impl Common {
         self.store.open(|| self.project.open_or_stand_in())
     }
 
-    fn print(&self, text: &str, json: &Value) -> Result<()> {
+    fn print(&self, text: &str, json: &impl Serialize) -> Result<()> {
         match self.format {
             TextOrJson::Text => output::print_styled(text),
             TextOrJson::Json => output::print_json(json),
@@ -93,7 +94,7 @@ fn list(common: &Common) -> Result<Status> {
     } else {
         rows(&entries)
     };
-    common.print(&text, &entries.iter().map(describe).collect())?;
+    common.print(&text, &describe(&entries))?;
     Ok(Status::Fine)
 }
 
@@ -104,9 +105,8 @@ fn verify(common: &Common) -> Result<Status> {
         for (file, problem) in entry.damage() {
             let path = join_slash(&entry.folder, &file);
             let _ = writeln!(text, "{} {problem}", one_line(path.as_str()));
-            damaged.push(json!({
-                "skill": entry.skill, "hash": entry.hash, "file": file, "path": path, "problem": problem,
-            }));
+            let (skill, hash) = (&entry.skill, entry.hash.as_deref());
+            damaged.push(DamageJson { skill, hash, file, path, problem });
         }
     }
     let verdict = match damaged.len() {
@@ -116,7 +116,7 @@ fn verify(common: &Common) -> Result<Status> {
         }
     };
     let _ = writeln!(text, "Verified {}: {verdict}.", counted(entries.len(), "snapshot"));
-    common.print(&text, &json!({ "verified": entries.len(), "damaged": damaged }))?;
+    common.print(&text, &VerifyJson { verified: entries.len(), damaged: &damaged })?;
     Ok(Status::findings_if(!damaged.is_empty()))
 }
 
@@ -144,11 +144,8 @@ impl Prune {
                 counted(count, "folder")
             ),
         };
-        let removed: Value = removed.iter().map(describe).collect();
-        self.common.print(
-            &text,
-            &json!({ "dry_run": self.dry_run, "removed": removed, "freed": freed }),
-        )?;
+        let json = PruneJson { dry_run: self.dry_run, removed: describe(&removed), freed };
+        self.common.print(&text, &json)?;
         Ok(status)
     }
 }
@@ -161,14 +158,46 @@ fn rows(entries: &[Entry]) -> String {
     table(&["SKILL", "HASH", "SIZE", "LAST USED"], entries.iter().map(row))
 }
 
-fn describe(entry: &Entry) -> Value {
-    json!({
-        "skill": entry.skill,
-        "hash": entry.hash,
-        "size": entry.size,
-        "last_used": last_used(entry),
-        "path": entry.folder,
-    })
+#[derive(Serialize)]
+struct EntryJson<'a> {
+    skill: &'a str,
+    hash: Option<&'a str>,
+    size: u64,
+    last_used: String,
+    path: &'a Utf8Path,
+}
+
+#[derive(Serialize)]
+struct VerifyJson<'a> {
+    verified: usize,
+    damaged: &'a [DamageJson<'a>],
+}
+
+#[derive(Serialize)]
+struct DamageJson<'a> {
+    skill: &'a str,
+    hash: Option<&'a str>,
+    file: String,
+    path: Utf8PathBuf,
+    problem: &'a str,
+}
+
+#[derive(Serialize)]
+struct PruneJson<'a> {
+    dry_run: bool,
+    removed: Vec<EntryJson<'a>>,
+    freed: u64,
+}
+
+fn describe(entries: &[Entry]) -> Vec<EntryJson<'_>> {
+    let described = entries.iter().map(|entry| EntryJson {
+        skill: &entry.skill,
+        hash: entry.hash.as_deref(),
+        size: entry.size,
+        last_used: last_used(entry),
+        path: &entry.folder,
+    });
+    described.collect()
 }
 
 fn last_used(entry: &Entry) -> String {
