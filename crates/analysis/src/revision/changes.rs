@@ -70,7 +70,7 @@ impl Entry {
         self.object(side).is_some() || (side == Side::WorkingTree && self.disk == Disk::MayDiffer)
     }
 
-    pub fn is_changed(&self) -> bool {
+    fn is_changed(&self) -> bool {
         self.disk == Disk::MayDiffer || self.revision != self.index
     }
 

@@ -103,12 +103,12 @@ impl Search {
     }
 
     /// Whether the settings leave this path out.
-    pub fn excludes(&self, path: &Utf8Path) -> bool {
+    fn excludes(&self, path: &Utf8Path) -> bool {
         !self.exclude.is_empty() && self.exclude.is_match(files::relative(path, &self.root))
     }
 
     /// The folders that the settings name as `roots`.
-    pub fn more_roots(&self) -> impl Iterator<Item = (Utf8PathBuf, &Place)> {
+    fn more_roots(&self) -> impl Iterator<Item = (Utf8PathBuf, &Place)> {
         self.more_roots.iter().map(|written| {
             let path = settings_file::project_path(&written.text);
             let folder = match (path.strip_prefix("~/"), home()) {

@@ -11,6 +11,7 @@ mod moment;
 mod node;
 mod origin;
 mod parse;
+pub mod plain_toml;
 pub mod shape;
 mod tree;
 pub mod typed;

@@ -12,6 +12,7 @@ use render_skill_core::files::layout::{
     self, BASELINE, BMAD, CUSTOM, PATCHES, PERSONAL_ENDING, SETTINGS,
 };
 use render_skill_core::value::Scope;
+use render_skill_report::shell_word;
 
 use super::survey::{Subject, Survey};
 
@@ -28,10 +29,11 @@ pub fn files_on_the_wrong_side(survey: &Survey) -> Vec<Diagnostic> {
     let warning = |code, name: &String, message: &str, help: String| {
         Diagnostic::new(code, message).at(survey.place_of(name)).with_help(help)
     };
-    let quoted = |name: &str| shlex::try_quote(name).map_or(name.to_owned(), String::from);
     let ignored = team.iter().filter(|name| ignored.contains(*name)).map(|name| {
-        let help =
-            format!("run `git add --force {}`, and take it out of the ignore rules", quoted(name));
+        let help = format!(
+            "run `git add --force {}`, and take it out of the ignore rules",
+            shell_word(name)
+        );
         warning(
             Code::IgnoredTeamFile,
             name,
@@ -42,7 +44,7 @@ pub fn files_on_the_wrong_side(survey: &Survey) -> Vec<Diagnostic> {
     let tracked = personal.iter().filter(|name| tracked.contains(*name)).map(|name| {
         let help = format!(
             "run `git rm --cached {}`, which keeps your copy, and add `*{PERSONAL_ENDING}` to {CUSTOM}/.gitignore",
-            quoted(name)
+            shell_word(name)
         );
         warning(Code::TrackedPersonalFile, name, "git tracks this personal file, so it applies to everyone", help)
     });

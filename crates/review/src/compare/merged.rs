@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use render_skill_core::value::{Node, Table, Value};
+use render_skill_core::value::plain_toml::to_value;
+use render_skill_core::value::{Node, Table};
 use toml_writer::{ToTomlKey, TomlKeyBuilder};
 
 pub fn to_toml(merged: &Table) -> String {
@@ -19,10 +20,10 @@ fn write_table(text: &mut String, prefix: &str, table: &Table) {
     for (name, node) in table.iter().filter(|(_, node)| !is_section(node)) {
         let value = match node.as_list() {
             Some(items) => {
-                let lines = items.iter().map(|item| format!("  {},\n", inline(&item.value)));
+                let lines = items.iter().map(|item| format!("  {},\n", to_value(&item.value)));
                 format!("[\n{}]", lines.collect::<String>())
             }
-            None => inline(&node.value).to_string(),
+            None => to_value(&node.value).to_string(),
         };
         let _ = writeln!(text, "{} = {value}", key(name));
     }
@@ -43,24 +44,6 @@ fn write_table(text: &mut String, prefix: &str, table: &Table) {
 fn key(name: &str) -> String {
     let key = TomlKeyBuilder::new(name);
     key.as_unquoted().unwrap_or_else(|| key.as_basic()).to_toml_key()
-}
-
-fn inline(value: &Value) -> toml::Value {
-    match value {
-        Value::String(text) => text.as_str().into(),
-        Value::Integer(number) => (*number).into(),
-        Value::Float(number) => (*number).into(),
-        Value::Boolean(flag) => (*flag).into(),
-        Value::Moment(moment) => moment.0.into(),
-        Value::List(items) => {
-            items.iter().map(|item| inline(&item.value)).collect::<Vec<_>>().into()
-        }
-        Value::Table(table) => table
-            .iter()
-            .map(|(key, node)| (key.clone(), inline(&node.value)))
-            .collect::<toml::Table>()
-            .into(),
-    }
 }
 
 #[cfg(test)]
