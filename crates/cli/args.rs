@@ -29,8 +29,8 @@ impl ProjectArg {
         }
     }
 
-    /// As [`Self::open`], but where none is given or found, a folder stands in for the project.
-    pub fn open_or_stand_in(&self) -> Result<Project> {
+    /// As [`Self::open`], but where none is given or found, the working directory is used.
+    pub fn open_or_use_working_directory(&self) -> Result<Project> {
         match self.open() {
             Err(fault) if self.project_root.is_none() && fault.kind() == Code::NoProject => {
                 Project::without_bmad(".")
@@ -52,9 +52,9 @@ pub struct Lookup {
 
 impl Lookup {
     /// A skill, and the project to render it for: the working directory's, or else the one that
-    /// the skill lies in, or else a stand-in.
+    /// the skill lies in, or else the working directory without `_bmad/`.
     pub fn skill(&self, skill: &Path) -> Result<(Project, SkillFolder)> {
-        let here = self.project.open_or_stand_in()?;
+        let here = self.project.open_or_use_working_directory()?;
         let folder = SkillFolder::find(skill, Some(&here), &self.roots)?;
         if here.has_bmad() {
             return Ok((here, folder));

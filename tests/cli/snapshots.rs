@@ -23,7 +23,7 @@ Verified 1 snapshot: all whole.
         str![[r#"
 <PROJECT>/_bmad/render/demo/project-<HASH>/<HASH>/review.md is missing
 <PROJECT>/_bmad/render/demo/project-<HASH>/<HASH>/workflow.md was changed
-Verified 1 snapshot: 2 damaged files. The next render that needs one mends it.
+Verified 1 snapshot: 2 damaged files. The next render that needs one repairs it.
 
 "#]]
     );

@@ -43,7 +43,11 @@ impl Args {
         let (bundle, root) = match &self.from {
             // A copy reads no config, so it needs no project.
             Some(plain) => {
-                let plain = SkillFolder::find(plain, Some(&self.project.open_or_stand_in()?), &[])?;
+                let plain = SkillFolder::find(
+                    plain,
+                    Some(&self.project.open_or_use_working_directory()?),
+                    &[],
+                )?;
                 (new::convert(&plain, name)?, None)
             }
             None => {

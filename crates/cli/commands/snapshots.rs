@@ -75,7 +75,7 @@ impl Common {
         if self.cache {
             return Store::in_cache();
         }
-        self.store.open(|| self.project.open_or_stand_in())
+        self.store.open(|| self.project.open_or_use_working_directory())
     }
 
     fn print(&self, text: &str, json: &impl Serialize) -> Result<()> {
@@ -112,7 +112,7 @@ fn verify(common: &Common) -> Result<Status> {
     let verdict = match damaged.len() {
         0 => "all whole".to_owned(),
         count => {
-            format!("{}. The next render that needs one mends it", counted(count, "damaged file"))
+            format!("{}. The next render that needs one repairs it", counted(count, "damaged file"))
         }
     };
     let _ = writeln!(text, "Verified {}: {verdict}.", counted(entries.len(), "snapshot"));

@@ -134,8 +134,8 @@ impl Explorer {
         // A runaway is not run twice.
         let reached_a_limit = trace.outcome.as_ref().is_err_and(|halt| halt.kind() == Code::Limit);
         if let Some(marked) = self.marked.as_ref().filter(|_| !reached_a_limit) {
-            let twin = marked.trace_with(config, values, &Roots::marked().snapshot);
-            if make_portable(&mut trace, &twin, &self.roots) {
+            let marked_trace = marked.trace_with(config, values, &Roots::marked().snapshot);
+            if make_portable(&mut trace, &marked_trace, &self.roots) {
                 self.notes.borrow_mut().add_dependence_on_roots(self.skill());
             }
         } else if let Err(halt) = &mut trace.outcome {

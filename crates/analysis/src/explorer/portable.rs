@@ -22,8 +22,8 @@ pub fn make_portable(real: &mut Trace, marked: &Trace, roots: &Roots) -> bool {
     match &mut real.outcome {
         Ok(rendered) => converter.files(rendered, marked.outcome.as_ref().ok()),
         Err(halt) => {
-            let twin = marked.outcome.as_ref().err();
-            let message = converter.text(halt.message(), twin.map(|twin| twin.message()));
+            let marked_halt = marked.outcome.as_ref().err();
+            let message = converter.text(halt.message(), marked_halt.map(|it| it.message()));
             *halt = halt.clone().reworded(message);
         }
     }
@@ -46,8 +46,9 @@ impl Converter<'_> {
     fn files(&self, real: &mut Rendered, marked: Option<&Rendered>) {
         let sources = real.files().map(|(name, _)| name).filter(|name| name.ends_with(".md"));
         let changed = sources.filter_map(|name| {
-            let (text, twin) = (real.text(name)?, marked.and_then(|marked| marked.text(name)));
-            (twin != Some(text)).then(|| (name.to_owned(), self.text(text, twin)))
+            let (text, marked_text) =
+                (real.text(name)?, marked.and_then(|marked| marked.text(name)));
+            (marked_text != Some(text)).then(|| (name.to_owned(), self.text(text, marked_text)))
         });
         for (name, text) in changed.collect::<Vec<_>>() {
             real.replace_text(name, text);

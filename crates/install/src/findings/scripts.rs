@@ -36,7 +36,7 @@ pub fn adopt_undone(
     Some(Finding::warning(Diagnostic::new(Code::AdoptUndone, message).at(place).with_help(help)))
 }
 
-/// An update undoes `adopt` in dozens of skills at once, and one command mends them all. So the
+/// An update undoes `adopt` in dozens of skills at once, and one command fixes them all. So the
 /// first of those findings stands for the others, which would bury what needs a person.
 pub fn with_one_adopt_undone(findings: impl Iterator<Item = Finding>) -> Vec<Finding> {
     let (undone, mut findings): (Vec<_>, Vec<_>) =

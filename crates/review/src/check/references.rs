@@ -27,7 +27,7 @@ pub fn to_nothing(skill: LoadedSkill) -> Vec<Diagnostic> {
         Target::File(file) if is_missing(skill, &file) => {
             let message =
                 format!("`{key}` names {}, which does not exist", shorten(file.written, 200));
-            Some(fault_at(node, Code::MissingFile, message).with_help(how_to_mend(skill, &file)))
+            Some(fault_at(node, Code::MissingFile, message).with_help(how_to_repair(skill, &file)))
         }
         Target::Skill(name) if !is_known_skill(skill.survey, name) => {
             let catalog = &skill.survey.catalog;
@@ -79,7 +79,7 @@ fn is_missing(skill: LoadedSkill, file: &FileReference) -> bool {
         && !file.meanings.iter().any(|it| it.base == Base::Skill && is_created(skill, &it.pattern))
 }
 
-fn how_to_mend(skill: LoadedSkill, file: &FileReference) -> String {
+fn how_to_repair(skill: LoadedSkill, file: &FileReference) -> String {
     let likely = file.meanings.iter().find_map(|meaning| {
         let path =
             meaning.base.join(&meaning.pattern, skill.survey.project.root(), skill.subject.root());

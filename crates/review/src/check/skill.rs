@@ -78,7 +78,7 @@ impl Checked {
         let is_personal = |layer: &Layer| layer.scope() == Scope::Personal;
         let without_user = skill.overrides().any(is_personal);
         let without_user = without_user.then(|| values.only(|scope| scope != Scope::Personal));
-        // What only a personal file mends is still broken for the rest of the team.
+        // What only a personal file repairs is still broken for the rest of the team.
         let without_user = without_user.transpose()?;
         let shared = without_user.as_ref().map(|values| LoadedSkill { values, ..skill });
 
