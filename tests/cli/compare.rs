@@ -284,7 +284,8 @@ fn markdown_leaves_repeats_out_first_and_says_what_it_left_out() {
     let skill = |n: usize| format!(".claude/skills/s{n}");
     for n in 0..60 {
         project.write(&format!("{}/SKILL.md", skill(n)), "Run `render-skill --skill x`.");
-        let reason = "long ".repeat(100);
+        // Skills that halt for the same reason would share one note.
+        let reason = format!("{n} {}", "long ".repeat(100));
         project.write(&format!("{}/workflow.md", skill(n)), format!("{{{{ halt('{reason}') }}}}"));
     }
     project.commit();
