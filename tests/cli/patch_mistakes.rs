@@ -248,6 +248,9 @@ error: p.toml:2: in .claude/skills/notes, after this edit the frontmatter of SKI
 "#]]
     );
     assert!(project.read(PLAIN).contains("Sorts notes."));
+    // The other commands do not promise what `apply` refuses.
+    assert!(project.run("preview --skill notes").error(2).contains("is not YAML"));
+    assert!(project.run("blame --skill notes").stderr.contains("is not YAML"));
     let quote = r#"file = 'SKILL.md'; find = 'Sorts: notes.'; replace = '"Sorts: notes."'"#;
     let project = plain_skill(&format!("{colon}; [[edit]]; {quote}"));
     project.run("apply").ok();
