@@ -370,7 +370,7 @@ fn a_value_that_cannot_be_rewritten_does_not_hold_the_others_up() {
     assert_eq!(project.read(TEAM), note.replace("small", "tiny"));
 }
 
-#[cfg(unix)] // It limits the size of files with ulimit.
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn an_override_that_two_skills_share_by_a_link_is_merged_for_both_or_neither() {
     let project = overridden().with_plain_skill();

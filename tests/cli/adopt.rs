@@ -79,7 +79,7 @@ Restored 1 file; 1 left alone.
     assert_eq!(project.read(FILE), "mine");
 }
 
-#[cfg(unix)] // It limits the size of files with ulimit.
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn a_skill_outside_the_project_is_touched_only_when_named() {
     let project = Project::new("x");

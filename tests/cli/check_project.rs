@@ -24,7 +24,7 @@ warning no-skill :null: no skill was found in the project, so none was checked; 
     assert_eq!(findings(&project), "");
 }
 
-#[cfg(unix)] // It limits the size of files with ulimit.
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn what_stands_where_a_skill_would_and_cannot_be_read() {
     let project = Project::routed();

@@ -99,7 +99,7 @@ fn links_that_git_wrote_as_files_are_followed() {
     assert_shows(project.edit("source/demo/workflow.md", "# Work", "# Play"), "--base HEAD", &EDIT);
 }
 
-#[cfg(unix)] // It limits the size of files with ulimit.
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn an_ignored_link_installs_a_tracked_skill_on_both_sides() {
     let project = linked().with_plain_skill();
@@ -109,7 +109,7 @@ fn an_ignored_link_installs_a_tracked_skill_on_both_sides() {
     assert!(project.run("diff --base HEAD").exits(1).contains("demo: skill removed"));
 }
 
-#[cfg(unix)] // It limits the size of files with ulimit.
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn a_link_that_comes_goes_or_turns_is_a_change_although_no_skill_changed() {
     let project = linked().with_plain_skill();
@@ -125,7 +125,7 @@ fn a_link_that_comes_goes_or_turns_is_a_change_although_no_skill_changed() {
     assert!(project.run("diff --base HEAD").exits(1).contains("demo: skill added"));
 }
 
-#[cfg(unix)] // It limits the size of files with ulimit.
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn a_folder_of_skills_may_become_a_link() {
     let project = Project::routed();

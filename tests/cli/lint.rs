@@ -370,7 +370,7 @@ fn an_odd_skill_is_a_finding_and_the_rest_are_linted() {
     assert_eq!(rules(&project, ""), ["SKILL-08", "READ-ERR", "REF-02", "READ-ERR", "SEQ-02"]);
 }
 
-#[cfg(unix)] // It limits the size of files with ulimit.
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn links_are_followed_to_skills_and_nowhere_else() {
     let project = flawed();

@@ -164,7 +164,7 @@ HALT: `demo` has different copies: <PROJECT>/.agents/skills/demo, <PROJECT>/.cla
     );
 }
 
-#[cfg(unix)] // It limits the size of files with ulimit.
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn a_linked_skill_takes_the_links_overrides_unless_it_has_its_own() {
     let project = Project::new("{{ workflow.note }}");

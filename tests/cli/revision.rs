@@ -90,7 +90,7 @@ From HEAD to working tree: 1 skill, 1 file, 1 line added, 1 removed.
     );
 }
 
-#[cfg(unix)] // It limits the size of files with ulimit.
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn a_project_in_a_subfolder_with_a_linked_skill() {
     let project = Project::routed();

@@ -102,7 +102,7 @@ From HEAD to working tree: 2 skills, 4 files, 3 lines added, 3 removed.
     );
 }
 
-#[cfg(unix)] // It limits the size of files with ulimit.
+#[cfg(unix)] // It makes links, which Wine 8 cannot.
 #[test]
 fn files_that_a_skill_links_to_are_compared() {
     let project = Project::routed().with_plain_skill();
