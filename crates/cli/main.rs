@@ -11,6 +11,11 @@ use clap::{Parser, Subcommand};
 
 use crate::commands::{Cli, Command, help, render};
 
+// musl's own allocator maps and unmaps memory over a hundred times in one activation.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().collect();
     let first = arguments.get(1).and_then(|first| first.to_str()).unwrap_or_default();
