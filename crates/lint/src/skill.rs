@@ -249,7 +249,7 @@ impl<'a> ParsedSkill<'a> {
     /// Whether a path from the skill's folder names a file or a folder, in exactly this case.
     pub fn holds(&self, path: &str) -> bool {
         let inside = format!("{path}/");
-        // Linked folders and litter are not listed, so the disk is asked about those.
+        // Linked folders and ignored files are not listed, so the disk is asked about those.
         let is_unlisted = || {
             self.root().join(path).exists()
                 && !self.files.iter().any(|f| f.eq_ignore_ascii_case(path))

@@ -18,6 +18,8 @@ pub struct Finding {
     pub rule: Option<&'static str>,
     /// The skill that it is about, unless it is about the project.
     pub skill: Option<String>,
+    /// Whether its message says which skill that is, so that a report need not.
+    pub names_skill: bool,
     /// The routes that it showed on, unless that is all of them or it is not about a route.
     pub routes: Vec<String>,
     /// Lines that show it, as a diff or between conflict markers.
@@ -27,7 +29,15 @@ pub struct Finding {
 impl Finding {
     /// A finding about no particular skill or route.
     pub fn new(severity: Severity, fault: Diagnostic) -> Self {
-        Self { severity, fault, rule: None, skill: None, routes: Vec::new(), diff: None }
+        Self {
+            severity,
+            fault,
+            rule: None,
+            skill: None,
+            names_skill: false,
+            routes: Vec::new(),
+            diff: None,
+        }
     }
 
     /// An error.
@@ -38,6 +48,11 @@ impl Finding {
     /// A warning.
     pub fn warning(fault: Diagnostic) -> Self {
         Self::new(Severity::Warning, fault)
+    }
+
+    /// The finding, marked as one whose message names its skill.
+    pub fn naming_its_skill(self) -> Self {
+        Self { names_skill: true, ..self }
     }
 
     /// The name by which people look it up: its rule's id, or else its fault's code.

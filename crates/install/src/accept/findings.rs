@@ -80,7 +80,8 @@ fn upstream_change(baseline: &Baseline, it: &Surveyed) -> Option<Finding> {
     };
     let fault = Diagnostic::new(code, message).at(change.origin.place()).with_help(help);
     let diff = accepted.map(|accepted| diff(accepted.as_ref(), shipped.as_ref()));
-    Some(Finding { skill: Some(skill.clone()), diff, ..Finding::new(severity, fault) })
+    let finding = Finding::new(severity, fault).naming_its_skill();
+    Some(Finding { skill: Some(skill.clone()), diff, ..finding })
 }
 
 pub fn diff(old: Option<&ShippedText>, new: Option<&ShippedText>) -> String {
@@ -117,7 +118,7 @@ pub fn lost_reach(
             "if the skill or the target was renamed, correct the patch; then run `render-skill accept`",
         );
         let skill = (lost.len() == 1).then(|| lost[0].clone());
-        findings.push(Finding { skill, ..Finding::warning(fault) });
+        findings.push(Finding { skill, ..Finding::warning(fault).naming_its_skill() });
     }
     findings
 }

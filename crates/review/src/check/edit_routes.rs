@@ -113,7 +113,7 @@ impl<'a> EditRoutes<'a> {
             let fault = Diagnostic::new(Code::UnreachableStep, message).with_help(help);
             Finding::warning(fault.at(edit.origin.place()))
         });
-        idle.chain(unreachable).collect()
+        idle.chain(unreachable).map(Finding::naming_its_skill).collect()
     }
 
     /// The finding for an edit that changes what the agent gets on no route.

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
-use render_skill_analysis::skill_text::occurrences;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
 use render_skill_core::files::layout::{BMAD, overridden_skill};
@@ -62,7 +61,7 @@ pub fn for_the_report(survey: &Survey, findings: Vec<Finding>) -> (Vec<Finding>,
                 (finding.skill, finding.routes) = (None, Vec::new());
                 format!(" (for {})", listed(&labels, 3))
             }
-            [_] if is_in_patch(&finding) => match names_skill(finding.fault.message(), labels[0]) {
+            [_] if is_in_patch(&finding) => match finding.names_skill {
                 true => String::new(),
                 false => format!(" (for {})", labels[0]),
             },
@@ -89,13 +88,6 @@ pub fn for_the_report(survey: &Survey, findings: Vec<Finding>) -> (Vec<Finding>,
     let mut findings: Vec<Finding> = groups.into_values().map(worded).collect();
     findings.sort_by_key(|finding| finding.severity);
     (findings, allowed.len())
-}
-
-/// Whether a message names a skill, and does not merely use a word or a file of the same name.
-fn names_skill(message: &str, skill: &str) -> bool {
-    message.starts_with(&format!("`{skill}` "))
-        || message.contains(&format!(" of `{skill}`,"))
-        || occurrences(message, skill).any(|(before, _)| before.ends_with("route of "))
 }
 
 fn is_allowed(survey: &Survey, finding: &Finding, subject: Option<&Subject>) -> bool {
