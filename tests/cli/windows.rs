@@ -22,7 +22,7 @@ fn is_read_only(path: &Utf8Path) -> bool {
 
 #[test]
 fn paths_may_be_longer_than_260_characters() {
-    let deep = vec!["a-folder-with-a-long-name"; 11].join("/");
+    let deep = ["a-folder-with-a-long-name"; 11].join("/");
     let step = format!("{deep}/step.md");
     let project = Project::new(&format!("Read {{{{ rendered('{step}') }}}}\n"));
     project.source(&step, format!("{{{{ workflow.note }}}}\n{CALL}")).commit();

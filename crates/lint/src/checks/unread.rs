@@ -50,9 +50,10 @@ fn unread_keys(skill: &ParsedSkill, table: &Table, findings: &mut Findings) {
     keys.truncate(MOST_KEYS);
     let declared = keys.len();
     keys.retain(|(path, _)| {
-        !is_rendered_in(path)
-            && !is_in_prose(path)
-            && !(analysis.is_none() && is_paraphrased(skill, path))
+        let is_read = is_rendered_in(path)
+            || is_in_prose(path)
+            || (analysis.is_none() && is_paraphrased(skill, path));
+        !is_read
     });
     // Prose that names no key at all takes the values in some way that cannot be seen here.
     if keys.is_empty() || (analysis.is_none() && keys.len() == declared) {

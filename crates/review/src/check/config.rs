@@ -119,11 +119,15 @@ fn only_personal(
     if missing_without(&is_personal).is_empty() {
         return Vec::new();
     }
+    let is_outside = |layer: &Layer| {
+        layer.document().path.as_ref().is_some_and(|it| !it.starts_with(project.root()))
+    };
+    let layers = config.stack().layers().iter();
+    let inside = layers.filter(|layer| is_personal(layer) && !is_outside(layer));
+    let names: Vec<&str> = inside.map(|layer| &*layer.document().name).collect();
+    let ignored = git::ignored_among(project.root(), &names);
     let is_ignored = |layer: &Layer| {
-        let name = &layer.document().name;
-        let is_outside =
-            layer.document().path.as_ref().is_some_and(|it| !it.starts_with(project.root()));
-        is_personal(layer) && (is_outside || git::is_ignored(project.root(), name))
+        is_personal(layer) && (is_outside(layer) || ignored.contains(&layer.document().name))
     };
     let warning = |key: &KeyPath| {
         let message = format!(
