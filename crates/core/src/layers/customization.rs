@@ -16,7 +16,7 @@ pub struct Customization {
 }
 
 impl Customization {
-    /// Merges layers, the lowest first. Those of kind [`Default`](crate::Scope::Shipped)
+    /// Merges layers, the lowest first. Those of kind [`Default`](crate::LayerKind::Default)
     /// declare the keys.
     pub fn new(layers: impl IntoIterator<Item = Layer>) -> Result<Self> {
         Ok(Self { stack: Stack::new(layers)? })
