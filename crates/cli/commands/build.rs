@@ -20,11 +20,11 @@ pub struct Args {
     #[arg(short, long = "skill", value_name = "SKILL", required = true, num_args = 1..)]
     skills: Vec<PathBuf>,
 
-    /// The folder to write into; each skill becomes DIR/<name>/
+    /// The folder to write into; each skill becomes DIR/NAME/
     #[arg(short, long, value_name = "DIR")]
     out: PathBuf,
 
-    /// Write DIR/<name>.zip, which holds that folder
+    /// Write DIR/NAME.zip, which holds that folder
     #[arg(long)]
     zip: bool,
 
