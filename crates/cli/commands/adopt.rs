@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long)]
     check: bool,
 
-    /// What to write in place of render-skill, such as "npx render-skill" [default: as last time]
+    /// What to write in place of render-skill, such as "npx --no-install render-skill" [default: as last time]
     #[arg(long, value_name = "TEXT")]
     command: Option<Launcher>,
 

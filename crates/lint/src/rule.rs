@@ -126,7 +126,7 @@ rules! {
     BackslashPath "PATH-07" Warning Spec Consistency "Own file by a path with backslashes",
     MenuWithoutHalt "STEP-04" Error Bmad Activation "Menu that does not wait",
     EarlyLoad "STEP-05" Error Bmad Activation "Later step loaded early",
-    SkipInstruction "SEQ-01" Error Bmad Activation "Leave to skip steps",
+    SkipInstruction "SEQ-01" Error Bmad Activation "Permission to skip steps",
     TimeEstimate "SEQ-02" Note Bmad Consistency "Time estimate",
     BakedTemplate "TPL-01" Error Spec Artifacts "Value baked into a document template",
     UnresolvedName "REF-01" Error Spec Consistency "Name that nothing resolves",
