@@ -1,5 +1,6 @@
 //! The absolute folders in a rendered text, which an edit knows only by their placeholders.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::budget::Budget;
@@ -46,8 +47,13 @@ impl Roots<'_> {
             places.sort_by_key(|place| place.start);
         }
         for root in [self.snapshot, self.installed, self.project] {
-            let paths: Vec<_> = whole_paths(text, root).collect();
+            let paths = LazyCell::new(|| Vec::from_iter(whole_paths(text, root)));
             let is_inside = |offset: usize| {
+                // Few edges have a root's bytes on both sides, and only those need the search.
+                let around = text.as_bytes().get(offset.saturating_sub(1)..=offset);
+                if !root.as_bytes().windows(2).any(|pair| Some(pair) == around) {
+                    return false;
+                }
                 let next = paths.partition_point(|path| path.end <= offset);
                 paths.get(next).is_some_and(|path| path.start < offset)
             };
