@@ -7,10 +7,12 @@ use std::process::Command;
 use crate::measure::Row;
 use crate::{patches, skill};
 
-const BINARY: &str = env!("CARGO_BIN_EXE_render-skill");
-
 #[derive(clap::Args)]
 pub struct Inputs {
+    /// The build to measure. The one that `cargo bench` makes also links what only the tests use
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_render-skill"))]
+    program: String,
+
     /// A bmad-method 6.12.0 install that may be written to
     install: String,
 
@@ -21,9 +23,13 @@ pub struct Inputs {
     /// The Python linter to compare `lint` with
     validator: Option<String>,
 
-    /// The agnix linter, which is run on PACKAGE too
-    #[arg(long, value_name = "PROGRAM", requires = "package")]
+    /// The agnix linter, to compare `lint` with on each collection
+    #[arg(long, value_name = "PROGRAM", requires = "collections")]
     agnix: Option<String>,
+
+    /// A repository of skills to lint (repeatable)
+    #[arg(long = "collection", value_name = "DIR")]
+    collections: Vec<String>,
 
     /// A real skill in the Jinja dialect, which is rendered for INSTALL
     #[arg(long, value_name = "DIR")]
@@ -46,20 +52,23 @@ pub fn all(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
     let python = interpreter();
     let groups = [
         vec![Row::new("true", &["/bin/true"], &[""; 0])],
-        installed(&inputs.install, &python),
-        inspecting(&inputs.install),
+        vec![Row::new("--version", &[&inputs.program], &["--version"]).against("true")],
+        installed(inputs, &python),
+        inspecting(inputs),
         real_skill(inputs, &python),
         packaged(inputs),
-        growing_skill(scratch),
+        growing_skill(inputs, scratch),
         patched_skill(inputs, scratch),
         checking(inputs, scratch),
         comparing(inputs, scratch),
         linting(inputs, &python),
+        linting_collections(inputs),
     ];
     groups.into_iter().flatten().collect()
 }
 
-fn installed(install: &str, python: &str) -> Vec<Row> {
+fn installed(inputs: &Inputs, python: &str) -> Vec<Row> {
+    let install = &inputs.install;
     let skill = |name| activation(install, &format!("{install}/.claude/skills/{name}"));
     let script = |name| format!("{install}/_bmad/scripts/{name}");
     let (renderer, resolver) = (script("render_skill.py"), script("resolve_customization.py"));
@@ -67,20 +76,26 @@ fn installed(install: &str, python: &str) -> Vec<Row> {
     let (warm, cold, prd) = (skill("bmad-build"), skill("bmad-build-auto"), skill("bmad-prd"));
     let store = format!("{install}/_bmad/render/bmad-build-auto");
     vec![
-        Row::new("warm", &[BINARY], &warm).against("true"),
+        Row::new("warm", &[&inputs.program], &warm).against("true"),
         Row::new("Python, warm", &[python, &renderer], &warm).against("warm"),
-        Row::new("cold", &[BINARY], &cold).cold(&store).against("true"),
+        Row::new("cold", &[&inputs.program], &cold).cold(&store).against("true"),
         Row::new("Python, cold", &[python, &renderer], &cold).cold(&store).against("cold"),
-        Row::new("resolve", &[BINARY, "resolve", "--key", "workflow"], &prd).against("true"),
+        Row::new("resolve", &[&inputs.program, "resolve", "--key", "workflow"], &prd)
+            .against("true"),
         Row::new("Python, resolve", &[python, &resolver, "--key", "workflow"], &prd)
             .against("resolve"),
     ]
 }
 
-fn inspecting(install: &str) -> Vec<Row> {
+fn inspecting(inputs: &Inputs) -> Vec<Row> {
+    let install = &inputs.install;
     let row = |name, command: &[&str]| {
-        Row::new(name, &[&[BINARY], command].concat(), &["--project-root", install])
-            .against("check")
+        Row::new(
+            name,
+            &[&[inputs.program.as_str()], command].concat(),
+            &["--project-root", install],
+        )
+        .against("check")
     };
     vec![
         row("list", &["list"]),
@@ -97,7 +112,7 @@ fn real_skill(inputs: &Inputs, python: &str) -> Vec<Row> {
     let installed = activation(install, &format!("{install}/.claude/skills/bmad-build"));
     let script = format!("{install}/_bmad/scripts/render_skill.py");
     let mut rows = vec![
-        Row::new("real Jinja", &[BINARY], &real).against("true").counting_instructions(),
+        Row::new("real Jinja", &[&inputs.program], &real).against("true").counting_instructions(),
         Row::new("Python, beside real Jinja", &[python, &script], &installed).against("real Jinja"),
     ];
     let earlier = earlier.iter().map(|program| Row::new("earlier, real Jinja", &[program], &real));
@@ -121,13 +136,13 @@ fn packaged(inputs: &Inputs) -> Vec<Row> {
     rows
 }
 
-fn growing_skill(scratch: &Path) -> Vec<Row> {
+fn growing_skill(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
     let sizes =
         [("Jinja", 1, "true"), ("Jinja x10", 10, "Jinja"), ("Jinja x100", 100, "Jinja x10")];
     let row = |(name, scale, baseline): (&str, usize, &str)| {
         let project = scratch.join(scale.to_string());
         eprintln!("{name}: {} KB of templates", skill::write_project(&project, scale) / 1000);
-        Row::new(name, &[BINARY], &generated_activation(&project)).against(baseline)
+        Row::new(name, &[&inputs.program], &generated_activation(&project)).against(baseline)
     };
     sizes.map(row).into()
 }
@@ -145,11 +160,11 @@ fn patched_skill(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
     };
     let unpatched = with_edits(0);
     let mut rows = vec![
-        Row::new("patches: none", &[BINARY], &unpatched).against("true"),
-        Row::new("patches: 20 files, 50 edits", &[BINARY], &with_edits(50))
+        Row::new("patches: none", &[&inputs.program], &unpatched).against("true"),
+        Row::new("patches: 20 files, 50 edits", &[&inputs.program], &with_edits(50))
             .against("patches: none")
             .counting_instructions(),
-        Row::new("patches: 20 files, 500 edits", &[BINARY], &with_edits(500))
+        Row::new("patches: 20 files, 500 edits", &[&inputs.program], &with_edits(500))
             .against("patches: 20 files, 50 edits"),
     ];
     let earlier = |program: &String| Row::new("earlier, patches: none", &[program], &unpatched);
@@ -179,10 +194,10 @@ fn checking(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
             fs::create_dir_all(file.with_file_name("")).expect("a folder");
             fs::write(file, text).expect("a file");
         }
-        check(&format!("check: {entries} entries"), BINARY, &project.to_string_lossy())
+        check(&format!("check: {entries} entries"), &inputs.program, &project.to_string_lossy())
     };
     let mut rows = vec![
-        check("check", BINARY, &inputs.install).against("true"),
+        check("check", &inputs.program, &inputs.install).against("true"),
         with_entries(300).against("true"),
         with_entries(3000).against("check: 300 entries"),
     ];
@@ -204,11 +219,11 @@ fn comparing(inputs: &Inputs, scratch: &Path) -> Vec<Row> {
         echo 'One more line.' >>.claude/skills/copy-7/workflow.md"#;
     let made = Command::new("sh").args(["-ec", script, &project, install, skill]).status();
     assert!(made.is_ok_and(|status| status.success()), "the repository is made");
-    let diff = |name, program| {
+    let diff = |name, program: &str| {
         Row::new(name, &[program, "diff", "--base", "HEAD"], &["--project-root", &project])
             .with_findings()
     };
-    let mut rows = vec![diff("diff, 300 skills", BINARY).against("true")];
+    let mut rows = vec![diff("diff, 300 skills", &inputs.program).against("true")];
     let earlier = earlier.iter().map(|program| diff("earlier, diff", program));
     rows.extend(earlier.map(|row| row.against("diff, 300 skills")));
     rows
@@ -218,16 +233,28 @@ fn linting(inputs: &Inputs, python: &str) -> Vec<Row> {
     let (Some(package), Some(validator)) = (&inputs.package, &inputs.validator) else {
         return Vec::new();
     };
-    let mut rows = vec![
-        Row::new("lint", &[BINARY, "lint", "--json"], &[package]).with_findings().against("true"),
+    vec![
+        lint("lint", &inputs.program, package).against("true"),
         Row::new("Python, lint", &[python, validator], &["--json"]).against("lint"),
-    ];
-    rows.extend(inputs.agnix.iter().map(|agnix| {
-        Row::new("agnix, lint", &[agnix, "--format", "json"], &[package])
-            .with_findings()
-            .against("lint")
-    }));
+    ]
+}
+
+fn linting_collections(inputs: &Inputs) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for folder in &inputs.collections {
+        let name = format!("lint {}", folder.rsplit('/').next().unwrap_or(folder));
+        rows.push(lint(&name, &inputs.program, folder));
+        rows.extend(inputs.agnix.iter().map(|agnix| {
+            Row::new(&format!("agnix, {name}"), &[agnix, "--format", "json"], &[folder])
+                .with_findings()
+                .against(&name)
+        }));
+    }
     rows
+}
+
+fn lint(name: &str, program: &str, folder: &str) -> Row {
+    Row::new(name, &[program, "lint", "--json"], &[folder]).with_findings()
 }
 
 fn activation(project: &str, skill: &str) -> [String; 4] {
