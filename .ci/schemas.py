@@ -60,7 +60,7 @@ PATCHES = Kind(
         'skills = "ship-*"\nlocked = true\nworkflow.persistent_facts = ["A."]',
         '[config.core]\nproject_name = "Other"',
         FILE + 'section = "Facts"\nafter = { from = "text.md" }',
-        FILE + 'find = "step"\nall = true\noptional = true\nbefore = "small "',
+        FILE + 'find = "step at"\nall = true\noptional = true\nbefore = "small "',
         FILE + 'block = "one step at a time"\nremove = true',
         FILE
         + 'after = "Read {skill-root}/new.md."\n[[edit]]\nfile = "new.md"\ncreate = "New."',
