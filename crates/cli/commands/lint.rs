@@ -87,7 +87,9 @@ impl Args {
             return Ok(Status::Fine);
         }
         let project = self.project.project_root.map(Project::open).transpose()?;
-        let request = Request { profiles: self.profile, select: self.select, ignore: self.ignore };
+        let assesses = matches!(self.format, Format::Scan);
+        let request =
+            Request { profiles: self.profile, select: self.select, ignore: self.ignore, assesses };
         let report = lint(&self.paths, project, &request)?;
         match if self.json { Format::Json } else { self.format } {
             Format::Text => output::print_styled(&report.to_text())?,

@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::page::{Heading, Page};
 use crate::references::{self, has_extension, is_pattern};
 use crate::skill::ParsedSkill;
-use crate::text::{self, phrases};
+use crate::text::{self, phrases, regex};
 
 pub fn is_agent(skill: &ParsedSkill) -> bool {
     table(skill).is_some() || skill.skill_page().is_some_and(has_persona)
@@ -38,8 +38,12 @@ pub fn is_given(table: &Node, key: &str) -> bool {
 
 /// One such heading is not enough: a skill about users has personas, and any skill has principles.
 fn has_persona(page: &Page) -> bool {
+    let topics = regex!(r"(?i)(identity|persona|communication style)(\b|_)");
+    if !page.heading_lines().any(|line| topics.is_match(line)) {
+        return false;
+    }
     let headed = |topics: &[&str]| {
-        page.markdown.headings.iter().find(|heading| topics.contains(&heading.topic().as_str()))
+        page.markdown().headings.iter().find(|heading| topics.contains(&heading.topic().as_str()))
     };
     let identity = headed(&["identity", "persona", "your identity", "identity seed"]);
     let style = headed(&["communication style"]);
@@ -50,7 +54,7 @@ fn has_persona(page: &Page) -> bool {
 }
 
 pub fn capability_sections(page: &Page) -> impl Iterator<Item = &Heading> {
-    page.markdown
+    page.markdown()
         .headings
         .iter()
         .filter(|heading| heading.level > 1 && phrases!("capabilities").is_match(&heading.topic()))
@@ -58,7 +62,7 @@ pub fn capability_sections(page: &Page) -> impl Iterator<Item = &Heading> {
 
 /// The folders that a page keeps memory in, each with where it says so.
 pub fn memory_folders(page: &Page) -> impl Iterator<Item = (String, Range<usize>)> {
-    references::paths_in(&page.prose).filter_map(|range| {
+    references::paths_in(page.prose_if(|text| text.contains("memory/"))).filter_map(|range| {
         let written = page.written(&range);
         let path = written.trim_start_matches(PROJECT_ROOT).trim_start_matches('/');
         let parts: Vec<&str> = path.split('/').collect();
@@ -82,7 +86,7 @@ pub struct Assessment {
 
 impl Assessment {
     pub fn of(skill: &ParsedSkill) -> Self {
-        let headings = skill.entry_pages().flat_map(|page| &page.markdown.headings);
+        let headings = skill.entry_pages().flat_map(|page| &page.markdown().headings);
         let sections =
             headings.filter(|heading| heading.level == 2).map(|heading| heading.title.clone());
         let listed = |page: &Page| {
@@ -104,7 +108,7 @@ impl Assessment {
             has_memory: matches!(kind, "memory" | "autonomous")
                 || skill.entry_pages().any(|page| memory_folders(page).next().is_some()),
             has_headless: kind == "autonomous"
-                || skill.entry_pages().any(|page| phrases!("headless").is_match(&page.prose)),
+                || skill.entry_pages().any(|page| phrases!("headless").is_match(page.prose())),
         }
     }
 }

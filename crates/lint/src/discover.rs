@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use camino::{Utf8Path, Utf8PathBuf};
-use render_skill_analysis::installed;
+use camino::Utf8Path;
+use render_skill_analysis::{installed, parallel};
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files;
 use render_skill_core::files::layout::SKILL_FILE;
@@ -70,42 +70,71 @@ fn is_named_after(folder: &Utf8Path, file: &str) -> bool {
     names.next().is_some_and(|name| Some(name.trim_matches([' ', '"', '\''])) == folder.file_name())
 }
 
+/// A folder to look into.
+struct Stop {
+    folder: SkillFolder,
+    /// Whether it is right inside a folder called `skills`.
+    is_installed: bool,
+    is_inside_a_skill: bool,
+}
+
+/// The skills in or below a folder, in the order of their paths.
 fn below(start: SkillFolder) -> Vec<SkillFolder> {
-    let mut found = Vec::new();
-    let mut entered: HashSet<Utf8PathBuf> = HashSet::new();
-    // Each folder, and whether it is inside a skill.
-    let mut waiting = vec![(start.root().to_owned(), false)];
-    while let Some((folder, is_inside)) = waiting.pop() {
-        let entries = files::entries(&folder);
-        // Among installed skills, a miscased or unlistable one is a skill at fault.
-        let is_installed = folder.parent().and_then(Utf8Path::file_name) == Some("skills");
-        let is_miscased = |name: &str| {
-            name.eq_ignore_ascii_case(SKILL_FILE)
-                && (is_installed || (!is_inside && is_named_after(&folder, name)))
-        };
-        let is_skill = entries.iter().any(|(name, _)| name == SKILL_FILE || is_miscased(name))
-            || (entries.is_empty() && !is_inside && is_installed && folder.read_dir().is_err());
-        if is_skill && folder == start.root() {
-            found.push(start.clone());
-        } else if is_skill {
-            found.extend(SkillFolder::open(&folder));
-        }
-        let is_inside = is_inside || is_skill;
-        for (name, kind) in entries.iter().rev() {
-            if kind.is_file() || walk::is_ignored(name) || (is_inside && holds_samples(name)) {
-                continue;
-            }
-            let path = files::join_slash(&folder, name);
-            // Other links may lead anywhere, and are not followed.
-            let mut links_to_skills = || {
-                !is_inside
-                    && (name == "skills" || path.join(SKILL_FILE).exists())
-                    && files::resolve(path.as_std_path()).is_ok_and(|real| entered.insert(real))
-            };
-            if kind.is_dir() || links_to_skills() {
-                waiting.push((path, is_inside));
-            }
+    /// Fewer folders are listed sooner than a thread is started.
+    const BATCH: usize = 32;
+    let is_installed = start.root().parent().and_then(Utf8Path::file_name) == Some("skills");
+    let mut level = vec![Stop { folder: start, is_installed, is_inside_a_skill: false }];
+    let (mut found, mut entered) = (Vec::new(), HashSet::new());
+    while !level.is_empty() {
+        // A skill may go by the name of a link to it, so a link of another name is entered too.
+        level.retain(|Stop { folder, .. }| {
+            entered.insert((folder.root().to_string(), folder.link_name().map(str::to_owned)))
+        });
+        let batches: Vec<&[Stop]> = level.chunks(BATCH).collect();
+        let listed =
+            parallel::map(&batches, |batch| batch.iter().map(Stop::look).collect::<Vec<_>>());
+        level.clear();
+        for (skill, inner) in listed.into_iter().flatten() {
+            found.extend(skill);
+            level.extend(inner);
         }
     }
+    found.sort_by(|a, b| a.root().cmp(b.root()).then(b.link_name().cmp(&a.link_name())));
     found
+}
+
+impl Stop {
+    /// The skill that it is, if any, and the folders to look into next.
+    fn look(&self) -> (Option<SkillFolder>, Vec<Self>) {
+        let (root, is_inside) = (self.folder.root(), self.is_inside_a_skill);
+        let entries = files::entries(root);
+        // Among installed skills, a miscased or unlistable one is a skill at fault.
+        let is_miscased = |name: &str| {
+            name.eq_ignore_ascii_case(SKILL_FILE)
+                && (self.is_installed || (!is_inside && is_named_after(root, name)))
+        };
+        let is_skill = entries.iter().any(|(name, _)| name == SKILL_FILE || is_miscased(name))
+            || (entries.is_empty() && !is_inside && self.is_installed && root.read_dir().is_err());
+        let is_inside_a_skill = is_inside || is_skill;
+        let is_installed = self.folder.link_name().unwrap_or(self.folder.name()) == "skills";
+        let inner = entries.iter().filter_map(|(name, kind)| {
+            if kind.is_file()
+                || walk::is_ignored(name)
+                || (is_inside_a_skill && holds_samples(name))
+            {
+                return None;
+            }
+            let path = files::join_slash(root, name);
+            let folder = if kind.is_dir() {
+                SkillFolder::resolved(path, None)
+            } else if !is_inside_a_skill && (name == "skills" || path.join(SKILL_FILE).exists()) {
+                SkillFolder::open(path).ok()?
+            } else {
+                // Other links may lead anywhere, and are not followed.
+                return None;
+            };
+            Some(Self { folder, is_installed, is_inside_a_skill })
+        });
+        (is_skill.then(|| self.folder.clone()), inner.collect())
+    }
 }

@@ -88,7 +88,7 @@ impl<'a> Findings<'a> {
             Violation { rule, severity: rule.severity(), category: rule.category(), fault };
         let (file, line) = (finding.file(), finding.line());
         self.noted.insert((rule, file.to_owned(), line));
-        if self.skill.page(file).is_some_and(|page| page.silences.covers(rule, line)) {
+        if self.skill.page(file).is_some_and(|page| page.silences().covers(rule, line)) {
             return None;
         }
         let is_same = |other: &Violation| {

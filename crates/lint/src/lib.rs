@@ -27,6 +27,7 @@ use render_skill_analysis::parallel;
 use render_skill_core::files;
 use render_skill_core::{Project, Result, SkillFolder};
 
+use self::agent::Assessment;
 use self::findings::Findings;
 pub use self::report::Report;
 use self::report::SkillReport;
@@ -65,7 +66,7 @@ pub fn lint(paths: &[PathBuf], project: Option<Project>, request: &Request) -> R
         let skill = ParsedSkill::read(folder, selection);
         let mut findings = Findings::new(&skill, selection);
         checks::run(&skill, &mut findings);
-        SkillReport::new(&skill, findings, &here)
+        SkillReport::new(&skill, findings, request.assesses.then(|| Assessment::of(&skill)), &here)
     });
     let asked_for = targets.iter().flat_map(|(_, selection)| selection.asked_for()).collect();
     Ok(Report { here, skills, asked_for, passed_over })

@@ -36,18 +36,15 @@ pub enum Form {
 /// Every link, every Markdown file in backticks, and every word with a slash in the prose or in a
 /// fence of commands.
 pub fn on(page: &Page) -> impl Iterator<Item = Reference> {
-    let links = page.markdown.links.iter().filter_map(|(range, target)| {
-        let path = unescaped(without_file_scheme(target).split(['#', '?']).next()?);
-        let is_path = !path.is_empty() && path.len() < LONGEST_PATH && !is_url(&path);
-        is_path.then(|| Reference { path, range: range.clone(), form: Form::Link })
+    let links = page.markdown().links.iter().filter_map(|(range, target)| {
+        Some(Reference { path: linked_path(target)?, range: range.clone(), form: Form::Link })
     });
-    let names = page.markdown.code.iter().filter_map(|code| {
+    let names = page.markdown().code.iter().filter_map(|code| {
         let name = page.written(code).trim_matches('`');
-        let is_name =
-            name.ends_with(".md") && name.chars().all(|c| text::is_name_char(c) || c == '.');
+        let is_name = name.ends_with(".md") && name.chars().all(is_file_name_char);
         is_name.then(|| Reference { path: name.to_owned(), range: code.clone(), form: Form::Code })
     });
-    let slashed = paths_in(&page.prose).map(|range| {
+    let slashed = paths_in(page.prose()).map(|range| {
         let form = match page.code_at(range.start) {
             Some(code) if code.len() <= range.len() + 4 => Form::Code,
             Some(code) if is_program(page.written(&(code.start + 1..range.start))) => Form::Program,
@@ -56,13 +53,36 @@ pub fn on(page: &Page) -> impl Iterator<Item = Reference> {
         Reference { path: page.written(&range).replace('\\', "/"), range, form }
     });
     let is_in_link = |reference: &Reference| {
-        let links = &page.markdown.links;
+        let links = &page.markdown().links;
         let earlier =
             &links[..links.partition_point(|(link, _)| link.start <= reference.range.start)];
         earlier.last().is_some_and(|(link, _)| link.contains(&reference.range.start))
     };
-    let fenced = page.markdown.fences.iter().flat_map(|fence| in_commands(page, fence));
+    let fenced = page.markdown().fences.iter().flat_map(|fence| in_commands(page, fence));
     links.chain(names.chain(slashed).filter(move |reference| !is_in_link(reference))).chain(fenced)
+}
+
+/// Whether [`on`] may find such a path, to tell from the page's plain text. `is_wanted` is also told
+/// whether the path is a link's. Other paths keep their backslashes.
+pub fn may_be_on(page: &Page, is_wanted: impl Fn(&str, bool) -> bool) -> bool {
+    let text = page.text();
+    let mut names = memchr::memmem::find_iter(text.as_bytes(), ".md`").filter_map(|at| {
+        let start = at - trailing(&text[..at], is_file_name_char).len();
+        text[..start].ends_with('`').then(|| &text[start..at + ".md".len()])
+    });
+    page.may_link_to(|target| linked_path(target).is_some_and(|path| is_wanted(&path, true)))
+        || names.any(|name| is_wanted(name, false))
+        || paths_in(text).any(|range| is_wanted(&text[range], false))
+}
+
+fn linked_path(target: &str) -> Option<String> {
+    let written = without_file_scheme(target).split(['#', '?']).next()?;
+    let path = (!written.is_empty() && !is_url(written)).then(|| unescaped(written))?;
+    (path.len() < LONGEST_PATH && !is_url(&path)).then_some(path)
+}
+
+fn is_file_name_char(c: char) -> bool {
+    text::is_name_char(c) || c == '.'
 }
 
 /// The paths in a fence of commands, or in one that does not say what it holds. In any other, only
@@ -157,12 +177,7 @@ pub fn unescaped(target: &str) -> String {
 /// Whether a path has a glob or a blank to fill in.
 pub fn is_pattern(path: &str) -> bool {
     let path = below_root(path).unwrap_or(path);
-    path.contains(['{', '}', '<', '>', '*', '$', '…'])
-        || path.contains("...")
-        || path.contains("path/to/")
-        || path.contains("NN")
-        || path.contains("XX")
-        || path.contains("YYYY")
+    regex!(r"[{}<>*$]|…|\.\.\.|path/to/|NN|XX|YYYY").is_match(path)
 }
 
 pub fn is_absolute(path: &str) -> bool {
@@ -207,4 +222,63 @@ pub fn relative(folder: &str, file: &str) -> String {
     let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
     let up = if shared == from.len() { "./".to_owned() } else { "../".repeat(from.len() - shared) };
     up + &to[shared..].join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use render_skill_core::source::Document;
+
+    use super::{Form, may_be_on, on};
+    use crate::page::{Kind, Page};
+
+    const PARTS: [&str; 32] = [
+        "[a]",
+        "[a]:",
+        "[a](",
+        "[^n]: ",
+        "![",
+        "[",
+        "]",
+        "(",
+        ")",
+        "<",
+        ">",
+        "\\",
+        "&amp;",
+        "%20",
+        "#",
+        "`",
+        "```",
+        "\n",
+        "\n",
+        " ",
+        "\t",
+        "- ",
+        "1. ",
+        "|",
+        "\"",
+        "b.md",
+        "c/d.py",
+        "../",
+        "é",
+        "file:///e/",
+        "https://f",
+        "*",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(20_000))]
+
+        #[test]
+        fn a_glance_misses_no_path(parts in prop::collection::vec(prop::sample::select(&PARTS), 0..12)) {
+            let page = Page::new(Document::new("a.md", None, parts.concat().into()), Kind::Plain);
+            for reference in on(&page) {
+                let is_it = |path: &str, is_link| {
+                    path.replace('\\', "/") == reference.path && is_link == (reference.form == Form::Link)
+                };
+                prop_assert!(may_be_on(&page, is_it), "{}", reference.path);
+            }
+        }
+    }
 }

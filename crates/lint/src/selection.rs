@@ -14,6 +14,8 @@ pub struct Request {
     pub profiles: Vec<Profile>,
     pub select: Vec<String>,
     pub ignore: Vec<String>,
+    /// Whether to gather what only [`Report::to_scans`](crate::Report::to_scans) prints.
+    pub assesses: bool,
 }
 
 #[derive(Clone)]

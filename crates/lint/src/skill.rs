@@ -1,4 +1,4 @@
-//! A skill as the rules see it: every file read and parsed once.
+//! A skill as the rules see it: every file read once.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -134,7 +134,7 @@ impl<'a> ParsedSkill<'a> {
         let fault = match document {
             Ok(document) if document.text.len() <= self.room => {
                 self.room -= document.text.len();
-                return self.pages.push(Page::parse(document, kind));
+                return self.pages.push(Page::new(document, kind));
             }
             Ok(_) => {
                 Diagnostic::new(Code::Limit, format!("{name} takes the skill over 8 MiB of text"))
@@ -248,19 +248,16 @@ impl<'a> ParsedSkill<'a> {
 
     /// Whether a path from the skill's folder names a file or a folder, in exactly this case.
     pub fn holds(&self, path: &str) -> bool {
-        let inside = format!("{path}/");
         // Linked folders and ignored files are not listed, so the disk is asked about those.
         let is_unlisted = || {
             self.root().join(path).exists()
                 && !self.files.iter().any(|f| f.eq_ignore_ascii_case(path))
         };
-        self.files.contains(path)
-            || self
-                .files
-                .range(inside.clone()..)
-                .next()
-                .is_some_and(|file| file.starts_with(&inside))
-            || is_unlisted()
+        let is_folder = || {
+            let inside = format!("{path}/");
+            self.files.range(inside.clone()..).next().is_some_and(|file| file.starts_with(&inside))
+        };
+        self.files.contains(path) || is_folder() || is_unlisted()
     }
 }
 

@@ -18,10 +18,7 @@ impl SkillFolder {
     /// The skill in exactly this folder.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let root = files::resolve(path)?;
-        let given = path.file_name().and_then(|name| name.to_str());
-        let link_name = given.filter(|name| Some(*name) != root.file_name()).map(str::to_owned);
-        Ok(Self { root, link_name })
+        Ok(Self::resolved(files::resolve(path)?, path.file_name().and_then(|name| name.to_str())))
     }
 
     /// The absolute folder, with links resolved and forward slashes.
@@ -37,6 +34,12 @@ impl SkillFolder {
 
 /// Not stable: for the other crates of this workspace.
 impl SkillFolder {
+    /// The skill in a folder whose links are already resolved, and which was reached by this name.
+    pub fn resolved(root: Utf8PathBuf, name: Option<&str>) -> Self {
+        let link_name = name.filter(|name| Some(*name) != root.file_name()).map(str::to_owned);
+        Self { root, link_name }
+    }
+
     /// The same skill in another checkout, or in another version of this one.
     pub fn moved_to(&self, root: Utf8PathBuf) -> Self {
         Self { root, link_name: self.link_name.clone() }

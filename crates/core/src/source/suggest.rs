@@ -8,7 +8,8 @@ const LONGEST_NAME: usize = 200;
 pub fn closest<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let plain = |name: &str| name.to_lowercase().replace('-', "_");
     let wanted = plain(given);
-    let allowed = match wanted.chars().count() {
+    let length = wanted.chars().count();
+    let allowed = match length {
         0..=2 => 0,
         3..=5 => 1,
         6..=LONGEST_NAME => 2,
@@ -17,10 +18,19 @@ pub fn closest<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -
     candidates
         .into_iter()
         .filter(|candidate| *candidate != given && candidate.len().abs_diff(given.len()) <= 8)
-        .map(|candidate| (strsim::osa_distance(&wanted, &plain(candidate)), candidate))
+        .map(|candidate| (plain(candidate), candidate))
+        .filter(|(other, _)| other.chars().count().abs_diff(length) <= allowed)
+        .map(|(other, candidate)| (edit_distance(&wanted, &other), candidate))
         .filter(|(distance, _)| *distance <= allowed)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
+}
+
+/// A shared start, such as a folder, adds nothing to the distance but the time that it takes.
+fn edit_distance(a: &str, b: &str) -> usize {
+    let shared =
+        a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
+    strsim::osa_distance(&a[shared..], &b[shared..])
 }
 
 /// The question that offers a near miss.

@@ -2,7 +2,7 @@
 //! made, or belongs to another skill or to a repository.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -83,7 +83,7 @@ impl<'a> Excuses<'a> {
     /// Whether the text gives a relative path to another skill, or to a repository.
     fn is_said_to_be_anothers(&self, page: &Page, reference: &Reference) -> bool {
         let at = reference.range.start;
-        let said = &page.prose[page.paragraph(at)];
+        let said = &page.prose()[page.paragraph(at)];
         let elsewhere = phrases!(
             r"upstream|(project|plugin)('s| root)|(your|the user's) project",
             r"(each|other|another|that|its|their|sibling) (\w+ )?skills?|the \w+ skill's",
@@ -92,12 +92,9 @@ impl<'a> Excuses<'a> {
         let other_skill = regex!(r"([a-z0-9]-[a-z0-9]+[`*]*|`\**) skill\b|/skill\.md\b");
         let owner =
             regex!(r"\b(\w+)[`*]*(?:(?:'|’)s|`\s*(?:→|->))\s+(`(?u:[^`])*`(,|\s+and)\s+)*`?$")
-                .captures(page.lead(at));
+                .capture(page.lead(at));
         // `/review` and `/plugin:review` invoke a skill, and `bmad-review` is one.
         let invoked = regex!(r"`/(?:[\w-]+:)?([\w-]+)`|\b(bmad(?:-[a-z0-9]+)+)\b");
-        let is_other = |found: regex::Captures| {
-            found.get(1).or(found.get(2)).is_some_and(|name| !self.skill.is_called(name.as_str()))
-        };
         // Few repositories have `references/`, so it takes more than the word to put it in one.
         let repository = match reference.path.starts_with("references/") {
             true => {
@@ -105,22 +102,22 @@ impl<'a> Excuses<'a> {
             }
             false => phrases!("repo|repository|codebase"),
         };
-        owner.is_some_and(|owner| &owner[1] != "skill")
+        owner.is_some_and(|owner| owner.as_str() != "skill")
             || elsewhere.is_match(said)
             || repository.is_match(said)
             || page.word_before(at) == "its"
             || other_skill.is_match(said)
-            || invoked.captures_iter(said).take(20).any(is_other)
+            || invoked.capture_iter(said).take(20).any(|name| !self.skill.is_called(name.as_str()))
     }
 
     /// Whether the page names another skill of the collection which has this file.
     fn is_a_neighbours(&self, page: &Page, path: &str) -> bool {
         let mut named = self.named_neighbours.borrow_mut();
         let named = named.entry(page.name().to_owned()).or_insert_with(|| {
-            let words: HashSet<&str> = page.prose.split(|c| !text::is_name_char(c)).collect();
-            let all = self.neighbours.get_or_init(|| neighbours(self.skill.root())).iter();
-            let named = all.filter(|folder| folder.file_name().is_some_and(|n| words.contains(n)));
-            named.take(MOST_NAMED_NEIGHBOURS).cloned().collect()
+            let all = self.neighbours.get_or_init(|| neighbours(self.skill.root()));
+            let names = all.iter().map(|folder| folder.file_name().unwrap_or_default());
+            let named = text::whole_names(page.prose(), names).into_iter();
+            named.take(MOST_NAMED_NEIGHBOURS).map(|position| all[position].clone()).collect()
         });
         named.iter().any(|folder| folder.join(path).exists())
     }
@@ -148,7 +145,7 @@ fn may_be_absent(page: &Page, reference: &Reference) -> bool {
         "exists?|present|optional|if available|missing|removed|deleted",
         "no longer|coming soon|planned|formerly|renamed|previously|git-?ignored"
     );
-    doubts.is_match(text::after(&page.prose, near.start, near.len()))
+    doubts.is_match(text::after(page.prose(), near.start, near.len()))
         || matches!(page.word_before(at), "no" | "without" | "filename" | "named" | "called")
 }
 

@@ -73,7 +73,7 @@ fn body(page: &Page, findings: &mut Findings) {
         let fix = "write the skill's instructions below the frontmatter";
         findings.at(Rule::NoBody, page.whole(), "SKILL.md has no instructions", fix);
     }
-    let lines = body.trim().lines().count();
+    let lines = memchr::memchr_iter(b'\n', body.trim().as_bytes()).count() + 1;
     if lines > MOST_BODY_LINES {
         let detail =
             format!("the body has {lines} lines, and {MOST_BODY_LINES} is the advised limit");

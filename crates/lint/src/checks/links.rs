@@ -24,19 +24,13 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
 }
 
 fn missing_headings(skill: &ParsedSkill, findings: &mut Findings) {
-    let mut anchors_by_page = HashMap::new();
+    let mut anchors = Anchors { skill, written: HashMap::new(), parsed: HashMap::new() };
     for page in skill.markdown_pages().filter(|page| !page.is_sample() && !page.is_partial()) {
-        for (range, link) in page.markdown.links.iter().take(MOST_CANDIDATES) {
-            let Some((file, fragment)) = link.split_once('#').filter(|_| !is_url(link)) else {
-                continue;
-            };
-            let target = match file {
-                "" => Some(page),
-                _ => resolve(page.folder(), &unescaped(file)).and_then(|name| skill.page(&name)),
-            };
-            let Some(target) = target.filter(|target| target.is_markdown()) else { continue };
-            let anchors = anchors_by_page.entry(target.name()).or_insert_with(|| anchors(target));
-            if anchors.as_ref().is_some_and(|anchors| !has_anchor(anchors, fragment))
+        if !page.may_link_to(|link| anchors.missing(page, link).is_some()) {
+            continue;
+        }
+        for (range, link) in page.markdown().links.iter().take(MOST_CANDIDATES) {
+            if let Some((target, fragment)) = anchors.missing(page, link)
                 && !page.is_in_shown_document(range.start)
             {
                 let detail = format!("`#{fragment}` is no heading of {}", target.name());
@@ -47,25 +41,56 @@ fn missing_headings(skill: &ParsedSkill, findings: &mut Findings) {
     }
 }
 
-/// Only letters and digits count, since renderers differ on the rest and an agent needs no more.
-fn simplified(anchor: &str) -> String {
-    anchor.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect()
+/// What links may name on each page, gathered as they ask.
+struct Anchors<'a> {
+    skill: &'a ParsedSkill<'a>,
+    written: HashMap<&'a str, HashSet<String>>,
+    parsed: HashMap<&'a str, Option<HashSet<String>>>,
 }
 
-/// What a link may name on a page; `None` if a render adds to it.
-fn anchors(page: &Page) -> Option<HashSet<String>> {
+impl<'a> Anchors<'a> {
+    /// The page that a link leads to and the fragment that it names, if the page lacks that.
+    fn missing<'l>(&mut self, page: &'a Page, link: &'l str) -> Option<(&'a Page, &'l str)> {
+        let (file, fragment) = link.split_once('#').filter(|_| !is_url(link))?;
+        let target = match file {
+            "" => page,
+            _ => self.skill.page(&resolve(page.folder(), &unescaped(file))?)?,
+        };
+        let name = target.is_markdown().then(|| target.name())?;
+        if has_anchor(self.written.entry(name).or_insert_with(|| written_anchors(target)), fragment)
+        {
+            return None;
+        }
+        let parsed = self.parsed.entry(name).or_insert_with(|| parsed_anchors(target)).as_ref()?;
+        (!has_anchor(parsed, fragment)).then_some((target, fragment))
+    }
+}
+
+/// Only letters and digits count, since renderers differ on the rest and an agent needs no more.
+fn simplified(anchor: &str) -> String {
+    let mut simple = anchor.to_lowercase();
+    simple.retain(char::is_alphanumeric);
+    simple
+}
+
+/// The lines that start with `#`. A fence inside a fence can hide a heading from the parser, though
+/// not from a reader.
+fn written_anchors(page: &Page) -> HashSet<String> {
+    page.lines_with_hash().filter(|line| line.starts_with('#')).map(simplified).collect()
+}
+
+/// The headings, and the names that HTML or `{#name}` gives; `None` if a render adds to them.
+fn parsed_anchors(page: &Page) -> Option<HashSet<String>> {
     let includes = page.pieces.iter().any(|piece| {
         piece.kind == PieceKind::Statement && tags::keyword(page.written(&piece.range)) == "include"
     });
-    let titles = page.markdown.headings.iter().map(|heading| heading.title.as_str());
+    let titles = page.markdown().headings.iter().map(|heading| heading.title.as_str());
     if includes || titles.clone().any(|title| title.contains("{{")) {
         return None;
     }
-    // A fence inside a fence can hide a heading from the parser, though not from a reader.
-    let hidden = page.text().lines().filter(|line| line.starts_with('#'));
-    let named = regex!(r#"(?:\b(?:id|name)=["']|\{\s*#)([\w.:-]+)"#).captures_iter(page.text());
-    let named = named.filter_map(|found| Some(found.get(1)?.as_str()));
-    Some(titles.chain(hidden).chain(named).map(simplified).collect())
+    let named = regex!(r#"(?:\b(?:id|name)=["']|\{\s*#)([\w.:-]+)"#).capture_iter(page.text());
+    let named = named.map(|name| name.as_str());
+    Some(titles.chain(named).map(simplified).collect())
 }
 
 fn has_anchor(anchors: &HashSet<String>, fragment: &str) -> bool {

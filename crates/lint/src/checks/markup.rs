@@ -38,7 +38,7 @@ fn conflict_markers(page: &Page, findings: &mut Findings) {
         found.extend(markers(">>>>>>>"));
     }
     let shows_markers = || {
-        phrases!(r"conflict\w*|merg\w+|rebas\w+").is_match(&page.prose)
+        phrases!(r"conflict\w*|merg\w+|rebas\w+").is_match(page.prose())
             || text.contains("<<<<<<< SEARCH")
     };
     if found.iter().any(|at| page.in_fence(*at)) && shows_markers() {

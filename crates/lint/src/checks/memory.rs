@@ -75,14 +75,14 @@ fn waking(skill: &ParsedSkill, findings: &mut Findings) {
     ));
     let offer = skill.entry_pages().find_map(|page| {
         let found =
-            mode.find_iter(&page.prose).take(100).find(|found| !page.is_negated(found.start()))?;
+            mode.find_iter(page.prose()).take(100).find(|found| !page.is_negated(found.start()))?;
         Some((page, found.range()))
     });
     let Some((page, range)) = offer else { return };
     let wakes = phrases!(r"wakes?|waking|woken|wake-?up|pulse");
     let instructs = |page: &Page| {
-        let mut headings = page.markdown.headings.iter();
-        wakes.is_match(&page.prose)
+        let mut headings = page.markdown().headings.iter();
+        wakes.is_match(page.prose())
             || phrases!("headless|autonomous").is_match(&page.name().to_lowercase())
             || wakes.is_match(&page.name().to_lowercase())
             || headings.any(|heading| {
@@ -91,7 +91,7 @@ fn waking(skill: &ParsedSkill, findings: &mut Findings) {
             })
     };
     let is_explained =
-        page.prose[page.paragraph(range.start)].split_whitespace().count() >= 3 * FEWEST_WORDS;
+        page.prose()[page.paragraph(range.start)].split_whitespace().count() >= 3 * FEWEST_WORDS;
     if !is_explained && !skill.markdown_pages().any(instructs) {
         let detail = "the agent has a headless mode, and nothing says what to do on waking in it";
         let fix = "add an \"On Wake\" section or a PULSE template: what to load, do and save";

@@ -48,17 +48,17 @@ fn repeated_codes<'a>(codes: impl Iterator<Item = (&'a str, Place)>, findings: &
 }
 
 fn is_in_menu(page: &Page, at: usize) -> bool {
-    let heading = page.markdown.heading_over(at);
+    let heading = page.markdown().heading_over(at);
     heading.is_some_and(|heading| phrases!("capabilities|menu").is_match(&heading.topic()))
 }
 
 /// For each run of items such as `- [SN] Sort notes`, their codes.
 fn code_lists(page: &Page) -> Vec<Vec<(&str, Place)>> {
-    let items = page.markdown.blocks.iter().take(MOST_CANDIDATES).map(|block| {
+    let items = page.markdown().blocks.iter().take(MOST_CANDIDATES).map(|block| {
         // `[X]` is a ticked box.
         let found = regex!(r"^[*`]*\[([A-WYZ]|[A-Z]{2,3})\][*`:]*\s")
-            .captures(page.written(&block.range))?;
-        let code = found.get(1).filter(|_| is_in_menu(page, block.range.start))?.as_str();
+            .capture(page.written(&block.range))?;
+        let code = is_in_menu(page, block.range.start).then(|| found.as_str())?;
         Some((code, Place::spanning(&page.document, block.range.clone())))
     });
     let items: Vec<_> = items.collect();
@@ -69,7 +69,7 @@ fn code_lists(page: &Page) -> Vec<Vec<(&str, Place)>> {
 fn code_columns(page: &Page) -> Vec<Vec<(&str, Place)>> {
     let cells =
         |range| page.written(range).split('|').map(|cell| cell.trim_matches([' ', '*', '`']));
-    let tables = page.markdown.blocks.chunk_by(|a, b| a.is_row && b.is_row);
+    let tables = page.markdown().blocks.chunk_by(|a, b| a.is_row && b.is_row);
     let menus = tables.filter(|rows| rows.len() > 1 && is_in_menu(page, rows[0].range.start));
     let columns = menus.filter_map(|rows| {
         let column = cells(&rows[0].range).position(|title| title.eq_ignore_ascii_case("code"))?;

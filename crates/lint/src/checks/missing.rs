@@ -3,8 +3,9 @@
 //! A relative path may as well mean a file of the project, or one that is yet to be made. So apart
 //! from links, a path counts only where something shows that it means the skill's own file.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 
+use camino::{Utf8Path, Utf8PathBuf};
 use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 
@@ -21,48 +22,71 @@ use crate::text::{phrases, regex};
 
 pub struct MissingFiles<'a> {
     skill: &'a ParsedSkill<'a>,
-    /// Whether bare paths may start at the skill's folder in any of its files. The Agent Skills
-    /// specification says so, and BMAD's conventions ask a skill to declare it.
-    starts_at_root: bool,
+    declares_root: OnceCell<bool>,
     excuses: Excuses<'a>,
+}
+
+/// How a path fails to lead to a file.
+pub enum Absence {
+    /// Nothing is at this path from the skill's folder.
+    Missing(String),
+    /// It leads to this file from the skill's folder, but not from its own page.
+    Misplaced(String),
+    /// Nothing is at this path, which is outside the skill.
+    Outside(Utf8PathBuf),
 }
 
 impl<'a> MissingFiles<'a> {
     pub fn new(skill: &'a ParsedSkill<'a>) -> Self {
-        let starts_at_root = !skill.is_bmad || skill.entry_pages().any(declares_root);
-        Self { skill, starts_at_root, excuses: Excuses::new(skill) }
+        Self { skill, declares_root: OnceCell::new(), excuses: Excuses::new(skill) }
     }
 
-    pub fn fault(&self, page: &Page, reference: &Reference) -> Option<Fault> {
-        let (skill, path) = (self.skill, reference.path.as_str());
-        let is_link = reference.form == Form::Link;
-        // `[text](url)` shows the form of a link, and `and/or` is no path.
-        let is_file = has_extension(path)
-            || below_root(path).is_some()
-            || (is_link && path.contains('/') && path.contains(char::is_lowercase))
-            || (is_link && path.starts_with("LICEN"))
-            || (reference.form == Form::Program && path.starts_with("scripts/"))
-            || regex!(r"^(references|assets)/[\w/-]+\.[a-z]+$").is_match(path);
+    /// What the path and the disk show, whatever the words around the path.
+    pub fn absence(&self, page: &Page, path: &str, is_link: bool) -> Option<Absence> {
+        let skill = self.skill;
         // An asset is copied into the project, and its relative paths start there.
         let is_asset = page.name().starts_with("assets/") && below_root(path).is_none();
-        if !is_file
-            || (is_asset && !skill.is_bmad)
+        if (is_asset && !skill.is_bmad)
             || !page.is_markdown()
             || page.is_sample()
+            || !(names_a_file(path, is_link) || path.starts_with("scripts/"))
             || is_absolute(path)
             || is_pattern(path)
         {
             return None;
         }
         let Some(here) = resolve(page.folder(), path) else {
-            return self.missing_sibling(page, reference);
+            return self.missing_outside(page, path).map(Absence::Outside);
         };
-        if skill.holds(&here) {
+        let may_be_meant = || is_link || skill.is_bmad || self.may_mean_own_file(path);
+        if skill.files.contains(&here) || !may_be_meant() || skill.holds(&here) {
             return None;
         }
-        if let Some(file) = resolve("", path).filter(|file| skill.holds(file)) {
-            return self.misplaced(page, reference, &file);
+        let Some(file) = resolve("", path).filter(|file| *file != here && skill.holds(file)) else {
+            return (is_link || self.may_mean_own_file(path)).then_some(Absence::Missing(here));
+        };
+        let is_fine = (!is_link && !skill.is_bmad) || (!is_dotted(path) && self.starts_at_root());
+        (!is_fine).then_some(Absence::Misplaced(file))
+    }
+
+    /// Whether bare paths may start at the skill's folder in any of its files. The Agent Skills
+    /// specification says so, and BMAD's conventions ask a skill to declare it.
+    fn starts_at_root(&self) -> bool {
+        !self.skill.is_bmad
+            || *self.declares_root.get_or_init(|| self.skill.entry_pages().any(declares_root))
+    }
+
+    pub fn fault(&self, page: &Page, reference: &Reference) -> Option<Fault> {
+        let (skill, path) = (self.skill, reference.path.as_str());
+        let is_link = reference.form == Form::Link;
+        if !names_a_file(path, is_link) && reference.form != Form::Program {
+            return None;
         }
+        let here = match self.absence(page, path, is_link)? {
+            Absence::Missing(here) => here,
+            Absence::Misplaced(file) => return self.misplaced(page, reference, &file),
+            Absence::Outside(target) => return missing_sibling(page, reference, &target),
+        };
         let is_missing = (is_link || self.means_own_file(page, reference))
             && !self.excuses.cover(page, reference);
         is_missing.then(|| {
@@ -78,16 +102,14 @@ impl<'a> MissingFiles<'a> {
         })
     }
 
-    /// A path that leads to `file` from the skill's folder, but not from its own page.
     fn misplaced(&self, page: &Page, reference: &Reference, file: &str) -> Option<Fault> {
         let (path, at) = (reference.path.as_str(), reference.range.start);
         let is_bare = !is_dotted(path);
         let is_fine = match reference.form {
-            _ if is_bare && self.starts_at_root => true,
             Form::Link => false,
             // A command starts from the working directory, wherever it is written.
             Form::Program | Form::Argument => true,
-            _ if !self.skill.is_bmad || is_inlined(page, path) => true,
+            _ if is_inlined(page, path) => true,
             _ if self.skill.is_lesson(page) && !page.is_ordered(at) => true,
             _ if !path.contains('/') => {
                 !matches!(page.word_before(at), "read" | "follow" | "load" | "open")
@@ -103,9 +125,8 @@ impl<'a> MissingFiles<'a> {
         })
     }
 
-    fn missing_sibling(&self, page: &Page, reference: &Reference) -> Option<Fault> {
-        let path = reference.path.as_str();
-        let is_skill_file = path.ends_with(&format!("/{SKILL_FILE}"));
+    /// Where a path that leaves the skill ends, if that is among other skills and nothing is there.
+    fn missing_outside(&self, page: &Page, path: &str) -> Option<Utf8PathBuf> {
         // From a folder that stands for the skill, to see where among its siblings the path ends.
         let from = if below_root(path).is_some() { "" } else { page.folder() };
         let rest = below_root(path).unwrap_or(path);
@@ -113,33 +134,27 @@ impl<'a> MissingFiles<'a> {
             Some(sibling) if sibling.contains('/') || !has_extension(&sibling) => {
                 self.skill.root().parent()?.join(sibling)
             }
-            None if is_skill_file => {
+            None if is_skill_file(path) => {
                 self.skill.root().join(from).join(rest.trim_start_matches('/'))
             }
             _ => return None,
         };
-        let is_in_a_skill = || {
-            let mut folders = target.ancestors().skip(1).take(2);
-            has_extension(path) && folders.any(|folder| folder.join(SKILL_FILE).is_file())
-        };
-        let is_meant = match reference.form {
-            Form::Link => true,
-            Form::Code if is_skill_file => true,
-            Form::Code | Form::Word => {
-                page.is_ordered(reference.range.start) && (is_skill_file || is_in_a_skill())
-            }
-            Form::Program | Form::Argument => false,
-        };
         // The specification lets a path in any file start at the skill's folder.
-        let is_from_root = || self.skill.root().join(path).exists();
-        (is_meant && !target.exists() && !is_from_root()).then(|| {
-            let detail = format!("`{path}` leads out of the skill, to a file that does not exist");
-            (
-                Rule::MissingSibling,
-                detail,
-                "correct the path, or invoke that skill by its name".into(),
-            )
-        })
+        (!target.exists() && !self.skill.root().join(path).exists()).then_some(target)
+    }
+
+    /// Whether some words around a path could show that it means the skill's own file.
+    fn may_mean_own_file(&self, path: &str) -> bool {
+        let skill = self.skill;
+        if !path.contains('/') {
+            skill.is_bmad || path.starts_with("step-") || self.is_near_a_file(path)
+        } else if is_dotted(path) {
+            skill.is_bmad
+                || path.ends_with(".md")
+                || path.strip_prefix("./").is_some_and(|rest| could_be_own(skill, rest))
+        } else {
+            path.starts_with("scripts/") || could_be_own(skill, path)
+        }
     }
 
     fn means_own_file(&self, page: &Page, reference: &Reference) -> bool {
@@ -219,6 +234,40 @@ impl<'a> MissingFiles<'a> {
     }
 }
 
+/// `[text](url)` shows the form of a link, and `and/or` is no path.
+fn names_a_file(path: &str, is_link: bool) -> bool {
+    let is_resource = path.starts_with("references/") || path.starts_with("assets/");
+    has_extension(path)
+        || below_root(path).is_some()
+        || (is_link && path.contains('/') && path.contains(char::is_lowercase))
+        || (is_link && path.starts_with("LICEN"))
+        || (is_resource && regex!(r"^[\w/-]+\.[a-z]+$").is_match(path))
+}
+
+fn is_skill_file(path: &str) -> bool {
+    path.strip_suffix(SKILL_FILE).is_some_and(|folder| folder.ends_with('/'))
+}
+
+fn missing_sibling(page: &Page, reference: &Reference, target: &Utf8Path) -> Option<Fault> {
+    let path = reference.path.as_str();
+    let is_in_a_skill = || {
+        let mut folders = target.ancestors().skip(1).take(2);
+        has_extension(path) && folders.any(|folder| folder.join(SKILL_FILE).is_file())
+    };
+    let is_meant = match reference.form {
+        Form::Link => true,
+        Form::Code if is_skill_file(path) => true,
+        Form::Code | Form::Word => {
+            page.is_ordered(reference.range.start) && (is_skill_file(path) || is_in_a_skill())
+        }
+        Form::Program | Form::Argument => false,
+    };
+    is_meant.then(|| {
+        let detail = format!("`{path}` leads out of the skill, to a file that does not exist");
+        (Rule::MissingSibling, detail, "correct the path, or invoke that skill by its name".into())
+    })
+}
+
 /// Whether a path that reads as the skill's own may still be a project's or another skill's.
 pub fn is_in_doubt(skill: &ParsedSkill, page: &Page, reference: &Reference) -> bool {
     let (path, at) = (reference.path.as_str(), reference.range.start);
@@ -230,16 +279,16 @@ pub fn is_in_doubt(skill: &ParsedSkill, page: &Page, reference: &Reference) -> b
     let is_needed = page.is_instruction()
         || (page.is_ordered(at) && !is_script)
         || (is_dotted(path) && path.ends_with(".md"));
-    let mut names = regex!(r"`([a-z0-9]+(-[a-z0-9]+)+)`").captures_iter(page.lead(at));
+    let mut names = regex!(r"`([a-z0-9]+(-[a-z0-9]+)+)`").capture_iter(page.lead(at));
     !is_needed
         || (is_script && !skill.holds("scripts"))
-        || names.any(|name| !skill.is_called(&name[1]))
+        || names.any(|name| !skill.is_called(name.as_str()))
 }
 
 /// Whether a page says that paths start at the skill's folder.
 fn declares_root(page: &Page) -> bool {
-    phrases!("paths?").find_iter(&page.prose).take(200).any(|found| {
-        let sentence = &page.prose[page.sentence(found.start())];
+    phrases!("paths?").find_iter(page.prose()).take(200).any(|found| {
+        let sentence = &page.prose()[page.sentence(found.start())];
         phrases!(r"bare|relative|resolv\w*|start\w*").is_match(sentence)
             && (phrases!("skill root|skill-root|its root").is_match(sentence)
                 || (phrases!("skill|this").is_match(sentence)
@@ -250,7 +299,7 @@ fn declares_root(page: &Page) -> bool {
 
 /// Whether what stands at a byte is an entry of a list, or something to use.
 fn is_offered(page: &Page, at: usize) -> bool {
-    let before = &page.prose[page.paragraph(at).start..at];
+    let before = &page.prose()[page.paragraph(at).start..at];
     let is_listed = (page.is_in_row(at) || !before.contains(char::is_alphabetic))
         && page.heading_has(at, phrases!("scripts?|resources|files|tools|helpers|utilities"));
     is_listed

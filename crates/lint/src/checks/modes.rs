@@ -28,7 +28,7 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     let has_only_modes = regex!(r"^\[?[a-z-]+(\s*\|\s*[a-z-]+)+\]?$").is_match(&hint);
     for page in skill.entry_pages() {
         for range in modes(page, skill.folder.name(), has_only_modes).take(MOST_CANDIDATES) {
-            let mode = &page.prose[range.clone()];
+            let mode = &page.prose()[range.clone()];
             if known.insert(mode.trim_start_matches('-')) {
                 let detail =
                     format!("the body has the mode `{mode}`, and `argument-hint` does not");
@@ -43,58 +43,54 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
 ///
 /// A word after the skill's command is a mode only if the hint takes nothing but modes.
 fn modes(page: &Page, name: &str, has_only_modes: bool) -> impl Iterator<Item = Range<usize>> {
-    let named = page.markdown.code.iter().filter_map(|code| {
+    let named = page.markdown().code.iter().filter_map(|code| {
         let word = code.start + 1..code.end - 1;
         let is_word = page
-            .prose
+            .prose()
             .get(word.clone())
             .is_some_and(|word| regex!(r"^(--)?[a-z][a-z-]*$").is_match(word));
         (is_word && is_presented_as_mode(page, code)).then_some(word)
     });
-    let title = regex!(r"^#+[\s\d.]*(mode\s*\w?:\s*([a-z-]+)|([a-z-]+) mode)\s*$");
-    let headed = page.markdown.headings.iter().filter_map(|heading| {
-        let found = title.captures(page.prose.get(heading.range.clone())?)?;
-        let word = found.get(2).or(found.get(3))?;
+    let title = regex!(r"^#+[\s\d.]*(?:mode\s*\w?:\s*([a-z-]+)|([a-z-]+) mode)\s*$");
+    let headed = page.markdown().headings.iter().filter_map(|heading| {
+        let word = title.capture(page.prose().get(heading.range.clone())?)?;
         let is_topic = phrases!(r"default|the|review|output|failure|(determin|detect|select|choos|pars|resolv)\w*|pick|check|set");
         let start = heading.range.start;
         (!is_topic.is_match(word.as_str())).then(|| start + word.start()..start + word.end())
     });
-    let listed = page.markdown.blocks.iter().filter_map(|block| {
-        let heading = page.markdown.heading_over(block.range.start)?;
+    let listed = page.markdown().blocks.iter().filter_map(|block| {
+        let heading = page.markdown().heading_over(block.range.start)?;
         let label = match block.is_row {
             true => regex!(r"^\|?[\s*`]*((?:--)?[a-z][a-z-]*)[`*]*\s*[|(`*]"),
             false => regex!(r"^(?:\*\*`?|`)((?:--)?[a-z][a-z-]*):?[`*]"),
         };
-        let next_line = text::after(&page.prose, block.range.start, 500).lines().nth(1);
+        let next_line = text::after(page.prose(), block.range.start, 500).lines().nth(1);
         let is_header = next_line.is_some_and(|line| regex!(r"^[\s|:]*-[\s:-]*\|").is_match(line));
         let is_under_modes = heading.title.len() < 40
             && heading.topic().ends_with("modes")
             && !heading.topic().contains("failure");
-        let word = label
-            .captures(
-                page.prose.get(block.range.clone()).filter(|_| is_under_modes && !is_header)?,
-            )?
-            .get(1)?;
+        let word = label.capture(
+            page.prose().get(block.range.clone()).filter(|_| is_under_modes && !is_header)?,
+        )?;
         Some(block.range.start + word.start()..block.range.start + word.end())
     });
     let command = format!("`/{name} ");
-    let typed = page.markdown.code.iter().filter_map(move |code| {
-        let rest = page.prose.get(code.clone())?.strip_prefix(&command)?;
+    let typed = page.markdown().code.iter().filter_map(move |code| {
+        let rest = page.prose().get(code.clone())?.strip_prefix(&command)?;
         let word =
             regex!(r"^(--)?[a-z][a-z-]*`").find(rest).filter(|_| !page.is_example(code.start))?;
-        Some(code.start + command.len()..code.start + command.len() + word.len() - 1)
+        Some(code.start + command.len()..code.start + command.len() + word.end() - 1)
     });
     let bold = regex!(r"\bin \*\*([a-z-]+)\*\* mode\b|\*\*mode: ([a-z-]+)\*\*");
-    let stressed = bold.captures_iter(&page.prose).filter_map(|found| {
-        Some(found.get(1).or(found.get(2)).filter(|word| word.as_str() != "default")?.range())
-    });
+    let stressed = bold.capture_iter(page.prose()).filter(|word| word.as_str() != "default");
+    let stressed = stressed.map(|word| word.range());
     named.chain(stressed).chain(headed).chain(listed).chain(
-        typed.filter(move |word| has_only_modes || page.prose[word.clone()].starts_with('-')),
+        typed.filter(move |word| has_only_modes || page.prose()[word.clone()].starts_with('-')),
     )
 }
 
 fn is_presented_as_mode(page: &Page, code: &Range<usize>) -> bool {
-    let (before, after) = (page.lead(code.start), text::after(&page.prose, code.end, 30));
+    let (before, after) = (page.lead(code.start), text::after(page.prose(), code.end, 30));
     let is_asked_for = regex!(
         r"\b(argument is|arguments?`? (contains?|includes?)|arguments` is|(invoked|called) with|user passes)\s*$"
     );

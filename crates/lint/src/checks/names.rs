@@ -156,13 +156,18 @@ fn unparsed_tags(
         && page.is_markdown()
         && !is_for_another_skill(skill, page);
     let is_template = page.is_template() && page.kind != Kind::Tokens;
+    if !is_template && !is_unrendered && declared.is_none() {
+        return;
+    }
     let unrendered = |written: &str| {
         format!("`{written}` reaches the agent as it is, since nothing renders this skill")
     };
     for tag in tags::scan(text).filter(|_| page.kind != Kind::Yaml) {
         let (at, written) = (tag.range.start, &text[tag.range.clone()]);
-        let is_prose =
-            page.prose.as_bytes().get(at) == Some(&b'{') && page.piece_at(at) == PieceKind::Text;
+        if !tag.is_config_token() && tag.paths().next().is_none() {
+            continue;
+        }
+        let is_prose = page.is_prose(at) && page.piece_at(at) == PieceKind::Text;
         let is_baked = match tag.is_config_token() {
             true => {
                 page.piece_at(at) != PieceKind::Raw

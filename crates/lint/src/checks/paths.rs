@@ -24,7 +24,12 @@ const MOST_REFERENCES: usize = 5000;
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     let missing = MissingFiles::new(skill);
     let mut reported = HashSet::new();
-    let all = skill.pages.iter().flat_map(|page| {
+    let suspects = skill.pages.iter().filter(|page| {
+        references::may_be_on(page, |path, is_link| {
+            is_suspect(skill, &missing, page, path, is_link)
+        })
+    });
+    let all = suspects.flat_map(|page| {
         references::on(page).take(MOST_REFERENCES).map(move |reference| (page, reference))
     });
     for (page, reference) in all {
@@ -57,6 +62,37 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
             }
         }
     }
+}
+
+/// Whether a path may break a rule, depending on the words around it.
+fn is_suspect(
+    skill: &ParsedSkill,
+    missing: &MissingFiles,
+    page: &Page,
+    path: &str,
+    is_link: bool,
+) -> bool {
+    if path.contains('\\') {
+        let path = path.replace('\\', "/");
+        return is_own_file(skill, &path) || is_suspect(skill, missing, page, &path, is_link);
+    }
+    let may_break_conventions = || {
+        is_absolute(path)
+            || leaves_skill(page, path)
+            || absolute_own(skill, page, path).is_some()
+            || other_skill(skill, page, path).is_some()
+    };
+    (skill.is_bmad && may_break_conventions())
+        || owner_of_home(path).is_some()
+        || missing.absence(page, path, is_link).is_some()
+}
+
+fn leaves_skill(page: &Page, path: &str) -> bool {
+    path.contains("..") && resolve(page.folder(), path).is_none()
+}
+
+fn is_own_file(skill: &ParsedSkill, path: &str) -> bool {
+    resolve("", path).is_some_and(|file| skill.files.contains(&file))
 }
 
 /// Whether a path that breaks a rule may well work all the same.
@@ -139,7 +175,7 @@ fn is_unanchored(page: &Page, reference: &Reference) -> bool {
             && is_named
             && path.contains(char::is_alphanumeric)
             && !page.is_sample()
-            && resolve(page.folder(), path).is_none();
+            && leaves_skill(page, path);
     }
     // Other programs keep their files here, and a skill may well say where.
     let is_a_programs = regex!(concat!(
@@ -167,7 +203,7 @@ fn is_request(page: &Page, at: usize) -> bool {
 
 /// The name of the other skill whose folder a path leads into.
 fn other_skill<'a>(skill: &ParsedSkill, page: &Page, path: &'a str) -> Option<&'a str> {
-    let climbs = path.contains("../") && resolve(page.folder(), path).is_none();
+    let climbs = path.contains("../") && leaves_skill(page, path);
     let parts: Vec<&str> = path.split('/').collect();
     let is_skill = |position: usize| {
         let (above, name, below) = (&parts[..position], parts[position], &parts[position + 1..]);
@@ -210,18 +246,16 @@ fn is_state_folder(folder: &str) -> bool {
 
 fn with_backslashes(skill: &ParsedSkill, page: &Page, reference: &Reference) -> Option<Fault> {
     let (path, written) = (reference.path.as_str(), page.written(&reference.range));
-    let is_own = || resolve("", path).is_some_and(|file| skill.files.contains(&file));
     let is_for_windows = || page.speaks_of(phrases!("(?i:windows|powershell|pwsh)"));
     let has_backslashes = reference.form != Form::Link && written.contains('\\');
-    (has_backslashes && is_own() && !is_for_windows()).then(|| {
+    (has_backslashes && is_own_file(skill, path) && !is_for_windows()).then(|| {
         let detail = format!("`{written}` leads to the file only on Windows");
         (Rule::BackslashPath, detail, format!("write `{path}`, which works everywhere"))
     })
 }
 
-/// A path in the home folder of one person, as opposed to a placeholder's or a service's.
-fn in_a_home(skill: &ParsedSkill, page: &Page, reference: &Reference) -> Option<Fault> {
-    let (path, at) = (reference.path.as_str(), reference.range.start);
+/// The person in whose home folder a path is, as opposed to a placeholder or a service.
+fn owner_of_home(path: &str) -> Option<&str> {
     if !path.contains("/Users/") && !path.starts_with("/home/") {
         return None;
     }
@@ -229,15 +263,19 @@ fn in_a_home(skill: &ParsedSkill, page: &Page, reference: &Reference) -> Option<
     let home = regex!(
         r"^(?:(?:[A-Za-z]:/?|/mnt/[a-z])?/Users//?((?u:[^/0-9])(?u:[^/])*)|/home/((?u:[^/])+)/)"
     );
-    let home = home.captures(path)?;
-    let user = home.get(1).or(home.get(2))?.as_str();
+    let user = home.capture(path)?.as_str();
     let is_nobody = regex!(concat!(
         r"(?i)^(\w*user\w*|your[\w-]*|my(name|app|self|[_-])\w*|you|me|name|some\w+|example|foo|x+|test|dev|admin",
         r"|shared|public|default|runner|ubuntu|node|app|vscode|jovyan|linuxbrew|claude|agent",
         r"|sandbox|site|ec2-user|vagrant|pi|git|jenkins|circleci",
         r"|demo|guest|path|settings|dashboard|profile|index|deploy|www|\.[\w-]*)$",
     ));
-    let is_someone = !is_pattern(user) && !user.contains('%') && !is_nobody.is_match(user);
+    (!is_pattern(user) && !user.contains('%') && !is_nobody.is_match(user)).then_some(user)
+}
+
+fn in_a_home(skill: &ParsedSkill, page: &Page, reference: &Reference) -> Option<Fault> {
+    let (path, at) = (reference.path.as_str(), reference.range.start);
+    let user = owner_of_home(path)?;
     // A server or a container has its own accounts, and its user does not bring them.
     let is_elsewhere = || {
         path.starts_with("/home/") && page.speaks_of(phrases!("(?i:ssh|docker|containers?|remote)"))
@@ -249,11 +287,11 @@ fn in_a_home(skill: &ParsedSkill, page: &Page, reference: &Reference) -> Option<
             || page.is_negated(at)
             || page.is_among_examples(at)
             || is_request(page, at)
-            || phrases!("hard-?coded|replace|adjust").is_match(&page.prose[page.sentence(at)])
+            || phrases!("hard-?coded|replace|adjust").is_match(&page.prose()[page.sentence(at)])
             || is_output.is_match(page.line_before(at))
             || skill.text_field("description").is_some_and(|(text, _)| hides_paths.is_match(text))
     };
-    (is_someone && !is_shown() && !is_elsewhere()).then(|| {
+    (!is_shown() && !is_elsewhere()).then(|| {
         let detail = format!("`{path}` is in the home folder of `{user}`, which nobody else has");
         (Rule::HomePath, detail, "start it from the skill, the project or `~`".into())
     })

@@ -1,6 +1,5 @@
 //! Who an agent is: its metadata, its description and the sections of its persona.
 
-use regex::Regex;
 use render_skill_core::Place;
 use render_skill_core::value::Node;
 use render_skill_report::Severity;
@@ -12,7 +11,7 @@ use crate::findings::Findings;
 use crate::page::{Page, tags};
 use crate::rule::{Category, Rule};
 use crate::skill::ParsedSkill;
-use crate::text::{self, phrases, regex};
+use crate::text::{self, Regex, phrases, regex};
 
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     if let Some(agent) = table(skill) {
@@ -29,7 +28,7 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     if setting(skill, "title").is_none() && skill.is_about_skills() {
         return;
     }
-    if skill.skill_page().is_some_and(|page| text::may_be_english(&page.prose[page.body()..])) {
+    if skill.skill_page().is_some_and(|page| text::may_be_english(&page.prose()[page.body()..])) {
         sections(skill, findings);
     }
     for page in skill.pages.iter().filter(|page| !page.is_sample()) {
@@ -112,7 +111,7 @@ fn sections(skill: &ParsedSkill, findings: &mut Findings) {
     let headings = || {
         skill
             .entry_pages()
-            .flat_map(|page| page.markdown.headings.iter().map(move |heading| (page, heading)))
+            .flat_map(|page| page.markdown().headings.iter().map(move |heading| (page, heading)))
     };
     let has_section =
         |topic: &Regex| headings().any(|(_, heading)| topic.is_match(&heading.topic()));
@@ -141,7 +140,7 @@ fn sections(skill: &ParsedSkill, findings: &mut Findings) {
     let is_known = !matches!(skill.defaults, Some(Err(_)))
         && !matches!(setting(skill, "agent_type"), Some("memory" | "autonomous"));
     for (key, topic, category) in persona.into_iter().filter(|_| is_known) {
-        let mut labels = regex!(r"\*\*[a-z ]{4,20}(:\*\*|\*\*:)").find_iter(&page.prose);
+        let mut labels = regex!(r"\*\*[a-z ]{4,20}(:\*\*|\*\*:)").find_iter(page.prose());
         let is_told = has_section(topic) || labels.any(|label| topic.is_match(label.as_str()));
         if !is_told && !table(skill).is_some_and(|agent| is_given(agent, key)) {
             let detail = format!("the agent has no {}", key.replace('_', " "));
@@ -176,7 +175,7 @@ fn leftovers(page: &Page, findings: &mut Findings) {
         let name = tag.content();
         let is_leftover = name.trim_start_matches('/').starts_with("if-")
             || matches!(name, "displayName" | "skillName" | "agentName" | "moduleCode");
-        if is_leftover && page.prose.as_bytes().get(tag.range.start) == Some(&b'{') {
+        if is_leftover && page.is_prose(tag.range.start) {
             let detail = format!("`{{{name}}}` was left by the tool that generated this agent");
             findings.on(
                 Rule::GeneratorLeftover,

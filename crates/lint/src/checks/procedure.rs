@@ -82,7 +82,7 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
         "done (when|once|if)|complete (when|once)|(finished|finish|ends|end) when",
         "is (complete|done|finished)|are done",
     );
-    if !pages.iter().any(|page| condition.is_match(&page.prose[page.body()..])) {
+    if !pages.iter().any(|page| condition.is_match(&page.prose()[page.body()..])) {
         let fix = "add a sentence such as \"You are done when …\" or \"Stop if …\"";
         findings.at(
             Rule::NoStopCondition,
@@ -97,7 +97,7 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
 /// Step files or numbered headings; failing those, the sections that are not mere framing.
 fn phases(pages: &[&Page]) -> usize {
     let (steps, entries): (Vec<&Page>, Vec<&Page>) = pages.iter().partition(|page| page.is_step());
-    let headings = || entries.iter().flat_map(|page| &page.markdown.headings);
+    let headings = || entries.iter().flat_map(|page| &page.markdown().headings);
     let at_level = |level: usize| {
         let numbered = headings().filter(|heading| heading.level == level).filter(|heading| {
             let title =
@@ -129,7 +129,7 @@ fn phases(pages: &[&Page]) -> usize {
 /// The lines that start with a bold `**Phase 1**` or `**Step 1**` in place of a heading.
 fn phase_labels(page: &Page) -> usize {
     let labels = page
-        .prose
+        .prose()
         .lines()
         .filter_map(|line| line.trim_start_matches(['-', ' ']).strip_prefix("**")?.split_once(' '));
     let is_phase = |(word, rest): &(&str, &str)| {
@@ -147,9 +147,9 @@ fn write_tool(tools: &Yaml) -> Option<&str> {
 }
 
 fn bounds_writes(page: &Page) -> bool {
-    let body = &page.prose[page.body()..];
+    let body = &page.prose()[page.body()..];
     let is_bounded = |verb: std::ops::Range<usize>| {
-        let sentence = &page.prose[page.sentence(page.body() + verb.start)];
+        let sentence = &page.prose()[page.sentence(page.body() + verb.start)];
         phrases!(r"only|ask\w*|confirm\w*|agree\w*|outside|never|not|nothing").is_match(sentence)
             || crate::references::paths_in(sentence).any(|path| {
                 sentence[..path.start].ends_with('`')
@@ -175,9 +175,9 @@ fn offers_next_step(page: &Page) -> bool {
         "afterwards|after this|then run|then invoke",
     );
     let last_section =
-        page.markdown.headings.last().map_or(page.body(), |heading| heading.range.start);
-    let closing = text::after(&page.prose, last_section, page.prose.len());
-    page.markdown
+        page.markdown().headings.last().map_or(page.body(), |heading| heading.range.start);
+    let closing = text::after(page.prose(), last_section, page.prose().len());
+    page.markdown()
         .headings
         .iter()
         .any(|heading| phrases!(r"next|follow-up\w*|handoff").is_match(&heading.topic()))

@@ -23,25 +23,29 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
 
 fn menus(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
     let mut by_section: BTreeMap<(usize, usize), Vec<MenuOption>> = BTreeMap::new();
-    let brackets = memchr::memchr_iter(b'[', page.prose.as_bytes());
-    let options = brackets.filter_map(|at| MenuOption::at(page, at)).take(MOST_CANDIDATES);
+    let brackets = memchr::memchr_iter(b'[', page.text().as_bytes());
+    let options = brackets.filter_map(|at| MenuOption::at(page, at));
+    let options = options.filter(|option| page.is_prose(option.range.start)).take(MOST_CANDIDATES);
     for option in options.filter(|option| is_offered(page, option.range.start)) {
-        let first_heading =
-            page.markdown.headings.first().map_or(page.prose.len(), |heading| heading.range.start);
-        let heading = page.markdown.heading_over(option.range.start);
+        let first_heading = page
+            .markdown()
+            .headings
+            .first()
+            .map_or(page.prose().len(), |heading| heading.range.start);
+        let heading = page.markdown().heading_over(option.range.start);
         let section = heading
             .map_or((0, first_heading), |heading| (heading.range.start, heading.section_end));
         by_section.entry(section).or_default().push(option);
     }
     for ((start, end), options) in by_section {
-        let section = text::after(&page.prose, start, end - start);
+        let section = text::after(page.prose(), start, end - start);
         let is_menu = options.iter().any(|option| option.is_mnemonic)
             || (options.len() > 1 && phrases!(r"menu|select|choose|option\w*").is_match(section));
         // The next section may be the one that takes the answer.
-        let headings = &page.markdown.headings;
+        let headings = &page.markdown().headings;
         let next = headings.get(headings.partition_point(|heading| heading.range.start < end));
         let next_end = next.map_or(end, |heading| heading.section_end);
-        let around = text::after(&page.prose, start, next_end - start);
+        let around = text::after(page.prose(), start, next_end - start);
         if is_menu && !says_to_wait(around) && !waits_at_every_menu(page) {
             let detail = "this section shows a menu, and never says to wait for the answer";
             let fix = "add \"Stop and wait for the user's choice.\"";
@@ -65,7 +69,7 @@ fn says_to_wait(section: &str) -> bool {
         "(not|only|forbidden to) proceed|not continue until",
     );
     // `[S] Stop` is a choice, and "do not wait" is the opposite order.
-    let is_order = |found: regex::Match| {
+    let is_order = |found: text::Match| {
         let lead = section[..found.start()].trim_end_matches([' ', '*']);
         !["]", "do not", "don't", "never", "no need to"].iter().any(|end| lead.ends_with(end))
     };
@@ -77,8 +81,8 @@ fn waits_at_every_menu(page: &Page) -> bool {
     let rule = phrases!(
         r"menus?|always (halt|wait|pause|stop)|until (\w+ ){0,3}(selects?|selected|chooses|chosen)"
     );
-    rule.find_iter(&page.prose).take(100).any(|found| {
-        let sentence = &page.prose[page.sentence(found.start())];
+    rule.find_iter(page.prose()).take(100).any(|found| {
+        let sentence = &page.prose()[page.sentence(found.start())];
         if found.as_str().starts_with("until") {
             page.is_negated(found.start())
         } else {
@@ -171,7 +175,7 @@ fn early_loads(page: &Page, findings: &mut Findings) {
 }
 
 fn is_loaded_early(page: &Page, at: usize, is_next: bool) -> bool {
-    let (lead, sentence) = (page.lead(at), &page.prose[page.sentence(at)]);
+    let (lead, sentence) = (page.lead(at), &page.prose()[page.sentence(at)]);
     let Some(verb) = regex!(r"\b(load|read|open|preload)([\s:*`]|$)").find_iter(lead).last() else {
         return false;
     };
@@ -186,7 +190,7 @@ fn is_loaded_early(page: &Page, at: usize, is_next: bool) -> bool {
         )
         .is_match(word)
     });
-    let heading = page.markdown.heading_over(at);
+    let heading = page.markdown().heading_over(at);
     let is_closing = heading.is_some_and(|heading| {
         phrases!("next|continue|proceed|handoff|hand off|transition|completion")
             .is_match(&heading.topic())
@@ -211,11 +215,11 @@ fn is_loaded_early(page: &Page, at: usize, is_next: bool) -> bool {
     let is_now = phrases!("now|immediately").is_match(sentence);
     // A step may close with a list of what counts as success, which is no more work.
     let is_last = regex!(r"^[\s-]*($|#+ (?u:[^\n])*\b(success|failure)\b)").is_match(text::after(
-        &page.prose,
+        page.prose(),
         page.paragraph(at).end,
         500,
     ));
-    let in_last_section = page.markdown.headings.last().is_none_or(|last| last.range.start <= at);
+    let in_last_section = page.markdown().headings.last().is_none_or(|last| last.range.start <= at);
     let hands_over = match phrases!("follow|execute").is_match(lead) {
         true => is_last || (in_last_section && !is_now),
         false => is_last && (is_next || !is_now),
@@ -225,7 +229,8 @@ fn is_loaded_early(page: &Page, at: usize, is_next: bool) -> bool {
 
 fn skips(page: &Page, findings: &mut Findings) {
     let leave = phrases!("(skip|jump) (to steps?|ahead)|you may skip|optimi[sz]e the order");
-    for range in leave.find_iter(&page.prose).take(MOST_CANDIDATES).map(|found| found.range()) {
+    let prose = page.prose_if(|text| leave.is_match(text));
+    for range in leave.find_iter(prose).take(MOST_CANDIDATES).map(|found| found.range()) {
         let at = range.start;
         if !page.is_quoted(at) && !page.is_negated(at) && !page.is_conditional(at) {
             let detail =

@@ -37,7 +37,7 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
 fn stray_jinja(page: &Page, dialect: Dialect, findings: &mut Findings) {
     let text = page.text();
     let commands: Vec<_> = page
-        .markdown
+        .markdown()
         .fences
         .iter()
         .filter(|fence| calls_renderer(page.written(fence)))

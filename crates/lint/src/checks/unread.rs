@@ -39,7 +39,7 @@ fn unread_keys(skill: &ParsedSkill, table: &Table, findings: &mut Findings) {
     let is_in_prose = |path: &[String]| {
         skill.pages.iter().any(|page| {
             let counts = |at: usize| match page.kind {
-                Kind::Toml => page.prose[..page.prose.floor_char_boundary(at)].ends_with('{'),
+                Kind::Toml => page.prose()[..page.prose().floor_char_boundary(at)].ends_with('{'),
                 _ => page.piece_at(at) != PieceKind::Comment,
             };
             names_key(page.text(), path, counts)
@@ -76,12 +76,12 @@ fn unread_keys(skill: &ParsedSkill, table: &Table, findings: &mut Findings) {
 /// Whether a skill that nothing renders tells the agent about a key without spelling it out.
 fn is_paraphrased(skill: &ParsedSkill, path: &[String]) -> bool {
     let Some(key) = path.last().filter(|key| key.contains('_')) else { return false };
-    let numbered = regex!(r"_\d+").replace(key, "_N");
+    let numbered = regex!(r"_\d+").replace_all(key, "_N");
     let is_standard = key.starts_with("activation_steps_") || key == "persistent_facts";
     skill.entry_pages().any(|page| {
         (numbered != **key && page.text().contains(&*numbered))
-            || (is_standard && phrases!(r"standard (\w+ )?activation").is_match(&page.prose))
-            || (is_standard && page.prose.contains(&key.replace('_', " ")))
+            || (is_standard && phrases!(r"standard (\w+ )?activation").is_match(page.prose()))
+            || (is_standard && page.prose().contains(&key.replace('_', " ")))
     })
 }
 

@@ -12,7 +12,9 @@ use crate::text;
 
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     if findings.wants(Rule::PathVariable) {
-        skill.markdown_pages().for_each(|page| variables(skill, page, findings));
+        for page in skill.markdown_pages().filter(|page| !page.is_sample()) {
+            variables(skill, page, findings);
+        }
     }
 }
 
@@ -24,21 +26,21 @@ fn variables(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
     });
     let declared =
         declared.filter_map(|(key, field)| Some((field.line, &**key, field.value.as_str()?)));
-    let lines = (1..).zip(page.text().split('\n').zip(page.prose.split('\n')));
-    let assigned =
-        lines.filter(|(_, (_, prose))| prose.contains('=')).filter_map(|(number, (line, _))| {
-            let (name, value) = line.split_once('=')?;
-            let name = name.trim_matches(|c: char| c.is_whitespace() || "-*`{}".contains(c));
-            let value = value.split_whitespace().next()?.trim_matches(['`', '"', '\'']);
-            (!name.is_empty() && name.chars().all(text::is_name_char))
-                .then_some((number, name, value))
-        });
+    let text = page.text();
+    let lines = text::lines_at(text, memchr::memchr_iter(b'=', text.as_bytes()));
+    let assigned = lines.filter_map(|line| {
+        let (written, value) = text[line.clone()].split_once('=')?;
+        let name = written.trim_matches(|c: char| c.is_whitespace() || "-*`{}".contains(c));
+        let name =
+            Some(name).filter(|name| !name.is_empty() && name.chars().all(text::is_name_char))?;
+        let path = value.split_whitespace().next()?.trim_matches(['`', '"', '\'']);
+        (is_own_file(skill, page, name, path) && page.is_prose(line.start + written.len()))
+            .then(|| (page.document.line_at(line.start), name, path))
+    });
+    let declared = declared.filter(|(_, name, path)| is_own_file(skill, page, name, path));
     for (line, name, path) in declared.chain(assigned).take(MOST_CANDIDATES) {
-        if page.is_sample()
-            || !findings.wants(Rule::PathVariable)
-            || !is_own_file(skill, page, name, path)
-        {
-            continue;
+        if !findings.wants(Rule::PathVariable) {
+            return;
         }
         let used = format!("{{{name}}}");
         let uses = skill.pages.iter().map(|page| page.text().matches(&used).count());
@@ -55,10 +57,9 @@ fn variables(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
 }
 
 fn is_own_file(skill: &ParsedSkill, page: &Page, variable: &str, path: &str) -> bool {
-    let Some(here) = resolve(page.folder(), path).filter(|_| !is_absolute(path)) else {
-        return false;
-    };
     let is_anchored = is_dotted(path) || below_root(path).is_some();
+    let is_path = is_anchored || (has_extension(path) && !is_absolute(path));
+    let Some(here) = is_path.then(|| resolve(page.folder(), path)).flatten() else { return false };
     (is_anchored && !here.is_empty() && !variable.to_lowercase().contains("out"))
         || (has_extension(path)
             && [here.as_str(), path].iter().any(|file| skill.files.contains(*file)))

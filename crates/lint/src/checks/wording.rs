@@ -24,6 +24,9 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
 }
 
 fn installed_path(page: &Page, findings: &mut Findings) {
+    if !page.may_say("installed_path") {
+        return;
+    }
     // The text and not the prose, so that it is also found inside a tag.
     for found in regex!(r"(?i)\binstalled_path\b").find_iter(page.text()).take(MOST_CANDIDATES) {
         let at = found.start();
@@ -33,7 +36,7 @@ fn installed_path(page: &Page, findings: &mut Findings) {
             page.is_quoted(at)
                 && (page.is_negated(at)
                     || page.is_in_row(at)
-                    || history.is_match(&page.prose[page.paragraph(at)]))
+                    || history.is_match(&page.prose()[page.paragraph(at)]))
         };
         if !page.in_fence(at) && (is_used || !is_discussed()) {
             let detail = "nothing sets `installed_path` for a skill";
@@ -44,11 +47,11 @@ fn installed_path(page: &Page, findings: &mut Findings) {
 }
 
 fn time_estimates(page: &Page, findings: &mut Findings) {
-    let prose = page.prose.as_str();
     let estimate = regex!(concat!(
         r"(\btakes?\b|~) *((about|around|roughly|approximately)\s+)?\d(\d|-|–)* *min(ute)?s?\b",
         r"|\beta\b|\bestimated[\s*]+time\b",
     ));
+    let prose = page.prose_if(|text| estimate.is_match(text));
     let mut found: Vec<Range<usize>> =
         estimate.find_iter(prose).map(|found| found.range()).collect();
     found.retain(|range| &prose[range.clone()] != "eta" || page.written(range) == "ETA");
@@ -80,22 +83,24 @@ fn is_about_the_work(page: &Page, duration: &Range<usize>) -> bool {
     let own_work = phrases!("this|it|that|steps?|phase|workflow|session|section|process|task");
 
     // A label such as "ETA" that is given no figure is a word of the subject matter.
-    let is_bare_label = page.prose[at..].starts_with('e')
-        && !text::after(&page.prose, duration.end, 20)
+    let is_bare_label = page.prose()[at..].starts_with('e')
+        && !text::after(page.prose(), duration.end, 20)
             .contains(|c: char| c == ':' || c.is_ascii_digit());
-    let has_other_subject = (is_bare_label || page.prose[at..].starts_with("take"))
+    let has_other_subject = (is_bare_label || page.prose()[at..].starts_with("take"))
         && text::backwards(text::trailing(page.lead(at), |c| c != '\n')).count() > 3
         && !own_work.is_match(page.lead(at));
     let is_other = has_other_subject
         || (is_bare_label && page.is_in_row(at))
-        || other_things.is_match(&page.prose[page.sentence(at)]);
+        || other_things.is_match(&page.prose()[page.sentence(at)]);
     !(is_other || page.is_sample() || page.is_quoted(at) || page.is_negated(at))
 }
 
 fn skills_as_files(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
-    let prose = page.prose.as_str();
-    let verbs =
-        phrases!("read|follow|load|run|open|execute").find_iter(prose).map(|found| found.range());
+    let verbs = phrases!("read|follow|load|run|open|execute");
+    let prose = page.prose_if(|text| {
+        verbs.find_iter(text).any(|verb| skill_after(skill, text, verb.end()).is_some())
+    });
+    let verbs = verbs.find_iter(prose).map(|found| found.range());
     let orders = verbs.filter_map(|verb| Some((skill_after(skill, prose, verb.end)?, verb)));
     for (name, verb) in orders.take(MOST_CANDIDATES) {
         let lead = page.lead(verb.start);

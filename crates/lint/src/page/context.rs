@@ -2,26 +2,24 @@
 
 use std::ops::Range;
 
-use regex::Regex;
-
 use super::blocks::Block;
 use super::{Kind, Page};
-use crate::text::{self, phrases, regex};
+use crate::text::{self, Regex, phrases, regex};
 
 /// How far a paragraph is followed from a place.
 const REACH: usize = 3000;
 
 impl Page {
     fn block(&self, at: usize) -> Option<&Block> {
-        let blocks = &self.markdown.blocks;
+        let blocks = &self.markdown().blocks;
         let block = blocks.get(blocks.partition_point(|block| block.range.end <= at))?;
         (block.range.start <= at).then_some(block)
     }
 
-    /// Whether the page has this somewhere. Of a huge page only the start is read, since rules ask
-    /// this for each of its paths.
-    pub fn speaks_of(&self, subject: &Regex) -> bool {
-        subject.is_match(text::after(self.text(), 0, 100_000))
+    /// Whether the page has this somewhere. The answer is kept, since rules ask for each path.
+    pub fn speaks_of(&self, subject: &'static Regex) -> bool {
+        let mut known = self.subjects.borrow_mut();
+        *known.entry(subject.pattern()).or_insert_with(|| subject.is_match(self.text()))
     }
 
     pub fn is_in_row(&self, at: usize) -> bool {
@@ -30,15 +28,15 @@ impl Page {
 
     /// Whether a byte is in a block quote, where skills put what the agent says to the user.
     pub fn is_in_quotation(&self, at: usize) -> bool {
-        let line = text::trailing(text::before(&self.prose, at, REACH), |c| c != '\n');
+        let line = text::trailing(text::before(self.prose(), at, REACH), |c| c != '\n');
         line.trim_start().starts_with('>')
     }
 
     /// The paragraph, list item, heading or table row around a byte; outside Markdown, its line.
     pub fn paragraph(&self, at: usize) -> Range<usize> {
-        let at = self.prose.floor_char_boundary(at);
-        let above = text::before(&self.prose, at, REACH);
-        let below = text::after(&self.prose, at, REACH);
+        let at = self.prose().floor_char_boundary(at);
+        let above = text::before(self.prose(), at, REACH);
+        let below = text::after(self.prose(), at, REACH);
         match self.block(at) {
             Some(Block { range, .. }) => {
                 range.start.max(at - above.len())..range.end.min(at + below.len())
@@ -52,7 +50,7 @@ impl Page {
 
     pub fn sentence(&self, at: usize) -> Range<usize> {
         let paragraph = self.paragraph(at);
-        let text = &self.prose[paragraph.clone()];
+        let text = &self.prose()[paragraph.clone()];
         let mut sentence = paragraph.clone();
         for stop in memchr::memchr3_iter(b'.', b'!', b'?', text.as_bytes()) {
             let is_short_form =
@@ -72,23 +70,23 @@ impl Page {
 
     /// The part of its sentence that comes before a byte.
     pub fn lead(&self, at: usize) -> &str {
-        text::before(&self.prose, at, at.saturating_sub(self.sentence(at).start))
+        text::before(self.prose(), at, at.saturating_sub(self.sentence(at).start))
     }
 
     /// What a byte's paragraph hangs from: the items around it, and the text that introduces them
     /// with a colon.
     pub fn introductions(&self, at: usize) -> impl Iterator<Item = &str> {
-        let outer = |block: &Block| self.markdown.blocks.get(block.introduction?);
+        let outer = |block: &Block| self.markdown().blocks.get(block.introduction?);
         let blocks =
             std::iter::successors(self.block(at).and_then(outer), move |block| outer(block));
-        blocks
-            .take(8)
-            .map(|Block { range, .. }| text::before(&self.prose, range.end, range.len().min(REACH)))
+        blocks.take(8).map(|Block { range, .. }| {
+            text::before(self.prose(), range.end, range.len().min(REACH))
+        })
     }
 
     /// Whether the nearest heading above a byte, other than the title, has one of these phrases.
     pub fn heading_has(&self, at: usize, phrases: &Regex) -> bool {
-        let heading = self.markdown.heading_over(at).filter(|heading| heading.level > 1);
+        let heading = self.markdown().heading_over(at).filter(|heading| heading.level > 1);
         heading.is_some_and(|heading| {
             phrases.is_match(&text::after(&heading.title, 0, 200).to_lowercase())
         })
@@ -97,7 +95,7 @@ impl Page {
     /// Whether what is said at a byte holds only in some case.
     pub fn is_conditional(&self, at: usize) -> bool {
         let start = self.paragraph(at).start;
-        let said = &self.prose[start..self.sentence(at).end];
+        let said = &self.prose()[start..self.sentence(at).end];
         // A condition at the very top is around the whole file, and chooses nothing within it.
         let follows_branch = || {
             let above = text::before(self.text(), at, at - start + 200);
@@ -132,7 +130,7 @@ impl Page {
         let forbids =
             |line| phrases!("never|do not|don't|must not|avoid").is_match(line) || is_ban(line);
         negation.is_match(clause)
-            || is_ban(&self.prose[self.sentence(at)])
+            || is_ban(&self.prose()[self.sentence(at)])
             || self.introductions(at).any(forbids)
             || self.heading_has(
                 at,
@@ -172,7 +170,7 @@ impl Page {
 
     /// Whether the words at a byte are talked about, rather than said.
     pub fn is_quoted(&self, at: usize) -> bool {
-        let lead = text::before(&self.prose, at, 3);
+        let lead = text::before(self.prose(), at, 3);
         self.code_at(at).is_some() || (self.is_markdown() && lead.ends_with(['"', '“', '\'', '‘']))
     }
 }
@@ -191,7 +189,7 @@ fn states_condition(text: &str) -> bool {
         "if you (like|want|wish|prefer)|if desired|whenever you (like|want|wish)",
     );
     // "If you want a summary" goes on to name a case.
-    let is_whole = |idiom: &regex::Match| {
+    let is_whole = |idiom: &text::Match| {
         idiom.as_str().ends_with("else")
             || !text[idiom.end()..].trim_start_matches(' ').starts_with(char::is_alphanumeric)
     };

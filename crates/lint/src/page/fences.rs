@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::text::leading;
+use crate::text::{leading, lines_at};
 
 #[derive(Default)]
 pub struct PairedFences {
@@ -21,12 +21,15 @@ pub struct PairedFences {
 impl PairedFences {
     /// Pairs those of `text` from the byte `body` on.
     pub fn parse(text: &str, body: usize) -> Self {
-        let (mut closed, mut stray, mut end) = (Vec::new(), None, body);
+        let (mut closed, mut stray) = (Vec::new(), None);
         let mut open: Vec<(usize, &str)> = Vec::new();
         // The indentation of the open fence, if it shows a diff.
         let mut diff_indent = None;
-        for line in text[body..].split_inclusive('\n') {
-            end += line.len();
+        let bytes = text.as_bytes();
+        let marks = memchr::memchr2_iter(b'`', b'~', bytes)
+            .filter(|at| *at >= body && bytes[*at..].starts_with(&[bytes[*at]; 3]));
+        for Range { start, end } in lines_at(text, marks) {
+            let line = &text[start..end];
             let rest =
                 line.trim_start_matches(|c: char| " \t>-*+.)".contains(c) || c.is_ascii_digit());
             let Some(mark) = rest.chars().next().filter(|mark| matches!(mark, '`' | '~')) else {

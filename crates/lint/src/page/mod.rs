@@ -1,15 +1,21 @@
 //! One text file of a skill, parsed once for all rules.
+//!
+//! Parsing costs more than the rules do, so each part is made when it is first asked for. A rule
+//! should look at the plain text first, and ask only about a page that may be at fault.
 
 mod blocks;
 mod context;
 mod fences;
 pub mod frontmatter;
+mod glance;
 mod markdown;
 mod silence;
 pub mod tags;
 
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use render_skill_core::Place;
 use render_skill_core::files::layout::{ENTRY, SKILL_FILE};
@@ -41,58 +47,77 @@ pub struct Page {
     /// Empty unless the page is Jinja.
     pub pieces: Vec<Piece>,
     pub frontmatter: Option<Frontmatter>,
-    pub markdown: Markdown,
-    /// What the page says, byte for byte in place: in lower case, with fences, statements and
-    /// comments as spaces, and each expression as `{___}`.
-    pub prose: String,
-    pub silences: Silences,
     is_sample: bool,
-    paired_fences: OnceLock<PairedFences>,
+    markdown: OnceCell<Markdown>,
+    prose: OnceCell<String>,
+    silences: OnceCell<Silences>,
+    paired_fences: OnceCell<PairedFences>,
+    lower_case: OnceCell<String>,
+    subjects: RefCell<BTreeMap<&'static str, bool>>,
 }
 
 impl Page {
-    pub fn parse(document: Arc<Document>, kind: Kind) -> Self {
+    pub fn new(document: Arc<Document>, kind: Kind) -> Self {
         let text = &*document.text;
-        let pieces = if kind == Kind::Jinja { pieces(text) } else { Vec::new() };
-        let mut prose = text.to_ascii_lowercase().into_bytes();
-        for piece in &pieces {
-            match (piece.kind, &mut prose[piece.range.clone()]) {
-                (PieceKind::Expression, [_, inside @ .., _]) => inside.fill(b'_'),
-                (PieceKind::Statement | PieceKind::Comment, tag) => blank(tag),
-                _ => {}
+        let frontmatter = match kind {
+            Kind::Yaml | Kind::Toml => None,
+            _ if document.name == SKILL_FILE => {
+                Frontmatter::parse(text).or_else(|| Frontmatter::parse_late(text))
             }
-        }
-        let (mut frontmatter, mut markdown) = (None, Markdown::default());
-        if matches!(kind, Kind::Yaml | Kind::Toml) {
-            let lines = prose.split_mut(|byte| *byte == b'\n');
-            lines
-                .filter(|line| kind == Kind::Toml && line.trim_ascii().starts_with(b"#"))
-                .for_each(blank);
-        } else {
-            frontmatter = Frontmatter::parse(text);
-            if frontmatter.is_none() && document.name == SKILL_FILE {
-                frontmatter = Frontmatter::parse_late(text);
-            }
-            let body = frontmatter.as_ref().map_or(0, |frontmatter| frontmatter.end);
-            markdown = Markdown::parse(text, body, &pieces);
-            markdown.fences.iter().for_each(|fence| blank(&mut prose[fence.clone()]));
-        }
-        // Only whole characters were replaced, so nothing is lost.
-        let prose = String::from_utf8(prose).unwrap_or_default();
-        let silences = Silences::parse(text, &markdown);
-        let is_sample = is_sample(&document.name.to_ascii_lowercase());
-        let paired_fences = OnceLock::new();
+            _ => Frontmatter::parse(text),
+        };
         Self {
-            document,
             kind,
-            pieces,
+            pieces: if kind == Kind::Jinja { pieces(text) } else { Vec::new() },
             frontmatter,
-            markdown,
-            prose,
-            silences,
-            is_sample,
-            paired_fences,
+            is_sample: is_sample(&document.name.to_ascii_lowercase()),
+            markdown: OnceCell::new(),
+            prose: OnceCell::new(),
+            silences: OnceCell::new(),
+            paired_fences: OnceCell::new(),
+            lower_case: OnceCell::new(),
+            subjects: RefCell::default(),
+            document,
         }
+    }
+
+    pub fn markdown(&self) -> &Markdown {
+        self.markdown.get_or_init(|| match self.is_markdown() {
+            true => Markdown::parse(self.text(), self.body(), &self.pieces),
+            false => Markdown::default(),
+        })
+    }
+
+    /// What the page says, byte for byte in place: in lower case, with fences, statements and
+    /// comments as spaces, and each expression as `{___}`.
+    pub fn prose(&self) -> &str {
+        self.prose.get_or_init(|| {
+            let mut prose = self.text().to_ascii_lowercase().into_bytes();
+            for piece in &self.pieces {
+                match (piece.kind, &mut prose[piece.range.clone()]) {
+                    (PieceKind::Expression, [_, inside @ .., _]) => inside.fill(b'_'),
+                    (PieceKind::Statement | PieceKind::Comment, tag) => blank(tag),
+                    _ => {}
+                }
+            }
+            if self.kind == Kind::Toml {
+                let lines = prose.split_mut(|byte| *byte == b'\n');
+                lines.filter(|line| line.trim_ascii().starts_with(b"#")).for_each(blank);
+            }
+            self.markdown().fences.iter().for_each(|fence| blank(&mut prose[fence.clone()]));
+            // Only whole characters were replaced, so nothing is lost.
+            String::from_utf8(prose).unwrap_or_default()
+        })
+    }
+
+    /// Whether the mark at a byte is part of the prose, and not of a fence, a tag or a comment.
+    pub fn is_prose(&self, at: usize) -> bool {
+        self.prose().as_bytes().get(at) == self.text().as_bytes().get(at)
+    }
+
+    pub fn silences(&self) -> &Silences {
+        let is_code = |at| self.in_fence(at) || self.code_at(at).is_some();
+        self.silences.get_or_init(|| Silences::parse(self.text(), is_code))
     }
 
     /// Its path from the skill's folder.
@@ -160,29 +185,31 @@ impl Page {
     /// The prose below a heading, with its subsections.
     pub fn section(&self, heading: &Heading) -> &str {
         let length = heading.section_end.saturating_sub(heading.range.end);
-        text::after(&self.prose, heading.range.end, length)
+        text::after(self.prose(), heading.range.end, length)
     }
 
     pub fn in_fence(&self, at: usize) -> bool {
-        containing(&self.markdown.fences, at).is_some()
+        containing(&self.markdown().fences, at).is_some()
     }
 
     pub fn paired_fences(&self) -> &PairedFences {
-        self.paired_fences.get_or_init(|| match self.markdown.fences.is_empty() {
-            true => PairedFences::default(),
-            false => PairedFences::parse(self.text(), self.body()),
+        self.paired_fences.get_or_init(|| match self.is_markdown() {
+            true => PairedFences::parse(self.text(), self.body()),
+            false => PairedFences::default(),
         })
     }
 
     /// Whether a byte is in a document that a fence shows, after a fence inside that document has
     /// ended the outer one for the parser.
     pub fn is_in_shown_document(&self, at: usize) -> bool {
-        !self.in_fence(at) && containing(&self.paired_fences().closed, at).is_some()
+        containing(&self.paired_fences().closed, at).is_some()
+            && !self.markdown().fences.is_empty()
+            && !self.in_fence(at)
     }
 
     /// The code span around this byte, with its backticks.
     pub fn code_at(&self, at: usize) -> Option<&Range<usize>> {
-        containing(&self.markdown.code, at)
+        containing(&self.markdown().code, at)
     }
 
     /// The kind of Jinja piece around this byte; `Text` on other pages.
@@ -218,5 +245,5 @@ fn is_sample(name: &str) -> bool {
 }
 
 fn blank(bytes: &mut [u8]) {
-    bytes.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    bytes.iter_mut().for_each(|byte| *byte = if *byte == b'\n' { b'\n' } else { b' ' });
 }

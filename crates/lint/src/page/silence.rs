@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::markdown::{Markdown, containing};
 use crate::rule::Rule;
 use crate::text;
 
@@ -13,7 +12,8 @@ const MARK: &str = "lint-ignore";
 pub struct Silences(HashSet<(Rule, Option<usize>)>);
 
 impl Silences {
-    pub fn parse(text: &str, markdown: &Markdown) -> Self {
+    /// `is_code` tells whether a byte is in a fence or in backticks, where a comment is only shown.
+    pub fn parse(text: &str, is_code: impl Fn(usize) -> bool) -> Self {
         let mut silences = Self::default();
         if !text.contains(MARK) {
             return silences;
@@ -25,12 +25,11 @@ impl Silences {
             let mut rest = String::new();
             let mut copied = 0;
             for (start, _) in line.match_indices("<!--") {
-                let is_shown = |ranges| containing(ranges, offset + start).is_some();
                 let Some((comment, _)) = text::after(line, start + 4, 500).split_once("-->") else {
                     continue;
                 };
                 let Some(names) = comment.trim_start().strip_prefix(MARK) else { continue };
-                if start < copied || is_shown(&markdown.fences) || is_shown(&markdown.code) {
+                if start < copied || is_code(offset + start) {
                     continue;
                 }
                 match names.strip_prefix("-file") {

@@ -28,7 +28,7 @@ struct Scan<'a> {
     scanner: &'static str,
     skill_path: &'a str,
     findings: Vec<ScanEntry<'a>>,
-    assessments: &'a Assessment,
+    assessments: Option<&'a Assessment>,
     summary: ScanSummary,
 }
 
@@ -99,7 +99,7 @@ impl SkillReport {
             scanner: "structure",
             skill_path: &self.path,
             findings: entries.collect(),
-            assessments: &self.assessment,
+            assessments: self.assessment.as_ref(),
             summary: ScanSummary {
                 total_findings: self.findings.len(),
                 by_severity: by_severity.into(),

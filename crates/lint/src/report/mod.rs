@@ -35,11 +35,16 @@ pub struct SkillReport {
     rules: BTreeSet<Rule>,
     /// The most severe first.
     findings: Vec<Violation>,
-    assessment: Assessment,
+    assessment: Option<Assessment>,
 }
 
 impl SkillReport {
-    pub(crate) fn new(skill: &ParsedSkill, findings: Findings, here: &Utf8Path) -> Self {
+    pub(crate) fn new(
+        skill: &ParsedSkill,
+        findings: Findings,
+        assessment: Option<Assessment>,
+        here: &Utf8Path,
+    ) -> Self {
         let Findings { rules, mut found, .. } = findings;
         found.sort_by(|a, b| {
             (a.severity, a.file(), a.line(), a.rule).cmp(&(b.severity, b.file(), b.line(), b.rule))
@@ -47,13 +52,7 @@ impl SkillReport {
         let root = skill.root();
         let path = if root == here { root.as_str() } else { files::relative(root, here) };
         let name = skill.folder.name().to_owned();
-        Self {
-            name,
-            path: path.to_owned(),
-            rules,
-            findings: found,
-            assessment: Assessment::of(skill),
-        }
+        Self { name, path: path.to_owned(), rules, findings: found, assessment }
     }
 }
 

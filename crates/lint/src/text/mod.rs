@@ -1,33 +1,12 @@
-//! Small helpers for searching text, and regular expressions that are compiled on first use.
+//! Small helpers for searching text.
 
-use regex::{Regex, RegexBuilder};
+mod pattern;
 
-/// A `&'static Regex`. Classes such as `\w` and `\b` are ASCII, so that no Unicode tables are
-/// linked in; write `(?u:.)` for any character.
-///
-/// The `regex` crate's own macro holds a function pointer in each static, which every start of
-/// the program would have to relocate. A `OnceLock` is all zeros.
-macro_rules! regex {
-    ($pattern:expr) => {{
-        static COMPILED: std::sync::OnceLock<::regex::Regex> = std::sync::OnceLock::new();
-        COMPILED.get_or_init(|| $crate::text::compile($pattern))
-    }};
-}
+use std::collections::BTreeSet;
+use std::ops::Range;
 
-/// A regular expression that finds any of these patterns as whole words. A space stands for any
-/// white space or emphasis, since a phrase may be wrapped or partly bold.
-macro_rules! phrases {
-    ($first:literal $(, $other:literal)* $(,)?) => {
-        $crate::text::regex!(
-            &concat!(r"\b(?:", $first, $("|", $other,)* r")\b").replace(' ', r"[\s*]+")
-        )
-    };
-}
-pub(crate) use {phrases, regex};
-
-pub fn compile(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("patterns are written in the source")
-}
+pub use self::pattern::{Match, Regex};
+pub(crate) use self::pattern::{phrases, regex};
 
 /// Whether `c` can be part of a key or a skill's name.
 pub fn is_name_char(c: char) -> bool {
@@ -64,6 +43,35 @@ pub fn occurrences<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usi
     })
 }
 
+/// The positions of those names that stand in a text, and not as a part of a longer name.
+pub fn whole_names<'a>(text: &str, names: impl Iterator<Item = &'a str>) -> BTreeSet<usize> {
+    // Filed by length, each word is compared with only a few.
+    let mut by_length: Vec<Vec<(&[u8], usize)>> = Vec::new();
+    for (position, name) in names.enumerate().filter(|(_, name)| !name.is_empty()) {
+        by_length.resize(by_length.len().max(name.len() + 1), Vec::new());
+        by_length[name.len()].push((name.as_bytes(), position));
+    }
+    let words = text.as_bytes().split(|byte| !is_name_char(char::from(*byte)));
+    let found = words.flat_map(|word| {
+        let alike = by_length.get(word.len()).into_iter().flatten();
+        alike.filter(move |(name, _)| name[0] == word[0] && *name == word)
+    });
+    found.map(|(_, position)| *position).collect()
+}
+
+/// The lines that hold these bytes, which are in order. Each comes once, with its line end.
+pub fn lines_at(
+    text: &str,
+    bytes: impl Iterator<Item = usize>,
+) -> impl Iterator<Item = Range<usize>> {
+    let (text, mut end) = (text.as_bytes(), 0);
+    bytes.filter_map(move |at| {
+        let start = memchr::memrchr(b'\n', text.get(end..at)?).map_or(end, |above| end + above + 1);
+        end = memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |length| at + length + 1);
+        Some(start..end)
+    })
+}
+
 /// Whether a lower-case text is not clearly in another language. Short ones pass.
 pub fn may_be_english(text: &str) -> bool {
     let text = after(text, 0, 4000);
@@ -75,14 +83,4 @@ pub fn may_be_english(text: &str) -> bool {
 /// The words of a text, from the last to the first.
 pub fn backwards(text: &str) -> impl Iterator<Item = &str> {
     text.rsplit(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn phrases_match_whole_words_across_wraps_and_emphasis() {
-        let skip = phrases!("jump", "you may skip");
-        assert!(skip.is_match("you **may**\n  skip it"));
-        assert!(!skip.is_match("you may skipper, or bungeejump"));
-    }
 }
