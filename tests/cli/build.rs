@@ -303,3 +303,34 @@ fn a_build_that_fills_the_disk_leaves_the_earlier_one_whole() {
     project.run(BUILD).ok();
     assert!(!project.path("dist/demo/old").exists());
 }
+
+#[test]
+fn text_that_means_something_else_in_a_plain_skill_is_pointed_out() {
+    for (workflow, note) in [
+        ("Run `awk '{print $1}' f`.", "has `$1`, which Claude Code replaces"),
+        ("Type !`date` there.", "a command marked with `!`"),
+        ("Each link is an absolute snapshot path.", "speaks of a snapshot path"),
+    ] {
+        let said = with_workflow(workflow).run(BUILD).ok();
+        assert!(said.contains(note), "{said}");
+    }
+    let harmless = with_workflow("It costs \\$1 or $10. Stop!`x` is render-skill at work.");
+    assert_eq!(harmless.run(BUILD).ok().lines().count(), 1);
+}
+
+#[test]
+fn any_command_of_ours_stops_a_build() {
+    for workflow in ["Run `render-skill check`.", "```sh\n$ render-skill list\n```"] {
+        let error = with_workflow(workflow).run(BUILD).error(2);
+        assert!(error.contains("calls `render-skill "), "{error}");
+    }
+}
+
+#[test]
+fn a_path_into_the_project_is_portable_in_the_values_file() {
+    let project = with_workflow("Read customize.toml.");
+    project.source("customize.toml", "[workflow]\nnote = ''\n");
+    project.write(TEAM, format!("workflow.note = '{}'", project.path("docs")));
+    project.run(BUILD).ok();
+    assert!(project.read("dist/demo/customize.toml").contains("{project-root}/docs"));
+}

@@ -127,3 +127,43 @@ fn the_launcher_makes_up_for_what_a_host_does_to_skill_md() {
     }
     assert!(project.run("new again --from demo").error(2).contains("is a rendered skill already"));
 }
+
+#[test]
+fn a_path_that_is_said_to_be_the_users_stays_the_users() {
+    let body = "Write `docs/a.md` in the user's repository. Run the project's own `./scripts/x.sh`.\n\
+                Read the workflow.md of the other skill.\n\n```sh\ngit add docs/a.md\n```\n";
+    let others: [(_, &[u8]); 3] =
+        [("docs/a.md", b"A\n"), ("scripts/x.sh", b""), ("workflow.md", b"W\n")];
+    let project = plain(body, &others);
+    copy(&project);
+    assert_eq!(project.render(""), body);
+}
+
+#[test]
+fn a_documents_template_keeps_its_paths() {
+    let template = b"Run `./scripts/setup.sh` first.\n";
+    let others: [(_, &[u8]); 2] = [("templates/README.md", template), ("scripts/setup.sh", b"")];
+    let project = plain("Copy `templates/README.md` over.\n", &others);
+    copy(&project);
+    assert_eq!(
+        project.render(""),
+        "Copy `<PROJECT>/.agents/skills/demo/templates/README.md` over.\n"
+    );
+    assert_eq!(project.read(".agents/skills/demo/templates/README.md").as_bytes(), template);
+    assert_eq!(built_back(&project)["templates/README.md"], template);
+}
+
+#[test]
+fn arguments_are_handed_on_by_name_and_by_position() {
+    let body = "Fix $issue, not $other: $0.\n";
+    let project = plain(body, &[]);
+    assert!(
+        project.run("new unsure --from plain/notes").ok().contains("`$0` was taken for a price")
+    );
+    assert!(!project.read("unsure/SKILL.md").contains('$'));
+
+    let head = HEAD.replace("name:", "arguments: [issue, branch]\nname:");
+    project.write("plain/notes/SKILL.md", head + body);
+    copy(&project);
+    assert!(project.read(".agents/skills/demo/SKILL.md").ends_with("- 0: $0\n- issue: $issue\n"));
+}

@@ -31,9 +31,14 @@ pub fn yaml_name(name: &str) -> String {
     }
 }
 
+/// A field's value as it is written.
+pub fn value<'a>(head: &'a str, key: &str) -> Option<&'a str> {
+    Some(head[value_of(head, key)?].trim())
+}
+
 /// The `name` field, without its quotes.
 pub fn name(head: &str) -> Option<&str> {
-    Some(head[value_of(head, "name")?].trim().trim_matches(['"', '\'']))
+    Some(value(head, "name")?.trim_matches(['"', '\'']))
 }
 
 pub fn with_name(head: &str, name: &str) -> String {

@@ -7,6 +7,7 @@
 pub mod build;
 mod bundle;
 mod frontmatter;
+mod host;
 pub mod new;
 mod paths;
 

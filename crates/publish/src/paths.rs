@@ -53,6 +53,36 @@ impl Mention<'_> {
         (self.path.contains('/') || self.is_link_target()) && !self.is_link_text()
     }
 
+    /// Whether the words beside it give it to someone else, though the skill has such a file too.
+    pub fn is_anothers(&self) -> bool {
+        let words = |text: &str| -> Vec<String> {
+            let words = text.split(|c: char| !c.is_alphabetic() && !matches!(c, '\'' | '’'));
+            words
+                .filter(|word| !word.is_empty())
+                .map(|word| word.to_lowercase().replace('’', "'"))
+                .collect()
+        };
+        let before =
+            &self.before[self.before.ceil_char_boundary(self.before.len().saturating_sub(40))..];
+        let after = &self.after[..self.after.floor_char_boundary(40)];
+        let before = words(before.rsplit('\n').next().unwrap_or_default()).join(" ");
+        let after = words(after.split(['\n', '.', ',', ';']).next().unwrap_or_default()).join(" ");
+        let owners = ["user's", "project's", "repository's", "repo's", "their", "git add"];
+        let places = [
+            "the user's",
+            "the project",
+            "the repository",
+            "the repo",
+            "your project",
+            "the other",
+            "another",
+        ];
+        let place = after.strip_prefix("in ").or(after.strip_prefix("of "));
+        !self.is_link_target()
+            && (owners.iter().any(|owner| before.trim_end_matches(" own").ends_with(owner))
+                || place.is_some_and(|place| places.iter().any(|start| place.starts_with(start))))
+    }
+
     /// Whether it is where a Markdown link leads.
     pub fn is_link_target(&self) -> bool {
         self.before.ends_with("](")

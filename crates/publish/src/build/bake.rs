@@ -64,7 +64,7 @@ pub fn bake(
     }
     let has_values_file = values_file::is_needed(&built);
     if let Some(original) = shipped.files.get(CUSTOMIZE).filter(|_| has_values_file) {
-        built.set(CUSTOMIZE, values_file::bytes(values, &original.bytes)?);
+        built.set(CUSTOMIZE, values_file::bytes(values, &original.bytes, project.root())?);
     }
     let value_has_link = record.values.values().any(|value| value.to_string().contains(SKILL_ROOT));
     let explains_paths = linker.has_nested_links() || value_has_link;

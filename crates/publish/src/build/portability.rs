@@ -138,7 +138,7 @@ pub fn check_files(built: &mut Bundle, project: &Project, skill_root: &Utf8Path)
     let folders = [Some(skill_root), Some(project.root()), home.as_deref()].into_iter().flatten();
     let folders: Vec<&str> =
         folders.filter(|path| is_distinctive(path)).map(Utf8Path::as_str).collect();
-    let mut calls_bmad = false;
+    let (mut calls_bmad, mut about_snapshots) = (false, Vec::new());
     for (name, text) in built.texts() {
         let refusal = |problem: String, help: &str| {
             Err(Diagnostic::new(Code::NotPortable, format!("{} {problem}", source_of(&name)))
@@ -148,6 +148,9 @@ pub fn check_files(built: &mut Bundle, project: &Project, skill_root: &Utf8Path)
         if let Some(folder) = folders.iter().find(is_named) {
             let help = format!("write a relative path, or one that starts with {PROJECT_ROOT}");
             return refusal(format!("names {folder}, a folder of this machine"), &help);
+        }
+        if name.ends_with(".md") && text.contains("snapshot path") {
+            about_snapshots.push(source_of(&name).to_owned());
         }
         for call in launcher::calls(&text) {
             if call.program == Program::Ours
@@ -160,6 +163,18 @@ pub fn check_files(built: &mut Bundle, project: &Project, skill_root: &Utf8Path)
             }
             calls_bmad |= !call.arguments.is_empty();
         }
+        if let Some(command) = other_command(&name, &text) {
+            return refusal(
+                format!("calls `{}`, which its readers lack", shorten(command, 80)),
+                "take the command out",
+            );
+        }
+    }
+    if !about_snapshots.is_empty() {
+        built.notes.push(format!(
+            "The text of {} speaks of a snapshot path, and a plain skill has relative paths instead. Reword it, with a patch if it is not yours.",
+            about_snapshots.join(", ")
+        ));
     }
     if calls_bmad {
         built
@@ -167,4 +182,18 @@ pub fn check_files(built: &mut Bundle, project: &Project, skill_root: &Utf8Path)
             .push("Its text calls BMAD's Python resolvers, which only an install has.".into());
     }
     Ok(())
+}
+
+/// A command of ours that renders nothing, such as `check`: in backticks, in a fence or in a script.
+fn other_command<'a>(name: &str, text: &'a str) -> Option<&'a str> {
+    let mut is_code = !name.ends_with(".md");
+    let is_ours = |code: &&str| {
+        let rest = code.strip_prefix("render-skill ");
+        rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_lowercase()))
+    };
+    text.lines().find_map(|line| {
+        let line = line.trim_start().trim_start_matches("$ ");
+        is_code ^= name.ends_with(".md") && (line.starts_with("```") || line.starts_with("~~~"));
+        line.split('`').skip(1).step_by(2).chain(is_code.then_some(line)).find(is_ours)
+    })
 }

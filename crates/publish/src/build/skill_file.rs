@@ -1,12 +1,13 @@
 //! The plain skill's `SKILL.md`: the launcher's frontmatter, and the workflow for its body.
 
+use render_skill_analysis::skill_text::is_valid_name;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::{ENTRY, PROJECT_ROOT, SKILL_FILE, SKILL_ROOT};
 use render_skill_core::patch::{self, EditOutcome, Texts};
 use render_skill_core::{Customization, Diagnostic, Place, Result};
 
 use crate::bundle::Bundle;
-use crate::frontmatter;
+use crate::{frontmatter, host};
 
 const PROJECT_ROOT_MEANS: &str =
     "`{project-root}` stands for the root folder of the project that you are working in.";
@@ -59,12 +60,32 @@ pub fn complete(
     if !opening.is_empty() {
         opening.push('\n');
     }
-    if frontmatter::name(head) != Some(&built.name) {
-        let name = &built.name;
+    let name = &built.name;
+    if !is_valid_name(name) {
+        built.notes.push(format!(
+            "Some hosts refuse the name `{name}`. Use lower-case letters, digits and hyphens."
+        ));
+    } else if frontmatter::name(head) != Some(name) {
         built.notes.push(format!("{SKILL_FILE} lacks `name: {name}`, which some hosts require."));
     }
+    built.notes.extend(newly_filled_in(head, &launcher, &workflow));
     built.set(SKILL_FILE, [&*frontmatter::without_permission(head), &opening, &body].concat());
     Ok(())
+}
+
+/// Notes on what a host leaves alone in a printed workflow, and acts on once it is in `SKILL.md`.
+fn newly_filled_in(head: &str, launcher: &str, workflow: &str) -> Vec<String> {
+    let handed_on = host::variables(head, launcher);
+    let variables = host::variables(head, workflow);
+    let position = variables.difference(&handed_on).find(|name| host::is_position(name));
+    let position = position.map(|name| {
+        format!("The workflow has `${name}`, which Claude Code replaces with an argument in a {SKILL_FILE}. To keep it, move it into a step.")
+    });
+    let is_new_command = host::has_command(workflow) && !launcher.contains(host::RUN_COMMANDS);
+    let command = is_new_command.then(|| {
+        format!("The workflow has a command marked with `!`, which Claude Code runs when it loads a {SKILL_FILE}. To keep it as text, move it into a step.")
+    });
+    position.into_iter().chain(command).collect()
 }
 
 /// Makes the edits that a render passes over. Returns the launcher, and its last edit's place.

@@ -86,7 +86,7 @@ fn make_room_for_the_entry(bundle: &mut Bundle) {
             let mut targets = mention.meanings(&holder).chain(mention.below_placeholder());
             let target = targets.find(|name| bundle.files.contains_key(name))?;
             let end = mention.range.end;
-            (target == old && file_name(mention.path) == old)
+            (target == old && file_name(mention.path) == old && !mention.is_anothers())
                 .then(|| (end - old.len()..end, new.clone()))
         });
         let renamed = replaced(&text, changes);

@@ -25,7 +25,14 @@ pub fn not_rendered(bundle: &Bundle, texts: &BTreeMap<String, String>) -> BTreeS
             is_blank(text) || paths.any(|path| path.meanings(name).any(|target| target == ENTRY))
         })
     };
-    let mut listed: BTreeSet<&str> = sources.iter().copied().filter(cannot_be_rendered).collect();
+    // The paths in a document's template are meant for where that document will be.
+    let is_for_copying = |name: &&str| {
+        let has_paths = |text: &String| links(name, text, &all).iter().any(|link| !link.is_alive);
+        (name.starts_with("assets/") || name.to_lowercase().contains("template"))
+            && texts.get(*name).is_some_and(has_paths)
+    };
+    let must_stay = |name: &&str| cannot_be_rendered(name) || is_for_copying(name);
+    let mut listed: BTreeSet<&str> = sources.iter().copied().filter(must_stay).collect();
 
     let mut waiting: Vec<&str> = listed.iter().copied().collect();
     let mut linked = BTreeSet::new();

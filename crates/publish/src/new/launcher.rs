@@ -1,8 +1,8 @@
 //! The body of a rendered skill's `SKILL.md`.
 
-use std::collections::BTreeSet;
-
 use render_skill_core::files::layout::SKILL_FILE;
+
+use crate::{frontmatter, host};
 
 /// Claude Code cuts what a command prints at 30,000 characters. Absolute paths need some room.
 const LONGEST_PRINTED: usize = 25_000;
@@ -18,7 +18,16 @@ pub fn text(options: &str, choices: &str) -> String {
 pub fn for_copy(head: &str, body: &str, notes: &mut Vec<String>) -> String {
     let is_long = body.chars().count() > LONGEST_PRINTED;
     let mut launcher = text(if is_long { " --print instruction" } else { "" }, "");
-    let variables = host_variables(body, head.contains("\nargument-hint:"));
+    launcher += "\nA relative path to one of this skill's files starts at this folder.\n";
+    let mut variables = host::variables(head, body);
+    let takes_arguments =
+        ["argument-hint", "arguments"].iter().any(|key| frontmatter::value(head, key).is_some());
+    if !takes_arguments && let Some(first) = variables.iter().find(|name| host::is_position(name)) {
+        notes.push(format!(
+            "`${first}` was taken for a price or for code, and stays as it is. If it means an argument, add an `argument-hint` to the original and copy it again."
+        ));
+        variables.retain(|name| !host::is_position(name));
+    }
     if !variables.is_empty() {
         launcher +=
             "\nWhere the instructions have one of these after a dollar sign, it stands for:\n\n";
@@ -27,26 +36,9 @@ pub fn for_copy(head: &str, body: &str, notes: &mut Vec<String>) -> String {
             "A host fills in its variables only in {SKILL_FILE}, which now hands them on."
         ));
     }
-    let is_command = |(at, _)| at == 0 || body[..at].ends_with(char::is_whitespace);
-    if body.match_indices("!`").any(is_command) || body.contains("```!") {
-        launcher += "\nWhere an exclamation mark starts a command in backticks or a code block, run that command first, and read its output in its place.\n";
+    if host::has_command(body) {
+        launcher += &format!("\n{}\n", host::RUN_COMMANDS);
         notes.push(format!("A host runs marked commands only in {SKILL_FILE}, so the agent is now told to run them."));
     }
     launcher
-}
-
-/// What follows the `$` in each of Claude Code's variables that a text has. `$1` is more often a
-/// price or a shell's, so it counts only in a skill that takes arguments.
-fn host_variables(text: &str, takes_arguments: bool) -> BTreeSet<&str> {
-    let variables = text.split('$').skip(1).filter_map(|rest| {
-        let name = &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(rest.len())];
-        let is_position = name.len() == 1 && name.starts_with(|c: char| c.is_ascii_digit());
-        if name == "ARGUMENTS" || (is_position && takes_arguments) {
-            return Some(name);
-        }
-        let inside = rest.strip_prefix("{CLAUDE_")?;
-        let after = inside.trim_start_matches(|c: char| c.is_ascii_uppercase() || c == '_');
-        Some(&rest[..rest.len() - after.strip_prefix('}')?.len()])
-    });
-    variables.collect()
 }

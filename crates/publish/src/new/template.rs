@@ -22,7 +22,7 @@ pub struct Link {
     /// From the skill's folder.
     pub target: String,
     /// Whether it leads there from a snapshot as it is.
-    is_alive: bool,
+    pub is_alive: bool,
 }
 
 pub fn is_source(name: &str) -> bool {
@@ -37,7 +37,9 @@ pub fn links(holder: &str, text: &str, all: &BTreeSet<&str>) -> Vec<Link> {
         let is_alive = is_in_snapshot
             && holder != SKILL_FILE
             && mention.seen_from(holder).as_ref() == Some(&target);
-        let is_sure = (mention.is_explicit() || is_alive) && !mention.is_start_of_pattern();
+        let is_sure = (mention.is_explicit() || is_alive)
+            && !mention.is_start_of_pattern()
+            && !mention.is_anothers();
         is_sure.then_some(Link { range: mention.range, target, is_alive })
     };
     mentions(text).filter_map(link).collect()

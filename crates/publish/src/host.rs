@@ -1,0 +1,39 @@
+//! What Claude Code does to the body of a `SKILL.md`, and to no other file.
+
+use std::collections::BTreeSet;
+
+use crate::frontmatter;
+
+/// What follows the `$` in each variable of a text that the host would fill in. `head` is the
+/// frontmatter, which may give names to the arguments.
+pub fn variables<'a>(head: &str, text: &'a str) -> BTreeSet<&'a str> {
+    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let named = frontmatter::value(head, "arguments").unwrap_or_default();
+    let starts = text.match_indices('$').filter(|(at, _)| !text[..*at].ends_with('\\'));
+    let variables = starts.filter_map(|(at, _)| {
+        let rest = &text[at + 1..];
+        let name = &rest[..rest.find(|c| !is_word(c)).unwrap_or(rest.len())];
+        let is_named = !name.is_empty() && named.split(|c| !is_word(c)).any(|word| word == name);
+        if name == "ARGUMENTS" || is_position(name) || is_named {
+            return Some(name);
+        }
+        let inside = rest.strip_prefix("{CLAUDE_")?;
+        let after = inside.trim_start_matches(|c: char| c.is_ascii_uppercase() || c == '_');
+        Some(&rest[..rest.len() - after.strip_prefix('}')?.len()])
+    });
+    variables.collect()
+}
+
+/// Whether a variable is such as `$1`, which may as well be a price or a shell's.
+pub fn is_position(variable: &str) -> bool {
+    matches!(variable.as_bytes(), [digit] if digit.is_ascii_digit())
+}
+
+/// Whether a text has a command that the host would run.
+pub fn has_command(text: &str) -> bool {
+    let is_command = |(at, _)| at == 0 || text[..at].ends_with(char::is_whitespace);
+    text.match_indices("!`").any(is_command) || text.contains("```!")
+}
+
+/// What a launcher says where its workflow has such commands.
+pub const RUN_COMMANDS: &str = "Where an exclamation mark starts a command in backticks or a code block, run that command first, and read its output in its place.";
