@@ -97,7 +97,13 @@ fn a_headless_mode_needs_instructions() {
         "SKILL.md",
         &[AGENT],
         &[offer, "It can run headless.", "## Headless\n\nSupported."],
-        &["Use a headless browser.", "It has no headless mode."],
+        &[
+            "Use a headless browser.",
+            "It has no headless mode.",
+            "Run Playwright in headless mode.",
+            "With `--headless`, skip the greeting, process each note and exit.",
+            "## Headless\n\nWrite the report and exit.",
+        ],
     );
     assert!(
         findings("AGENT-14", &[AGENT, ("SKILL.md", offer), ("references/autonomous-wake.md", "x")])
@@ -121,12 +127,15 @@ fn modes_are_told_from_other_words_in_backticks() {
             &skill("[brief]", "## Modes\n\n| Name | Does |\n| --- | --- |\n| full | all |"),
             &skill("[brief]", "## Modes\n\n- `brief`: little\n- `full`: all"),
             &skill("[brief]", "## Modes\n\n- **brief**: little\n- **full**: all"),
+            &skill("[brief]", "| Mode | Does |\n| --- | --- |\n| brief | little |\n| full | all |"),
+            &skill("[brief]", "With `--dry-run`, write nothing."),
             &skill("[brief|short]", "Type `/bmad-notes full` for all."),
         ],
         &[
             &skill("[mode]", "## Mode: full"),
             &skill("[brief, --full]", "In `full` mode, run `git`."),
             &skill("[brief]", "## Select mode"),
+            &skill("[brief]", "Open the file in `rb` mode."),
             &skill("[brief]", "## Modes\n\n| Name | Does |\n| --- | --- |\n| brief | little |"),
             &skill("[topic]", "Type `/bmad-notes budget`."),
         ],
@@ -189,4 +198,18 @@ fn half_a_persona_is_low_outside_bmad() {
     )];
     assert_eq!(severities("AGENT-04", &skill), ["MEDIUM"]);
     assert_eq!(severities("AGENT-04@spec", &skill), ["LOW"]);
+}
+
+#[test]
+fn a_menu_has_several_shapes() {
+    tells_apart(
+        "AGENT-11",
+        "SKILL.md",
+        &[AGENT],
+        &[
+            "## Commands\n\n| Menu Code | Does |\n| --- | --- |\n| SN | Sort |\n| SN | Send |",
+            "## Menu\n\n- **SN**: Sort\n- **SN**: Send",
+        ],
+        &["## Menu\n\n- **SN**: Sort\n- **SE**: Send", "## Notes\n\n- **NB**: one\n- **NB**: two"],
+    );
 }

@@ -34,6 +34,22 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
             "Load `assets/model.safetensors`.",
             "Read `references/gone.md` before you touch the repository.",
             "See `FORMS.md`.",
+            "Read `references/missing.md`.",
+            "The rest is in `references/deleted.md`.",
+            "For examples, see `references/gone.md`.",
+            "Do not guess; read `references/gone.md`.",
+            "To resume instead of starting anew: load `references/gone.md`.",
+            "If the diff removed code, load `references/gone.md`.",
+            "For additional detail, look in `references/gone.md`.",
+            "Copy `assets/gone.html` to the output folder.",
+            "Run `./scripts/deploy`.",
+            "Run `script/a.py`.",
+            "```sh\npython scripts/foo.py\n```",
+            "```sh\nuv run --with pandas scripts/gone.py\n```",
+            "```sh\nuv run --no-cache {skill-root}/scripts/gone.py\n```",
+            "```sh\npython \"${CLAUDE_SKILL_DIR}\"/scripts/gone.py\n```",
+            "```sh\ncp ${CLAUDE_SKILL_DIR}/assets/gone.yaml .\n```",
+            "```sh\npip install -r scripts/requirements.txt\n```",
         ],
         &[
             "Run `python scripts/a.py out/gone.json`.",
@@ -69,6 +85,15 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
             "Shorten `Load references/steps.md first`.",
             "Days: [0,2](MON/WED)",
             "See `references/log-YYYY.md`.",
+            "[The spec](specs/FEATURE-ID.md)",
+            "Good: \"See [the guide](docs/install.md).\"",
+            "If it exists, read `references/team.md`.",
+            "Copy the logo to `assets/new.png`.",
+            "This produces `assets/report.html`.",
+            "Called from the build workflow (`steps/step-04.md`).",
+            "```sh\ntest -f scripts/verify.sh && ./scripts/verify.sh\n```",
+            "```sh\ncp logo.png ${CLAUDE_SKILL_DIR}/assets/new.png\n```",
+            "```sh\nsource ${CLAUDE_SKILL_DIR}/.venv/bin/activate\n```",
         ],
     );
     let commands = "```sh\npython scripts/gone.py a\npython scripts/gone.py b\n```";
@@ -96,9 +121,10 @@ fn links_lead_to_headings_and_siblings() {
             "a.md",
             "# Q & A: `x`\n\n## Twice\n\n## Twice\n\n## Named {#own}\n\n<a id=\"here\"></a>\n\n## Über",
         )],
-        &["[x](a.md#gone)", "[x](#twice)"],
+        &["[x](a.md#gone)", "[x](#twice)", "[x](#setup)\n\n```sh\n# setup\n```"],
         &[
             "[x](a.md#q--a-x) [x](a.md#twice-1) [x](a.md#own) [x](a.md#here) [x](a.md#%C3%BCber)",
+            "<h2>Set up</h2>\n\n[x](#set-up)",
             "[x](#top) [x](#) [x](a.md#L3) [x](https://example.com/#gone)",
         ],
     );
@@ -112,6 +138,8 @@ fn links_lead_to_headings_and_siblings() {
             "Read ../../gone/SKILL.md first.",
             "[x](../../other/gone.md)",
             "Read `../../gone/SKILL.md`.",
+            "Read `../../gone/references/a.md`.",
+            "```sh\npython ../../other/scripts/gone.py\n```",
         ],
         &["[x](../../other/SKILL.md)", "[x](../../other/)", "[x](../../../docs/guide.md)"],
     );
@@ -158,4 +186,45 @@ fn a_reference_page_may_name_the_files_of_a_project() {
 fn a_link_to_a_sibling_that_climbs_too_little_is_corrected() {
     let files = [("references/a.md", "[x](../other/SKILL.md)"), ("../other/SKILL.md", "x")];
     assert_eq!(findings("REF-02@spec", &files)[0]["fix"], "did you mean `../../other/SKILL.md`?");
+}
+
+#[test]
+fn a_heading_may_be_a_siblings() {
+    let sibling = [("../other/SKILL.md", "## Checks")];
+    let links = ["[x](../other/SKILL.md#gone)", "[x](../other/SKILL.md#checks)"];
+    tells_apart("REF-04@spec", "SKILL.md", &sibling, &links[..1], &links[1..]);
+}
+
+#[test]
+fn a_page_may_climb_to_the_skills_other_folders() {
+    tells_apart(
+        "REF-02@spec",
+        "references/a.md",
+        &[("scripts/a.py", "x")],
+        &["Run `../scripts/gone.py`."],
+        &["Run `../scripts/a.py`.", "Import `../lib/util.ts`."],
+    );
+}
+
+#[test]
+fn a_value_may_name_a_missing_file() {
+    let values = |line: &str| format!("[workflow]\n{line}\n");
+    tells_apart(
+        "REF-02",
+        "customize.toml",
+        &[("assets/form.md", "x")],
+        &[
+            &values("form = 'assets/gone.md'"),
+            &values("facts = ['file:assets/gone.md']"),
+            &values("methods = '{skill-root}/methods.csv'"),
+            &values("step = 'Load `references/gone.md` and follow it.'"),
+        ],
+        &[
+            &values("form = 'assets/form.md'"),
+            &values("guide = 'docs/guide.md'"),
+            &values("output_file = 'assets/report.md'"),
+            &values("# form = 'assets/gone.md'"),
+            &values("form = '' # such as 'assets/gone.md'"),
+        ],
+    );
 }

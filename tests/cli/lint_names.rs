@@ -1,6 +1,6 @@
 //! The lint rules on the keys that a skill declares and the names that it reads.
 
-use crate::lint_support::tells_apart;
+use crate::lint_support::{findings, tells_apart};
 
 #[test]
 fn names_are_checked_in_every_brace_form() {
@@ -78,4 +78,14 @@ fn prose_may_name_keys_as_a_group() {
     let text =
         "{workflow.size}: follow the standard activation, and fill in `{workflow.step_N_form}`.";
     tells_apart("RENDER-05,REF-01", "SKILL.md", &files, &["{workflow.size}"], &[text]);
+}
+
+#[test]
+fn a_guide_to_writing_skills_names_their_keys() {
+    let guide = ("references/guide.md", "Bind `{workflow.output_dir}` first.");
+    let skill = |description| format!("---\ndescription: {description}\n---\nx");
+    assert!(
+        findings("REF-01", &[("SKILL.md", &skill("Builds and edits skills.")), guide]).is_empty()
+    );
+    assert_eq!(findings("REF-01", &[("SKILL.md", &skill("Takes notes.")), guide]).len(), 1);
 }

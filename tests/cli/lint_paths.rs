@@ -159,3 +159,28 @@ fn saying_where_another_skill_is_installed_is_low() {
     let skill = "Open `.pi/skills/bmad-a/`.\n\nIt starts from `.pi/skills/bmad-b/`.";
     assert_eq!(severities("PATH-05", &[("SKILL.md", skill)]), ["HIGH", "LOW"]);
 }
+
+#[test]
+fn a_path_that_is_only_told_of_is_low() {
+    let severity = |text| severities("PATH-03", &[("SKILL.md", text)]);
+    assert_eq!(severity("Save the list to `~/work/list.csv`."), ["HIGH"]);
+    assert_eq!(severity("Chrome saves it as `~/Downloads/export.csv`."), ["LOW"]);
+    assert!(severity("The host will read `~/.claude/settings.json`.").is_empty());
+    assert!(severity("In the container, it is in `/home/judge/out`.").is_empty());
+}
+
+#[test]
+fn a_folder_that_starts_as_a_skills_name_does_need_not_be_one() {
+    tells_apart(
+        "PATH-05",
+        "SKILL.md",
+        &[],
+        &["See `bmad-prd/references/a.md`."],
+        &["See `bmad-v6/utils/a.md`."],
+    );
+}
+
+#[test]
+fn an_argument_in_code_is_no_path_variable() {
+    tells_apart("PATH-04", "SKILL.md", &[], &["form = ./form.md"], &["tracking_uri=\"./runs\","]);
+}

@@ -154,6 +154,10 @@ fn a_home_belongs_to_somebody() {
             "Go to /Users/myra",
             "Read /mnt/c/Users/ann/a.md",
             "[x](file:///Users/ann/a.md)",
+            "```python\nDB = \"/Users/ann/data.db\"\n```",
+            "```json\n{\"command\": \"C:\\\\Users\\\\ann\\\\tool.exe\"}\n```",
+            "Do not edit `/Users/ann/app/a.md`.",
+            "If there is an error, read `/Users/ann/app.log`.",
         ],
         &[
             "Read /Users/you/a.md, /home/<name>/a or /home/runner/work.",
@@ -162,6 +166,7 @@ fn a_home_belongs_to_somebody() {
             "```\nError: no git in /Users/ann/work\n```",
             "Replace `/Users/ann/inbox` with your own.",
             "GET /home/feed/new",
+            "Never write `/Users/ann/a`.",
             "Over ssh, go to /home/devkit/work.",
             "See https://example.com/home/ann/a",
         ],
@@ -238,4 +243,41 @@ fn a_home_is_low_in_a_file_that_nothing_leads_to() {
     let log = ("log.md", "Ran in /Users/ann/work.");
     assert_eq!(severities("PATH-06@spec", &[log]), ["LOW"]);
     assert_eq!(severities("PATH-06@spec", &[log, ("SKILL.md", "Read log.md.")]), ["MEDIUM"]);
+}
+
+#[test]
+fn scripts_are_searched_for_conflicts_and_homes() {
+    let conflict = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n";
+    let shown = format!("# Finds conflict markers.\nSAMPLE = (\n{conflict})");
+    let silenced = format!("# <!-- lint-ignore-file TEXT-02 -->\n{conflict}");
+    tells_apart("TEXT-02", "scripts/a.py", &[], &[conflict], &[&shown, &silenced]);
+    tells_apart("TEXT-02", "assets/a.json", &[], &[conflict], &["{}"]);
+    assert!(findings("TEXT-02", &[("scripts/tests/a.py", conflict)]).is_empty());
+    tells_apart(
+        "PATH-06",
+        "scripts/a.py",
+        &[],
+        &["DB = '/Users/ann/data.db'"],
+        &["# as in /Users/ann/data.db", "HOME = '/home/runner/work'"],
+    );
+}
+
+#[test]
+fn only_a_page_about_git_may_show_a_conflict() {
+    let page = |words| format!("{words}\n\n```\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n```");
+    tells_apart(
+        "TEXT-02",
+        "SKILL.md",
+        &[],
+        &[&page("Merge the PDFs."), &page("Resolve scheduling conflicts.")],
+        &[&page("Git marks both sides like so:"), &page("After a rebase you may see:")],
+    );
+}
+
+#[test]
+fn a_list_of_tools_has_no_stray_marks() {
+    let skill = |tools| format!("---\nname: notes\nallowed-tools: {tools}\n---\nx");
+    let (guilty, innocent) =
+        ([skill("Bash(git add:*))"), skill("Read, Glob.")], skill("Bash(echo (a))"));
+    tells_apart("SKILL-15", "SKILL.md", &[], &[&guilty[0], &guilty[1]], &[&innocent]);
 }

@@ -207,3 +207,22 @@ fn a_step_may_be_loaded_as_the_answer_to_a_menu() {
         &[&step("**`[5]` Done**")],
     );
 }
+
+#[test]
+fn waiting_and_the_durations_of_suites_have_several_wordings() {
+    let menu = "[K] Keep [D] Drop\n\n";
+    tells_apart(
+        "STEP-04",
+        "SKILL.md",
+        &[],
+        &[menu],
+        &[&format!("{menu}Only continue once the user has replied.")],
+    );
+    tells_apart(
+        "SEQ-02",
+        "SKILL.md",
+        &[],
+        &["Sort the notes. It takes 30 minutes."],
+        &["E2E: ~15 min", "Run the full regression. It takes 30 minutes."],
+    );
+}

@@ -18,6 +18,7 @@ fn a_literal_is_dead_only_where_a_guard_rejects_it() {
         ],
         &[
             "{% if workflow.pace != 'slow' %}x{% endif %}",
+            "{% if workflow.pace | upper == 'SLOW' %}x{% endif %}",
             "{% if workflow.pace == 'fast' %}{{ halt('fast is gone') }}{% endif %}",
             "{% set pace = workflow.pace %}{% set pace = 'fast' %}{% if pace == 'fast' %}x{% endif %}",
         ],
@@ -39,6 +40,7 @@ fn single_braces_are_tokens_only_in_the_token_dialect() {
         ],
         &[
             "{workflow.pace}",
+            "{{ workflow.limit }}\n```python\nprint(f'{config.name}')\n```",
             "{{ workflow.limit }}{# {workflow.pace} #}",
             "{% raw %}{workflow.pace}{% endraw %}",
         ],
@@ -64,6 +66,8 @@ fn a_set_in_the_skill_file_must_render() {
             &launcher(" --set 'workflow.pace=slow' --set workflow.limit=4`"),
             &launcher("`, with `--set workflow.pace=<that word>` or `--set KEY=VALUE`."),
             &launcher("`. If asked, add --set workflow.pace=slow."),
+            &launcher("`, with `--set workflow.limit=N` or `--set workflow.pace=[quick|slow]`."),
+            &launcher("`. Add **--set workflow.pace=slow**"),
             &launcher("`, then `helm install --set image.tag=1`."),
             &launcher("`, then `render-skill --skill other --set workflow.x=1`."),
         ],
@@ -77,7 +81,12 @@ fn a_source_with_template_syntax_is_reached_through_its_render() {
         "RENDER-14",
         "workflow.md",
         &files,
-        &["Read {skill-root}/style.md.", "Read `./style.md`.", "Read [it](style.md)."],
+        &[
+            "Read {skill-root}/style.md.",
+            "Read `./style.md`.",
+            "Read `style.md`.",
+            "Read [it](style.md).",
+        ],
         &["Read `{skill-root}/plain.md`.", "Never read `{skill-root}/style.md`."],
     );
     let with_workflow = [&files[..], &[("workflow.md", "x")]].concat();

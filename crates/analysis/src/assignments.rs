@@ -40,7 +40,8 @@ pub fn faults(
         };
         // Outside code, the sentence's punctuation is no part of the value.
         let is_code = call.is_some() || text[..at].ends_with('`');
-        let assignment = if is_code { assignment } else { assignment.trim_end_matches(['.', ',']) };
+        let assignment =
+            if is_code { assignment } else { assignment.trim_end_matches(['.', ',', '*', ')']) };
         if let Some(fault) = fault_of(explorer, values, assignment, others) {
             let message = format!("`{OPTION} {assignment}` halts the render: {}", fault.message());
             let help = fault.help().unwrap_or("correct it, or let the skill accept it");
@@ -74,8 +75,10 @@ fn fault_of<'a>(
         return None;
     }
     let is_in_capitals =
-        value.len() > 1 && value.chars().all(|c| c.is_ascii_uppercase() || c == '_');
-    if has_placeholder(value) || is_in_capitals {
+        !value.is_empty() && value.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+    // A list holds strings in quotes, and `[quick|slow]` is cut at its bar.
+    let is_choice = value.starts_with('[') && !value.contains([']', '"', '\'']);
+    if has_placeholder(value) || is_in_capitals || is_choice {
         let path = KeyPath::dotted(key);
         let is_declared = value::get(values.defaults(), &path).is_some();
         return (!is_declared).then(|| undeclared(values.defaults(), &path));

@@ -9,7 +9,7 @@ use render_skill_core::source::text::shorten;
 use render_skill_core::{Diagnostic, Place};
 use render_skill_report::{Finding, Severity};
 
-use crate::page::Page;
+use crate::page::{Kind, Page};
 use crate::rule::Category;
 use crate::rule::Rule;
 use crate::selection::Selection;
@@ -126,6 +126,10 @@ impl<'a> Findings<'a> {
         fix: impl AsRef<str>,
     ) -> Option<&mut Violation> {
         let place = self.wants(rule).then(|| Place::spanning(&page.document, range))?;
+        // A script is not among the pages that `add` asks.
+        if page.kind == Kind::Other && page.silences().covers(rule, place.line()) {
+            return None;
+        }
         self.at(rule, place, detail, fix)
     }
 

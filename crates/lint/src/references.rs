@@ -5,8 +5,8 @@ use std::ops::Range;
 use percent_encoding::percent_decode_str;
 use render_skill_core::files::layout::SKILL_ROOT;
 
-use crate::page::Page;
-use crate::text::{self, leading, regex, trailing};
+use crate::page::{Kind, Page};
+use crate::text::{self, leading, phrases, regex, trailing};
 
 const LONGEST_PATH: usize = 400;
 
@@ -23,7 +23,7 @@ pub struct Reference {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
     Link,
-    /// All that a pair of backticks holds.
+    /// All that a pair of backticks holds, or a string in TOML.
     Code,
     /// What a command runs, in backticks or in a fence.
     Program,
@@ -48,6 +48,7 @@ pub fn on(page: &Page) -> impl Iterator<Item = Reference> {
         let form = match page.code_at(range.start) {
             Some(code) if code.len() <= range.len() + 4 => Form::Code,
             Some(code) if is_program(page.written(&(code.start + 1..range.start))) => Form::Program,
+            None if page.kind == Kind::Toml && is_enclosed(page.text(), &range) => Form::Code,
             _ => Form::Word,
         };
         Reference { path: page.written(&range).replace('\\', "/"), range, form }
@@ -75,6 +76,13 @@ pub fn may_be_on(page: &Page, is_wanted: impl Fn(&str, bool) -> bool) -> bool {
         || paths_in(text).any(|range| is_wanted(&text[range], false))
 }
 
+/// Whether a path is all of a string, or all that backticks in one hold.
+fn is_enclosed(text: &str, path: &Range<usize>) -> bool {
+    let marks = ['"', '\'', '`'];
+    text[..path.start].trim_end_matches("file:").ends_with(marks)
+        && text[path.end..].starts_with(marks)
+}
+
 fn linked_path(target: &str) -> Option<String> {
     let written = without_file_scheme(target).split(['#', '?']).next()?;
     let path = (!written.is_empty() && !is_url(written)).then(|| unescaped(written))?;
@@ -89,9 +97,7 @@ fn is_file_name_char(c: char) -> bool {
 /// those that start at the skill's folder.
 fn in_commands(page: &Page, fence: &Range<usize>) -> impl Iterator<Item = Reference> {
     let written = page.written(fence);
-    let language = leading(written.trim_start_matches(['`', '~', ' ']), |c| !c.is_whitespace());
-    let is_shell = ["", "!", "bash", "sh", "shell", "zsh", "console", "powershell", "pwsh"]
-        .contains(&language);
+    let (language, is_shell) = (language(written), holds_commands(page, fence));
     let may_have_paths = is_shell || ROOTS.iter().any(|root| written.contains(root));
     let paths = paths_in(if may_have_paths { written } else { "" });
     let is_wanted =
@@ -106,11 +112,30 @@ fn in_commands(page: &Page, fence: &Range<usize>) -> impl Iterator<Item = Refere
     })
 }
 
+fn language(fence: &str) -> &str {
+    leading(fence.trim_start_matches(['`', '~', ' ']), |c| !c.is_whitespace())
+}
+
+/// Whether a fence is of a shell's commands, or does not say what it holds.
+pub fn holds_commands(page: &Page, fence: &Range<usize>) -> bool {
+    ["", "!", "bash", "sh", "shell", "zsh", "console", "powershell", "pwsh"]
+        .contains(&language(page.written(fence)))
+}
+
+/// Whether the path at a byte is that of an HTTP request.
+pub fn is_request(page: &Page, at: usize) -> bool {
+    let method = text::backwards(text::before(page.text(), at, 10)).next();
+    let methods = phrases!("GET|POST|PUT|PATCH|DELETE");
+    method.is_some_and(|word| methods.is_match(word))
+        || (page.is_in_row(at) && methods.is_match(page.written(&page.paragraph(at))))
+}
+
 /// Whether a command that starts with these words goes on with the script that it runs.
 fn is_program(start: &str) -> bool {
     let launcher = regex!(concat!(
         r"(^\s*(\$\s)?|&&|\|)\s*(\w+=[!-~]*\s+)*",
-        r"((uv|deno|bun|npx|poetry|go)\s+(run\s+(--(script|quiet|no-project|allow-\w+)\s+)*)?)?",
+        r"((uv|deno|bun|npx|poetry|go)\s+(run\s+",
+        r"((--(script|quiet|no-project|allow-\w+)|-A|--(with|python)[ =][!-~]+)\s+)*)?)?",
         r"((python3?|node|bash|sh|zsh|ruby|perl|pwsh|Rscript|tsx|ts-node|source)\s+",
         r"(-([ueBx]|File|NoProfile)\s+)*)?",
         r#"["']?$"#,
@@ -120,9 +145,19 @@ fn is_program(start: &str) -> bool {
 
 /// What follows the name of the skill's own folder, if a path starts with one.
 pub fn below_root(path: &str) -> Option<&str> {
-    ROOTS.into_iter().find_map(|root| {
-        path.strip_prefix(root).filter(|rest| rest.is_empty() || rest.starts_with('/'))
-    })
+    let rest =
+        ROOTS.into_iter().find_map(|root| path.trim_start_matches('"').strip_prefix(root))?;
+    Some(rest.trim_start_matches('"')).filter(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// The length of the skill's folder in quotes, if a text ends with that, as in `"{skill-root}"/a`.
+fn quoted_root(text: &str) -> Option<usize> {
+    let inside = text.strip_suffix('"')?;
+    let root = ROOTS.into_iter().find(|root| {
+        let written = text::before(inside, inside.len(), root.len());
+        written.eq_ignore_ascii_case(root) && inside[..inside.len() - root.len()].ends_with('"')
+    })?;
+    Some(root.len() + 2)
 }
 
 /// The words of a text that have a slash and are not URLs.
@@ -137,7 +172,7 @@ pub fn paths_in(text: &str) -> impl Iterator<Item = Range<usize>> {
         let head = (slash >= resume)
             .then(|| trailing(text::before(text, slash, LONGEST_PATH), in_path))?;
         resume = slash + leading(&text[slash..], in_path).len();
-        let start = slash - head.len();
+        let start = slash - quoted_root(&text[..slash]).unwrap_or(head.len());
         // `a/[name].md` is cut short here, and is a pattern anyway.
         if text[resume..].starts_with('[') {
             return None;
@@ -177,7 +212,7 @@ pub fn unescaped(target: &str) -> String {
 /// Whether a path has a glob or a blank to fill in.
 pub fn is_pattern(path: &str) -> bool {
     let path = below_root(path).unwrap_or(path);
-    regex!(r"[{}<>*$]|…|\.\.\.|path/to/|NN|XX|YYYY").is_match(path)
+    regex!(r"[{}<>*$]|…|\.\.\.|path/to/|NN|XX|YYYY|\b[A-Z]+[-_](ID|NAME)\b").is_match(path)
 }
 
 pub fn is_absolute(path: &str) -> bool {

@@ -87,19 +87,13 @@ impl<'a> ParsedSkill<'a> {
             (_, Some(Dialect::Tokens)) => Kind::Tokens,
             _ => Kind::Jinja,
         };
-        let files = self.files.clone();
-        // A skill inside this one is linted by itself.
-        let nested = files.iter().filter_map(|name| name.strip_suffix(SKILL_FILE));
-        let nested: BTreeSet<&str> = nested
-            .filter(|inner| inner.ends_with('/') && !inner.split('/').any(holds_samples))
-            .collect();
+        let files: Vec<String> = self.own_files().map(str::to_owned).collect();
         for name in files.iter().filter(|name| *name != SKILL_FILE) {
             let source = templates.as_ref().and_then(|templates| templates.templates().get(name));
             let is_copied = templates.as_ref().is_some_and(|t| t.assets().contains_key(name));
-            let is_nested = name.match_indices('/').any(|(end, _)| nested.contains(&name[..=end]));
             match (source, Utf8Path::new(name).extension()) {
                 (Some(source), _) => self.add_page(name, Ok(source.clone()), source_kind),
-                _ if is_nested || name.ends_with("/SKILL.md") => {}
+                _ if name.ends_with("/SKILL.md") => {}
                 (_, Some("md")) if is_copied => self.add_page(name, self.decode(name), Kind::Plain),
                 (_, Some("md")) => self.add_page(name, self.decode(name), source_kind),
                 (_, Some("yaml" | "yml")) => self.add_page(name, self.decode(name), Kind::Yaml),
@@ -111,6 +105,18 @@ impl<'a> ParsedSkill<'a> {
         if let Some(Ok(layer)) = &self.defaults {
             self.add_page(CUSTOMIZE, Ok(layer.document().clone()), Kind::Toml);
         }
+    }
+
+    /// Its files, less those of a skill inside it, which is linted by itself.
+    pub fn own_files(&self) -> impl Iterator<Item = &str> {
+        let nested = self.files.iter().filter_map(|name| name.strip_suffix(SKILL_FILE));
+        let nested: BTreeSet<&str> = nested
+            .filter(|inner| inner.ends_with('/') && !inner.split('/').any(holds_samples))
+            .collect();
+        self.files.iter().map(String::as_str).filter(move |name| {
+            let is_source = self.templates().is_some_and(|t| t.templates().contains_key(*name));
+            is_source || !name.match_indices('/').any(|(end, _)| nested.contains(&name[..=end]))
+        })
     }
 
     fn asks_for_a_render(&self) -> bool {
@@ -205,15 +211,16 @@ impl<'a> ParsedSkill<'a> {
             r"(?i)\b(creat|writ|author|build|edit|design|develop|validat|review|add|generat|scaffold)\w*,?\s+([\w-]+,?\s+){0,5}",
             r"(skills?|plugins?|slash commands?|bmad modules?)\b",
         ));
-        // "Use this skill" is about itself.
+        // "Use this skill" is about itself, and "from another skill" about who calls it.
+        let is_about_one = regex!(r"(?i)\b(this|another) skill$");
         self.text_field("description")
             .and_then(|(description, _)| subject.find(description))
-            .is_some_and(|found| !found.as_str().to_lowercase().ends_with("this skill"))
+            .is_some_and(|found| !is_about_one.is_match(found.as_str()))
     }
 
     /// Whether a page is part of such a skill's teaching, and not of its own instructions.
     pub fn is_lesson(&self, page: &Page) -> bool {
-        !page.is_instruction() && self.is_about_skills()
+        page.kind != Kind::Toml && !page.is_instruction() && self.is_about_skills()
     }
 
     /// Whether this is the skill's own name.

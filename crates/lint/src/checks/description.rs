@@ -47,7 +47,8 @@ fn cut_at_comment(skill: &ParsedSkill, description: &str, place: &Place, finding
     });
     let Some((line, comment)) = comment.filter(|_| is_plain) else { return };
     // A remark after a whole sentence was meant as a comment.
-    let is_remark = description.ends_with(['.', '!', '?'])
+    let is_remark = (description.ends_with(['.', '!', '?']) || comment.starts_with("# TODO"))
+        && !description.ends_with("e.g.")
         && comment.starts_with("# ")
         && !phrases!("use (this |it )?when").is_match(&comment.to_lowercase());
     if !is_remark {
@@ -69,7 +70,10 @@ fn trigger(skill: &ParsedSkill, description: &str, place: &Place, findings: &mut
         false if !needs_trigger(skill) || may_have_trigger(description) => return,
         false => Rule::NoTrigger,
     };
-    let detail = "the description does not say when to use the skill";
+    let detail = match rule {
+        Rule::NoTrigger => "the description does not say when to use the skill",
+        _ => "the description has no \"Use when\" or \"Use if\" to say when the skill applies",
+    };
     findings.at(rule, place.clone(), detail, "add a sentence that starts with \"Use when\"");
 }
 
@@ -87,7 +91,7 @@ fn needs_trigger(skill: &ParsedSkill) -> bool {
 /// Only English is understood, so a description with many other letters may say anything.
 fn may_have_trigger(description: &str) -> bool {
     let cues = phrases!(
-        "when|whenever|if|before|after|during|while|any ?time",
+        "when|whenever|if|before|after|during|while|any ?time|wenn|quand|cuando|quando|wanneer",
         r"trigger\w*|activat\w+|invoke[ds]?|proactively|keywords|asks?|asked|mentions?|user requests",
         r"(use|used|useful|run|apply|load|best|ideal) (this |it )?(skill )?(for|to|on|in|at|with|as)",
     );

@@ -3,10 +3,13 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::page::Page;
+use render_skill_core::files::layout::SKILL_FILE;
+
+use crate::page::{Kind, Page};
 use crate::references::{Form, Reference, below_root};
 use crate::skill::ParsedSkill;
 use crate::text::{self, phrases, regex};
@@ -36,11 +39,10 @@ impl<'a> Excuses<'a> {
         if reference.form == Form::Link {
             return is_in_a_pattern(page, at) || (!file.contains('/') && is_made());
         }
-        let is_placeholder =
-            regex!(r"(?i)(^|/)(foo|bar|x|file|filename|name|example|(my|your|some)[_-]\w+)\.");
         if may_be_absent(page, reference)
-            || is_placeholder.is_match(path)
+            || self.is_a_placeholder(page, reference)
             || is_inlined(page, path)
+            || is_a_destination(page, at)
             || is_made()
         {
             return true;
@@ -53,9 +55,29 @@ impl<'a> Excuses<'a> {
                     || self.is_in_a_checkout(page, reference)
                     || self.skill.files.iter().any(|held| held.ends_with(&format!("/{file}")))
                     || self.is_above(path)
-                    || self.is_a_neighbours(page, path)
+                    || (!self.is_clear(page, reference) && self.is_a_neighbours(page, path))
             }
         }
+    }
+
+    fn is_a_placeholder(&self, page: &Page, reference: &Reference) -> bool {
+        let (path, at) = (reference.path.as_str(), reference.range.start);
+        let is_needed = || {
+            let is_ordered = reference.form == Form::Program || page.is_ordered(at);
+            let may_be_shown = page.is_among_examples(at) || self.skill.is_about_skills();
+            page.name() == SKILL_FILE && is_ordered && !may_be_shown
+        };
+        regex!(r"(?i)(^|/)(my|your|some)[_-]\w+\.").is_match(path)
+            || (regex!(r"(?i)(^|/)(foo|bar|x|file|filename|name|example)\.").is_match(path)
+                && !is_needed())
+    }
+
+    /// An order to read from the skill's `references/` is clear, whatever other sentences say.
+    fn is_clear(&self, page: &Page, reference: &Reference) -> bool {
+        reference.path.starts_with("references/")
+            && page.is_ordered(reference.range.start)
+            && page.word_before(reference.range.start) != "see"
+            && self.skill.holds("references")
     }
 
     /// Whether a script may be one of a repository that the skill has the agent clone or enter.
@@ -83,7 +105,9 @@ impl<'a> Excuses<'a> {
     /// Whether the text gives a relative path to another skill, or to a repository.
     fn is_said_to_be_anothers(&self, page: &Page, reference: &Reference) -> bool {
         let at = reference.range.start;
-        let said = &page.prose()[page.paragraph(at)];
+        let around =
+            if self.is_clear(page, reference) { page.sentence(at) } else { page.paragraph(at) };
+        let said = &words_around(page, around, reference);
         let elsewhere = phrases!(
             r"upstream|(project|plugin)('s| root)|(your|the user's) project",
             r"(each|other|another|that|its|their|sibling) (\w+ )?skills?|the \w+ skill's",
@@ -107,6 +131,8 @@ impl<'a> Excuses<'a> {
             || repository.is_match(said)
             || page.word_before(at) == "its"
             || other_skill.is_match(said)
+            || regex!(r"\b(from|by|of|in) the [\w-]+ (workflow|agent)[\s(`*:]*$")
+                .is_match(page.lead(at))
             || invoked.capture_iter(said).take(20).any(|name| !self.skill.is_called(name.as_str()))
     }
 
@@ -136,17 +162,38 @@ fn neighbours(root: &Utf8Path) -> Vec<Utf8PathBuf> {
     all.filter(|folder| folder != root).take(MOST_NEIGHBOURS).collect()
 }
 
+/// Some prose without the path in it, whose own words say nothing about it.
+fn words_around(page: &Page, around: Range<usize>, reference: &Reference) -> String {
+    let Range { start, end } = reference.range;
+    let before = text::before(page.prose(), start, start.saturating_sub(around.start));
+    [before, "_", text::after(page.prose(), end, around.end.saturating_sub(end))].concat()
+}
+
 fn may_be_absent(page: &Page, reference: &Reference) -> bool {
     let at = reference.range.start;
     let sentence = page.sentence(at);
     let near =
         sentence.start.max(at.saturating_sub(60))..sentence.end.min(reference.range.end + 60);
-    let doubts = phrases!(
-        "exists?|present|optional|if available|missing|removed|deleted",
-        "no longer|coming soon|planned|formerly|renamed|previously|git-?ignored"
-    );
-    doubts.is_match(text::after(page.prose(), near.start, near.len()))
+    let doubts = match page.is_ordered(at) {
+        // Other words of doubt are then about something else, as in "if a test is missing, read".
+        true => phrases!(
+            r"(it|they|one|file|\w+\.md`?) exists?|(if|when|where) (it is |it's )?(present|available)|if any",
+            "coming soon|planned|git-?ignored",
+        ),
+        false => phrases!(
+            "exists?|present|optional|if available|missing|removed|deleted",
+            "no longer|coming soon|planned|formerly|renamed|previously|git-?ignored"
+        ),
+    };
+    doubts.is_match(&words_around(page, near, reference))
         || matches!(page.word_before(at), "no" | "without" | "filename" | "named" | "called")
+        || regex!(r"(\btest|\[)\s+-[efx]\s").is_match(page.line_before(at))
+}
+
+/// Whether a value in TOML says where something is to be written.
+fn is_a_destination(page: &Page, at: usize) -> bool {
+    let key = regex!(r"^\s*\w*(out|dest|target|cache|log|state)\w*\s*=");
+    page.kind == Kind::Toml && (key.is_match(page.line_before(at)) || makes_at(page, at))
 }
 
 /// Whether a link belongs to a document that the agent is to write, which the page shows in place.
@@ -154,6 +201,7 @@ fn is_in_a_pattern(page: &Page, at: usize) -> bool {
     let nearby = text::before(page.text(), at + 500, 1000);
     regex!(r#"\{\{[#/](if|each|unless)\b"#).is_match(nearby)
         || regex!(r#"(example|"): "?(- )?$"#).is_match(page.lead(at))
+        || regex!(r#"\b(good|bad)[*:]+ ""#).is_match(page.lead(at))
         || regex!(r"(^|[_-])example[_.-]").is_match(page.file_name())
 }
 
@@ -164,18 +212,24 @@ pub fn is_inlined(page: &Page, path: &str) -> bool {
 
 /// Whether a page tells the agent to make this file, or shows its text under its name.
 fn makes(page: &Page, file: &str) -> bool {
-    let maker = regex!(concat!(
-        r"(?i)(\b(writ|creat|sav|generat|append|add|put|stor|output|record|log|copy|configure\b)\w*\b",
-        r"((?u:.)*\b(to|into|as|at|in))?(\s+(a|the|new|file|script|template))*",
-        r"|>|\s-o|--out[\w-]*|\b(touch|tee|mkdir( -p)?|cp\s+[!-~]+)|^\s*(#|//))",
-        r#"[\s:*`"'=\[]*[\w{}$./-]*$"#,
-    ));
     let listing = regex!(r"^[`*:]*\s*\n```(py|js|ts|java|type|ya?ml|toml|markdown|html|css)");
     memchr::memmem::find_iter(page.text().as_bytes(), file).take(20).any(|at| {
-        let line = page.line_before(at);
-        let is_caption = !line.contains(char::is_alphabetic)
+        let is_caption = !page.line_before(at).contains(char::is_alphabetic)
             && listing.is_match(text::after(page.text(), at + file.len(), 30));
-        is_caption
-            || (maker.is_match(line.rsplit(". ").next().unwrap_or(line)) && !page.is_ordered(at))
+        is_caption || makes_at(page, at)
     })
+}
+
+/// Whether the words before a byte say that the file named there is made.
+fn makes_at(page: &Page, at: usize) -> bool {
+    let maker = regex!(concat!(
+        r#"(?i)((^|[\s*_("'])((writ|creat|sav|generat|stor|produc|cach)(e[sd]?|ing|ten)|configure"#,
+        r"|(append|add|put|output|record|log)(s|t?ing|g?ed)?)\b",
+        r"((?u:.)*\b(to|into|as|at|in))?(\s+(a|the|new|file|script|template))*",
+        r"|\b(cop(y|ies|ied)\b(?u:.)*\b(to|into|as)|goes to|ends? up in)",
+        r"|>|\s-o|--out[\w-]*|\b(touch|tee|mkdir( -p)?|cp(\s+-\w+)*\s+[!-,.-~][!-~]*\s)|^\s*(#|//))",
+        r#"[\s:*`"'=\[]*[\w{}$./"-]*$"#,
+    ));
+    let line = page.line_before(at);
+    maker.is_match(line.rsplit(". ").next().unwrap_or(line)) && !page.is_ordered(at)
 }

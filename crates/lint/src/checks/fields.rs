@@ -191,7 +191,7 @@ fn slip_for(given: &str, names: &'static str) -> Option<&'static str> {
 /// As in `Bash:git` or `Read/Write`. Other hosts' tools may have these marks in their names.
 fn has_misplaced_pattern(tool: &str) -> bool {
     let mut rests = COMMON_TOOLS.split(' ').filter_map(|name| tool.strip_prefix(name));
-    rests.any(|rest| rest.starts_with([':', '{', '/']))
+    rests.any(|rest| rest.starts_with([':', '{', '/']) || rest == ".")
 }
 
 /// Tools are set apart by spaces or commas, and each is a name with an optional `(pattern)`.
@@ -210,6 +210,8 @@ fn tool_list_problem(tools: &str) -> Option<String> {
     tools.find_map(|tool| {
         let problem = if tool.matches('(').count() > tool.matches(')').count() {
             "whose `(` is never closed"
+        } else if tool.matches('(').count() < tool.matches(')').count() {
+            "which has one `)` too many"
         } else if tool.starts_with('(') {
             "which does not touch a tool's name"
         } else if tool == "and" {

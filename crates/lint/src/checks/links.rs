@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use camino::Utf8PathBuf;
 use memchr::memmem;
+use render_skill_core::files::{self, Syntax};
 use render_skill_jinja::PieceKind;
 
 use crate::findings::Findings;
 use crate::limits::MOST_CANDIDATES;
-use crate::page::{Page, tags};
+use crate::page::{Kind, Page, tags};
 use crate::references::{is_pattern, is_url, resolve, unescaped};
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
@@ -15,6 +17,7 @@ use crate::text::regex;
 
 /// Every page may be searched for each of them.
 const MOST_REFERENCE_FILES: usize = 200;
+const MOST_OUTSIDE_BYTES: u64 = 1 << 20;
 
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     missing_headings(skill, findings);
@@ -24,7 +27,8 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
 }
 
 fn missing_headings(skill: &ParsedSkill, findings: &mut Findings) {
-    let mut anchors = Anchors { skill, written: HashMap::new(), parsed: HashMap::new() };
+    let mut anchors =
+        Anchors { skill, written: HashMap::new(), parsed: HashMap::new(), outside: HashMap::new() };
     for page in skill.markdown_pages().filter(|page| !page.is_sample() && !page.is_partial()) {
         if !page.may_link_to(|link| anchors.missing(page, link).is_some()) {
             continue;
@@ -33,7 +37,7 @@ fn missing_headings(skill: &ParsedSkill, findings: &mut Findings) {
             if let Some((target, fragment)) = anchors.missing(page, link)
                 && !page.is_in_shown_document(range.start)
             {
-                let detail = format!("`#{fragment}` is no heading of {}", target.name());
+                let detail = format!("`#{fragment}` is no heading of {target}");
                 let fix = "write the heading in lower case, with hyphens for its spaces";
                 findings.on(Rule::MissingHeading, page, range.clone(), detail, fix);
             }
@@ -46,15 +50,23 @@ struct Anchors<'a> {
     skill: &'a ParsedSkill<'a>,
     written: HashMap<&'a str, HashSet<String>>,
     parsed: HashMap<&'a str, Option<HashSet<String>>>,
+    outside: HashMap<Utf8PathBuf, Option<HashSet<String>>>,
 }
 
 impl<'a> Anchors<'a> {
     /// The page that a link leads to and the fragment that it names, if the page lacks that.
-    fn missing<'l>(&mut self, page: &'a Page, link: &'l str) -> Option<(&'a Page, &'l str)> {
+    fn missing<'l>(&mut self, page: &'a Page, link: &'l str) -> Option<(String, &'l str)> {
         let (file, fragment) = link.split_once('#').filter(|_| !is_url(link))?;
         let target = match file {
             "" => page,
-            _ => self.skill.page(&resolve(page.folder(), &unescaped(file))?)?,
+            _ => match resolve(page.folder(), &unescaped(file)) {
+                Some(name) => self.skill.page(&name)?,
+                None => {
+                    return self
+                        .missing_outside(page, file, fragment)
+                        .then(|| (file.to_owned(), fragment));
+                }
+            },
         };
         let name = target.is_markdown().then(|| target.name())?;
         if has_anchor(self.written.entry(name).or_insert_with(|| written_anchors(target)), fragment)
@@ -62,7 +74,26 @@ impl<'a> Anchors<'a> {
             return None;
         }
         let parsed = self.parsed.entry(name).or_insert_with(|| parsed_anchors(target)).as_ref()?;
-        (!has_anchor(parsed, fragment)).then_some((target, fragment))
+        (!has_anchor(parsed, fragment)).then(|| (name.to_owned(), fragment))
+    }
+
+    /// The same for a file that is not the skill's, such as a sibling skill's.
+    fn missing_outside(&mut self, page: &Page, file: &str, fragment: &str) -> bool {
+        let path = self.skill.root().join(page.folder()).join(unescaped(file));
+        let read = |path: &Utf8PathBuf| {
+            let bytes = files::read_plain(path, MOST_OUTSIDE_BYTES)?;
+            let page =
+                Page::new(files::decode(file, None, &bytes, Syntax::Markdown).ok()?, Kind::Plain);
+            Some(&parsed_anchors(&page)? | &written_anchors(&page))
+        };
+        let is_wanted = file.ends_with(".md") && self.outside.len() < MOST_REFERENCE_FILES;
+        is_wanted
+            && self
+                .outside
+                .entry(path)
+                .or_insert_with_key(read)
+                .as_ref()
+                .is_some_and(|anchors| !has_anchor(anchors, fragment))
     }
 }
 
@@ -73,10 +104,10 @@ fn simplified(anchor: &str) -> String {
     simple
 }
 
-/// The lines that start with `#`. A fence inside a fence can hide a heading from the parser, though
-/// not from a reader.
+/// The lines that start with `##`. A fence inside a fence can hide a heading from the parser, though
+/// not from a reader. A single `#` may as well start a comment in code.
 fn written_anchors(page: &Page) -> HashSet<String> {
-    page.lines_with_hash().filter(|line| line.starts_with('#')).map(simplified).collect()
+    page.lines_with_hash().filter(|line| line.starts_with("##")).map(simplified).collect()
 }
 
 /// The headings, and the names that HTML or `{#name}` gives; `None` if a render adds to them.
@@ -88,7 +119,8 @@ fn parsed_anchors(page: &Page) -> Option<HashSet<String>> {
     if includes || titles.clone().any(|title| title.contains("{{")) {
         return None;
     }
-    let named = regex!(r#"(?:\b(?:id|name)=["']|\{\s*#)([\w.:-]+)"#).capture_iter(page.text());
+    let named = regex!(r#"(?:\b(?:id|name)=["']|\{\s*#)([\w.:-]+)|<h\d[ -;=?-~]*>((?u:[^<])+)"#)
+        .capture_iter(page.text());
     let named = named.map(|name| name.as_str());
     Some(titles.chain(named).map(simplified).collect())
 }
@@ -141,5 +173,6 @@ fn mentions(text: &str, file: &str) -> bool {
             .any(|at| whole.is_match(&text[at + folder.len()..]))
     };
     has(if stem.contains(['-', '_']) { stem } else { name })
+        || (name.contains(' ') && has(&name.replace(' ', "%20")))
         || file.match_indices('/').any(|(end, _)| is_whole(&file[..=end]))
 }

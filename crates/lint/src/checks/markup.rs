@@ -9,7 +9,7 @@ use crate::limits::MOST_CANDIDATES;
 use crate::page::{Kind, Page};
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
-use crate::text::{self, phrases, regex};
+use crate::text::{self, Regex, phrases, regex};
 
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     for page in &skill.pages {
@@ -25,7 +25,11 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     }
 }
 
-fn conflict_markers(page: &Page, findings: &mut Findings) {
+pub fn may_have_conflict(bytes: &[u8]) -> bool {
+    memmem::find(bytes, b"<<<<<<<").is_some()
+}
+
+pub fn conflict_markers(page: &Page, findings: &mut Findings) {
     let text = page.text();
     let markers = |marker: &'static str| {
         memmem::find_iter(text.as_bytes(), marker).filter(move |at| {
@@ -38,11 +42,18 @@ fn conflict_markers(page: &Page, findings: &mut Findings) {
         found.extend(markers(">>>>>>>"));
     }
     let shows_markers = || {
-        phrases!(r"conflict\w*|merg\w+|rebas\w+").is_match(page.prose())
+        let says = |subject: &Regex| subject.is_match(page.prose());
+        let is_about_git = || match says(phrases!(r"conflict\w*")) {
+            true => says(phrases!(r"git|branch\w*|merg\w+|markers?")),
+            false => says(phrases!("git")) && says(phrases!(r"merg\w+|marks|markers?")),
+        };
+        says(phrases!("(merge|git) conflicts?|conflict (markers?|looks)|conflicted|rebas(e|ing)"))
+            || (page.is_markdown() && is_about_git())
             || text.contains("<<<<<<< SEARCH")
     };
-    if found.iter().any(|at| page.in_fence(*at)) && shows_markers() {
-        found.retain(|at| !page.in_fence(*at));
+    let is_code = |at: &usize| page.kind == Kind::Other || page.in_fence(*at);
+    if found.iter().any(is_code) && shows_markers() {
+        found.retain(|at| !is_code(at));
     }
     for at in found {
         let detail = "a merge left this marker, and the agent gets both sides";

@@ -49,7 +49,9 @@ fn templates(skill: &ParsedSkill, findings: &mut Findings) {
                 .rsplit('/')
                 .next()
                 .is_some_and(|end| end.split(['-', '_', '.']).any(|word| word == name));
-            is_named && (file.contains("TEMPLATE") || file.ends_with(&format!("ASSETS/{name}.MD")))
+            is_named
+                && (file.contains("TEMPLATE")
+                    || (file.starts_with("ASSETS/") && file.ends_with(&format!("/{name}.MD"))))
         })
     };
     // An agent with no trace of these files may keep its memory in some other way.
@@ -67,15 +69,19 @@ fn templates(skill: &ParsedSkill, findings: &mut Findings) {
 }
 
 fn waking(skill: &ParsedSkill, findings: &mut Findings) {
-    /// Fewer words under a "Headless" heading only announce the mode.
+    /// Fewer words under a "Headless" heading only announce the mode, unless they give orders.
     const FEWEST_WORDS: usize = 15;
     let mode = regex!(concat!(
         r"--headless\b|\bheadless[\s*]+(mode|run|invocation)|#\s*headless\b",
-        r"|\b(can|may) run headless([.,]|ly| with\b)",
+        r"|\b(can|may) run headless([.,]|ly| (with|from|on)\b)",
     ));
     let offer = skill.entry_pages().find_map(|page| {
-        let found =
-            mode.find_iter(page.prose()).take(100).find(|found| !page.is_negated(found.start()))?;
+        let browser =
+            phrases!("browsers?|chrom(e|ium)|firefox|playwright|puppeteer|selenium|libreoffice");
+        let found = mode.find_iter(page.prose()).take(100).find(|found| {
+            !page.is_negated(found.start())
+                && !browser.is_match(&page.prose()[page.sentence(found.start())])
+        })?;
         Some((page, found.range()))
     });
     let Some((page, range)) = offer else { return };
@@ -87,14 +93,20 @@ fn waking(skill: &ParsedSkill, findings: &mut Findings) {
             || wakes.is_match(&page.name().to_lowercase())
             || headings.any(|heading| {
                 heading.topic().contains("headless")
-                    && page.section(heading).split_whitespace().count() >= FEWEST_WORDS
+                    && says_what_to_do(page.section(heading), FEWEST_WORDS)
             })
     };
     let is_explained =
-        page.prose()[page.paragraph(range.start)].split_whitespace().count() >= 3 * FEWEST_WORDS;
+        says_what_to_do(&page.prose()[page.paragraph(range.start)], 3 * FEWEST_WORDS);
     if !is_explained && !skill.markdown_pages().any(instructs) {
         let detail = "the agent has a headless mode, and nothing says what to do on waking in it";
         let fix = "add an \"On Wake\" section or a PULSE template: what to load, do and save";
         findings.on(Rule::NoWaking, page, range, detail, fix);
     }
+}
+
+/// Whether a text is long, or names at least two things to do.
+fn says_what_to_do(text: &str, enough_words: usize) -> bool {
+    let deeds = phrases!("load|read|process|write|save|report|exit|skip|execute|return|emit|check");
+    text.split_whitespace().count() >= enough_words || deeds.find_iter(text).nth(1).is_some()
 }

@@ -49,14 +49,16 @@ fn repeated_codes<'a>(codes: impl Iterator<Item = (&'a str, Place)>, findings: &
 
 fn is_in_menu(page: &Page, at: usize) -> bool {
     let heading = page.markdown().heading_over(at);
-    heading.is_some_and(|heading| phrases!("capabilities|menu").is_match(&heading.topic()))
+    heading.is_some_and(|heading| {
+        phrases!("capabilities|menu|commands|can do").is_match(&heading.topic())
+    })
 }
 
-/// For each run of items such as `- [SN] Sort notes`, their codes.
+/// For each run of items such as `- [SN] Sort notes` or `- **SN**: Sort notes`, their codes.
 fn code_lists(page: &Page) -> Vec<Vec<(&str, Place)>> {
     let items = page.markdown().blocks.iter().take(MOST_CANDIDATES).map(|block| {
         // `[X]` is a ticked box.
-        let found = regex!(r"^[*`]*\[([A-WYZ]|[A-Z]{2,3})\][*`:]*\s")
+        let found = regex!(r"^(?:[*`]*\[([A-WYZ]|[A-Z]{2,3})\][*`:]*|[*`]+([A-Z]{2}):?[*`]+:?)\s")
             .capture(page.written(&block.range))?;
         let code = is_in_menu(page, block.range.start).then(|| found.as_str())?;
         Some((code, Place::spanning(&page.document, block.range.clone())))
@@ -72,7 +74,8 @@ fn code_columns(page: &Page) -> Vec<Vec<(&str, Place)>> {
     let tables = page.markdown().blocks.chunk_by(|a, b| a.is_row && b.is_row);
     let menus = tables.filter(|rows| rows.len() > 1 && is_in_menu(page, rows[0].range.start));
     let columns = menus.filter_map(|rows| {
-        let column = cells(&rows[0].range).position(|title| title.eq_ignore_ascii_case("code"))?;
+        let column = cells(&rows[0].range)
+            .position(|title| regex!("^(?i:(menu )?code|trigger)$").is_match(title))?;
         let codes = rows[1..].iter().take(MOST_CANDIDATES).filter_map(|row| {
             Some((
                 cells(&row.range).nth(column)?,

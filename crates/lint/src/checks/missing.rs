@@ -11,7 +11,7 @@ use render_skill_core::source::suggest::{closest, did_you_mean};
 
 use super::excuses::{Excuses, is_inlined};
 use crate::findings::Fault;
-use crate::page::Page;
+use crate::page::{Kind, Page};
 use crate::references::{
     Form, Reference, below_root, has_extension, is_absolute, is_dotted, is_pattern, relative,
     resolve,
@@ -47,23 +47,28 @@ impl<'a> MissingFiles<'a> {
         // An asset is copied into the project, and its relative paths start there.
         let is_asset = page.name().starts_with("assets/") && below_root(path).is_none();
         if (is_asset && !skill.is_bmad)
-            || !page.is_markdown()
+            || page.kind == Kind::Yaml
+            || is_made_by_a_tool(path)
             || page.is_sample()
-            || !(names_a_file(path, is_link) || path.starts_with("scripts/"))
+            || !(names_a_file(path, is_link) || is_script(path))
             || is_absolute(path)
             || is_pattern(path)
         {
             return None;
         }
+        // In a rendered skill's value, `{skill-root}` is the snapshot, which has its own check.
+        if page.kind == Kind::Toml && skill.rendered.is_some() && below_root(path).is_some() {
+            return None;
+        }
         let Some(here) = resolve(page.folder(), path) else {
             return self.missing_outside(page, path).map(Absence::Outside);
         };
-        let may_be_meant = || is_link || skill.is_bmad || self.may_mean_own_file(path);
-        if skill.files.contains(&here) || !may_be_meant() || skill.holds(&here) {
+        let may_be_own = LazyCell::new(|| is_link || self.may_mean_own_file(path, &here));
+        if skill.files.contains(&here) || !(skill.is_bmad || *may_be_own) || skill.holds(&here) {
             return None;
         }
         let Some(file) = resolve("", path).filter(|file| *file != here && skill.holds(file)) else {
-            return (is_link || self.may_mean_own_file(path)).then_some(Absence::Missing(here));
+            return may_be_own.then(|| Absence::Missing(here.clone()));
         };
         let is_fine = (!is_link && !skill.is_bmad) || (!is_dotted(path) && self.starts_at_root());
         (!is_fine).then_some(Absence::Misplaced(file))
@@ -79,7 +84,13 @@ impl<'a> MissingFiles<'a> {
     pub fn fault(&self, page: &Page, reference: &Reference) -> Option<Fault> {
         let (skill, path) = (self.skill, reference.path.as_str());
         let is_link = reference.form == Form::Link;
-        if !names_a_file(path, is_link) && reference.form != Form::Program {
+        let is_run = || {
+            reference.form == Form::Program
+                || (is_script(path)
+                    && !path.ends_with('/')
+                    && page.word_before(reference.range.start) == "run")
+        };
+        if !names_a_file(path, is_link) && !is_run() {
             return None;
         }
         let here = match self.absence(page, path, is_link)? {
@@ -87,7 +98,7 @@ impl<'a> MissingFiles<'a> {
             Absence::Misplaced(file) => return self.misplaced(page, reference, &file),
             Absence::Outside(target) => return missing_sibling(page, reference, &target),
         };
-        let is_missing = (is_link || self.means_own_file(page, reference))
+        let is_missing = (is_link || self.means_own_file(page, reference, &here))
             && !self.excuses.cover(page, reference);
         is_missing.then(|| {
             let starts_at_root = path.starts_with("../") && skill.root().join(path).exists();
@@ -144,25 +155,46 @@ impl<'a> MissingFiles<'a> {
     }
 
     /// Whether some words around a path could show that it means the skill's own file.
-    fn may_mean_own_file(&self, path: &str) -> bool {
+    fn may_mean_own_file(&self, path: &str, here: &str) -> bool {
         let skill = self.skill;
         if !path.contains('/') {
             skill.is_bmad || path.starts_with("step-") || self.is_near_a_file(path)
         } else if is_dotted(path) {
             skill.is_bmad
                 || path.ends_with(".md")
-                || path.strip_prefix("./").is_some_and(|rest| could_be_own(skill, rest))
+                || self.climbs_to_own_folder(path, here)
+                || path
+                    .strip_prefix("./")
+                    .is_some_and(|rest| is_script(rest) || could_be_own(skill, rest))
         } else {
-            path.starts_with("scripts/") || could_be_own(skill, path)
+            is_script(path) || could_be_own(skill, path) || self.has_mistyped_folder(path)
         }
     }
 
-    fn means_own_file(&self, page: &Page, reference: &Reference) -> bool {
+    /// As `../scripts/sort.py` does from a step.
+    fn climbs_to_own_folder(&self, path: &str, here: &str) -> bool {
+        let top = here.split_once('/').map_or("", |(top, _)| top);
+        path.starts_with("../") && could_be_own(self.skill, here) && self.skill.holds(top)
+    }
+
+    /// As `reference/style.md` has, beside `references/style.md`.
+    fn has_mistyped_folder(&self, path: &str) -> bool {
+        path.split_once('/').is_some_and(|(top, rest)| {
+            let other = top.strip_suffix('s').map_or_else(|| format!("{top}s"), str::to_owned);
+            self.skill.files.contains(&format!("{other}/{rest}"))
+        })
+    }
+
+    /// `here` is where the path leads, from the skill's folder.
+    fn means_own_file(&self, page: &Page, reference: &Reference, here: &str) -> bool {
         let (skill, path, at) = (self.skill, reference.path.as_str(), reference.range.start);
         let is_ordered = LazyCell::new(|| page.is_ordered(at));
         let is_own = match reference.form {
             _ if below_root(path).is_some() => true,
             Form::Link => true,
+            _ if self.has_mistyped_folder(path) => true,
+            Form::Code | Form::Program if self.climbs_to_own_folder(path, here) => true,
+            Form::Word if self.climbs_to_own_folder(path, here) => page.code_at(at).is_none(),
             Form::Word | Form::Argument if path.starts_with("references/") => {
                 let is_printed = regex!(r"\b(cat|head|less)\s+$").is_match(page.line_before(at));
                 let is_meant = page.name() == SKILL_FILE || (*is_ordered && !skill.is_lesson(page));
@@ -175,7 +207,13 @@ impl<'a> MissingFiles<'a> {
                     && could_be_own(skill, path)
                     && *is_ordered
             }
-            Form::Argument => false,
+            Form::Argument => {
+                let top = path.trim_start_matches("./").split('/').next().unwrap_or_default();
+                matches!(top, "scripts" | "assets")
+                    && page.name() == SKILL_FILE
+                    && skill.holds(top)
+                    && is_input(page.line_before(at))
+            }
             Form::Code if !path.contains('/') => return self.is_own_name(page, reference),
             // `./` is the working directory to a shell, and often to an author.
             _ if is_dotted(path)
@@ -244,6 +282,27 @@ fn names_a_file(path: &str, is_link: bool) -> bool {
         || (is_resource && regex!(r"^[\w/-]+\.[a-z]+$").is_match(path))
 }
 
+fn is_script(path: &str) -> bool {
+    path.trim_start_matches("./").starts_with("scripts/")
+}
+
+/// Whether a path is in a folder that installing, building or running fills.
+fn is_made_by_a_tool(path: &str) -> bool {
+    let mut folders = path.split('/').rev().skip(1);
+    folders.any(|folder| {
+        matches!(
+            folder,
+            ".venv" | "venv" | "node_modules" | ".cache" | "dist" | ".build" | "target"
+        )
+    })
+}
+
+/// Whether a command that starts with these words goes on with a file that it reads.
+fn is_input(start: &str) -> bool {
+    regex!(r#"(^\s*(\$\s)?(cp(\s+-\w+)*|cat|chmod\s+\+x)|\s(-[rf]|--(schema|template)))\s+["']?$"#)
+        .is_match(start)
+}
+
 fn is_skill_file(path: &str) -> bool {
     path.strip_suffix(SKILL_FILE).is_some_and(|folder| folder.ends_with('/'))
 }
@@ -258,9 +317,13 @@ fn missing_sibling(page: &Page, reference: &Reference, target: &Utf8Path) -> Opt
         Form::Link => true,
         Form::Code if is_skill_file(path) => true,
         Form::Code | Form::Word => {
-            page.is_ordered(reference.range.start) && (is_skill_file(path) || is_in_a_skill())
+            let is_reference =
+                path.split('/').filter(|part| *part != "..").nth(1) == Some("references");
+            page.is_ordered(reference.range.start)
+                && (is_skill_file(path) || is_reference || is_in_a_skill())
         }
-        Form::Program | Form::Argument => false,
+        Form::Program => is_in_a_skill(),
+        Form::Argument => false,
     };
     is_meant.then(|| {
         let detail = format!("`{path}` leads out of the skill, to a file that does not exist");
@@ -274,9 +337,10 @@ pub fn is_in_doubt(skill: &ParsedSkill, page: &Page, reference: &Reference) -> b
     if reference.form == Form::Link || below_root(path).is_some() {
         return false;
     }
-    let is_script = path.trim_start_matches("./").starts_with("scripts/");
+    let is_script = is_script(path);
     // Other pages are often about some tool, and name the files of a project that uses it.
     let is_needed = page.is_instruction()
+        || page.kind == Kind::Toml
         || (page.is_ordered(at) && !is_script)
         || (is_dotted(path) && path.ends_with(".md"));
     let mut names = regex!(r"`([a-z0-9]+(-[a-z0-9]+)+)`").capture_iter(page.lead(at));

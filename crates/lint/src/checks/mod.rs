@@ -5,6 +5,7 @@ mod description;
 mod excuses;
 mod fields;
 pub mod frontmatter;
+mod homes;
 mod links;
 mod markup;
 mod memory;
@@ -16,6 +17,7 @@ mod paths;
 mod persona;
 mod procedure;
 mod routes;
+mod scripts;
 mod selectors;
 mod sequence;
 mod snapshot;
@@ -65,6 +67,8 @@ pub fn run(skill: &ParsedSkill, findings: &mut Findings) {
         memory::check(skill, findings);
     }
     paths::check(skill, findings);
+    skill.pages.iter().for_each(|page| homes::check(skill, page, findings));
+    scripts::check(skill, findings);
     modes::check(skill, findings);
     procedure::check(skill, findings);
     // Last, so that a halt is left out where a rule above has named its cause.

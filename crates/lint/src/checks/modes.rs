@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::findings::Findings;
 use crate::limits::MOST_CANDIDATES;
-use crate::page::Page;
+use crate::page::{Heading, Page};
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
 use crate::text::{self, is_name_char, phrases, regex};
@@ -59,16 +59,20 @@ fn modes(page: &Page, name: &str, has_only_modes: bool) -> impl Iterator<Item = 
         (!is_topic.is_match(word.as_str())).then(|| start + word.start()..start + word.end())
     });
     let listed = page.markdown().blocks.iter().filter_map(|block| {
-        let heading = page.markdown().heading_over(block.range.start)?;
+        let heading = page.markdown().heading_over(block.range.start);
+        let topic = heading
+            .filter(|heading| heading.title.len() < 40)
+            .map(Heading::topic)
+            .unwrap_or_default();
         let label = match block.is_row {
             true => regex!(r"^\|?[\s*`]*((?:--)?[a-z][a-z-]*)[`*]*\s*[|(`*]"),
             false => regex!(r"^(?:\*\*`?|`)((?:--)?[a-z][a-z-]*):?[`*]"),
         };
         let next_line = text::after(page.prose(), block.range.start, 500).lines().nth(1);
         let is_header = next_line.is_some_and(|line| regex!(r"^[\s|:]*-[\s:-]*\|").is_match(line));
-        let is_under_modes = heading.title.len() < 40
-            && heading.topic().ends_with("modes")
-            && !heading.topic().contains("failure");
+        let is_under_modes = (topic.ends_with("modes")
+            || is_in_table_of_modes(page, block.range.start))
+            && !topic.contains("failure");
         let word = label.capture(
             page.prose().get(block.range.clone()).filter(|_| is_under_modes && !is_header)?,
         )?;
@@ -89,12 +93,22 @@ fn modes(page: &Page, name: &str, has_only_modes: bool) -> impl Iterator<Item = 
     )
 }
 
+/// Whether a byte is in a table whose first column is headed "Mode".
+fn is_in_table_of_modes(page: &Page, at: usize) -> bool {
+    let above = text::before(page.prose(), at, 2000).lines().rev();
+    let header = above.take_while(|line| line.trim_start().starts_with('|')).last();
+    header.is_some_and(|header| regex!(r"^[\s|*]*mode[\s*]*\|").is_match(header))
+}
+
 fn is_presented_as_mode(page: &Page, code: &Range<usize>) -> bool {
     let (before, after) = (page.lead(code.start), text::after(page.prose(), code.end, 30));
     let is_asked_for = regex!(
         r"\b(argument is|arguments?`? (contains?|includes?)|arguments` is|(invoked|called) with|user passes)\s*$"
     );
+    let is_anothers_mode = regex!(r"\b(be|files?|opened) in\s+$");
     is_asked_for.is_match(before)
         || regex!(r"^[\s*]*modes[*:]+\s+(`[a-z-]+`,?\s+((and|or)\s+)?)*$").is_match(before)
-        || regex!(r"^\**\s+(mode\b|(is|was) (passed|given)\b)").is_match(after)
+        || (regex!(r"^\**\s+mode\b").is_match(after) && !is_anothers_mode.is_match(before))
+        || regex!(r"^\**\s+(is|was) (passed|given)\b").is_match(after)
+        || (page.written(code).starts_with("`--") && before.trim_matches([' ', '*']) == "with")
 }

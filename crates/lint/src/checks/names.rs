@@ -34,14 +34,16 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     }
 }
 
-/// Whether a page is a pattern for a skill that this one makes, which will declare its own keys.
+/// Whether a page is a pattern or a guide for a skill that this one makes, which will declare its own
+/// keys.
 fn is_for_another_skill(skill: &ParsedSkill, page: &Page) -> bool {
     let is_part_of_a_skill = || {
         regex!("(?i)skill|workflow|agent|step|customize").is_match(page.name())
             || page.text().starts_with("---\nname:")
     };
     let is_pattern = page.is_sample() || page.name().starts_with("assets/");
-    is_pattern && (skill.table().is_none() || is_part_of_a_skill())
+    (is_pattern && (skill.table().is_none() || is_part_of_a_skill()))
+        || (page.kind == Kind::Plain && skill.is_lesson(page))
 }
 
 fn is_undeclared(declared: &Table, path: &[String]) -> bool {

@@ -5,15 +5,17 @@ use std::collections::HashSet;
 use render_skill_core::files::layout::{BMAD, PROJECT_ROOT, SKILL_FILE};
 use render_skill_report::Severity;
 
+use super::homes;
 use super::missing::{MissingFiles, is_in_doubt};
 use crate::findings::{Fault, Findings};
-use crate::page::Page;
+use crate::page::{Kind, Page};
 use crate::references::{
-    self, Form, Reference, below_root, has_extension, is_absolute, is_pattern, relative, resolve,
+    self, Form, Reference, below_root, has_extension, is_absolute, is_pattern, is_request,
+    relative, resolve,
 };
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
-use crate::text::{self, phrases, regex};
+use crate::text::{phrases, regex};
 use render_skill_analysis::skill_text::is_valid_name;
 
 /// Each may take a look at the disk, and a real page has tens.
@@ -39,14 +41,17 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
             .then(|| against_conventions(skill, page, &reference))
             .flatten()
             .filter(is_wanted)
-            .or_else(|| in_a_home(skill, page, &reference))
             .or_else(|| with_backslashes(skill, page, &reference))
             .or_else(|| missing.fault(page, &reference));
         let is_only_shown = || {
             let ban = phrases!("never|don't|do not|avoid|instead of");
+            // In "instead of starting anew: load", the order stands by itself.
+            let order = || match page.is_ordered(at) {
+                true => page.clause(at).rsplit([':', ',']).next().unwrap_or_default(),
+                false => page.clause(at),
+            };
             page.is_in_shown_document(at)
-                || (reference.form != Form::Link
-                    && (page.is_example(at) || ban.is_match(page.lead(at))))
+                || (reference.form != Form::Link && (page.is_example(at) || ban.is_match(order())))
         };
         if let Some((rule, detail, fix)) = fault.filter(|_| !is_only_shown()) {
             // A script that is run in ten examples is one fault.
@@ -82,9 +87,7 @@ fn is_suspect(
             || absolute_own(skill, page, path).is_some()
             || other_skill(skill, page, path).is_some()
     };
-    (skill.is_bmad && may_break_conventions())
-        || owner_of_home(path).is_some()
-        || missing.absence(page, path, is_link).is_some()
+    (skill.is_bmad && may_break_conventions()) || missing.absence(page, path, is_link).is_some()
 }
 
 fn leaves_skill(page: &Page, path: &str) -> bool {
@@ -99,9 +102,17 @@ fn is_own_file(skill: &ParsedSkill, path: &str) -> bool {
 fn is_minor(skill: &ParsedSkill, page: &Page, reference: &Reference, rule: Rule) -> bool {
     let path = reference.path.as_str();
     match rule {
-        // Any user can have a scratch file, or a folder in their home.
+        // Any user can have a scratch file or a folder in their home, and prose may tell of others.
         Rule::UnanchoredPath => {
-            path.starts_with("/tmp/") || (path.starts_with("~/") && !has_extension(path))
+            let is_used = || {
+                reference.form == Form::Link
+                    || page.kind == Kind::Toml
+                    || path.ends_with(".md")
+                    || page.is_in_an_order(reference.range.start)
+            };
+            path.starts_with("/tmp/")
+                || (path.starts_with("~/") && !has_extension(path))
+                || (is_absolute(path) && homes::owner(path).is_none() && !is_used())
         }
         // It only says where that skill is.
         Rule::ForeignPath => {
@@ -110,13 +121,6 @@ fn is_minor(skill: &ParsedSkill, page: &Page, reference: &Reference, rule: Rule)
                 && !page.is_ordered(reference.range.start)
         }
         Rule::MissingFile => is_in_doubt(skill, page, reference),
-        // Nothing sends the agent to a log or a note that was left in the folder.
-        Rule::HomePath => {
-            let is_named = |entry: &Page| entry.text().contains(page.file_name());
-            !page.is_instruction()
-                && !page.name().starts_with("reference")
-                && !skill.entry_pages().any(is_named)
-        }
         _ => false,
     }
 }
@@ -184,21 +188,17 @@ fn is_unanchored(page: &Page, reference: &Reference) -> bool {
     ));
     if is_a_programs.is_match(path) {
         return reference.form == Form::Link
-            || matches!(page.word_before(at), "read" | "load" | "follow" | "open");
+            || (page.is_ordered(at)
+                && matches!(page.word_before(at), "read" | "load" | "follow" | "open"));
     }
     let Some(rest) = path.strip_prefix('/') else { return !path.ends_with(":/") && path != "~/" };
     // The top folders of a machine, as opposed to a URL's path or a slash command.
     let is_on_disk = regex!("^(Users|home|root|tmp|mnt|srv|private|Volumes)/(?u:.)").is_match(rest);
     // In a data file, it is as likely to start at a site's root.
     let is_a_page = page.is_markdown() && rest.contains('/') && rest.ends_with(".md");
-    !is_request(page, at) && (is_on_disk || (is_a_page && !is_pattern(rest)))
-}
-
-fn is_request(page: &Page, at: usize) -> bool {
-    let method = text::backwards(text::before(page.text(), at, 10)).next();
-    let methods = phrases!("GET|POST|PUT|PATCH|DELETE");
-    method.is_some_and(|word| methods.is_match(word))
-        || (page.is_in_row(at) && methods.is_match(page.written(&page.paragraph(at))))
+    !is_request(page, at)
+        && !homes::is_elsewhere(page, path)
+        && (is_on_disk || (is_a_page && !is_pattern(rest)))
 }
 
 /// The name of the other skill whose folder a path leads into.
@@ -221,13 +221,16 @@ fn other_skill<'a>(skill: &ParsedSkill, page: &Page, path: &'a str) -> Option<&'
             matches!(above, [.., tool, "skills"] if tool.starts_with('.') && *tool != "..");
         let is_among_skills =
             climbs || above.is_empty() || above.contains(&BMAD) || above.contains(&"skills");
+        let is_beside = || skill.root().with_file_name(name).join(SKILL_FILE).is_file();
         let is_bmad = name.starts_with("bmad-")
-            && !matches!(name, "bmad-method" | "bmad-output" | "bmad-code-org");
+            && !matches!(name, "bmad-method" | "bmad-output" | "bmad-code-org")
+            && (!above.is_empty()
+                || ((is_part_of_a_skill(below) || is_beside()) && !skill.is_lesson(page)));
         let is_neighbour = || {
             let folder = skill.root().with_file_name(name);
             (is_among_skills || path.starts_with(PROJECT_ROOT))
                 && (above.last() == Some(&"..") || has_extension(path))
-                && folder.join(SKILL_FILE).is_file()
+                && is_beside()
                 && (climbs || folder.join(below.join("/")).is_file())
         };
         is_installed
@@ -237,6 +240,16 @@ fn other_skill<'a>(skill: &ParsedSkill, page: &Page, path: &'a str) -> Option<&'
     let is_own = || resolve(page.folder(), path).is_some_and(|own| skill.holds(&own));
     let position = (0..parts.len() - 1).find(|position| is_skill(*position))?;
     (!is_own()).then_some(parts[position])
+}
+
+/// Whether a path from some folder is one that skills have.
+fn is_part_of_a_skill(path: &[&str]) -> bool {
+    let is_usual = |top: &str| {
+        top.starts_with("steps")
+            || matches!(top, "references" | "scripts" | "assets" | "templates" | "data")
+    };
+    matches!(path, [.., SKILL_FILE])
+        || matches!(path, [top, ..] if path.len() == 1 || is_usual(top))
 }
 
 /// Whether folders named after skills are kept here, which are not the skills' own.
@@ -251,48 +264,5 @@ fn with_backslashes(skill: &ParsedSkill, page: &Page, reference: &Reference) -> 
     (has_backslashes && is_own_file(skill, path) && !is_for_windows()).then(|| {
         let detail = format!("`{written}` leads to the file only on Windows");
         (Rule::BackslashPath, detail, format!("write `{path}`, which works everywhere"))
-    })
-}
-
-/// The person in whose home folder a path is, as opposed to a placeholder or a service.
-fn owner_of_home(path: &str) -> Option<&str> {
-    if !path.contains("/Users/") && !path.starts_with("/home/") {
-        return None;
-    }
-    // `/home/feed` may be a site's page, and `/Users/42` a resource of an API.
-    let home = regex!(
-        r"^(?:(?:[A-Za-z]:/?|/mnt/[a-z])?/Users//?((?u:[^/0-9])(?u:[^/])*)|/home/((?u:[^/])+)/)"
-    );
-    let user = home.capture(path)?.as_str();
-    let is_nobody = regex!(concat!(
-        r"(?i)^(\w*user\w*|your[\w-]*|my(name|app|self|[_-])\w*|you|me|name|some\w+|example|foo|x+|test|dev|admin",
-        r"|shared|public|default|runner|ubuntu|node|app|vscode|jovyan|linuxbrew|claude|agent",
-        r"|sandbox|site|ec2-user|vagrant|pi|git|jenkins|circleci",
-        r"|demo|guest|path|settings|dashboard|profile|index|deploy|www|\.[\w-]*)$",
-    ));
-    (!is_pattern(user) && !user.contains('%') && !is_nobody.is_match(user)).then_some(user)
-}
-
-fn in_a_home(skill: &ParsedSkill, page: &Page, reference: &Reference) -> Option<Fault> {
-    let (path, at) = (reference.path.as_str(), reference.range.start);
-    let user = owner_of_home(path)?;
-    // A server or a container has its own accounts, and its user does not bring them.
-    let is_elsewhere = || {
-        path.starts_with("/home/") && page.speaks_of(phrases!("(?i:ssh|docker|containers?|remote)"))
-    };
-    let is_output = regex!(r#"(?i)\b(error|warning|route|url|endpoint)\b|^\s+(at\s|File ")"#);
-    let hides_paths = phrases!(r"(?i:redact\w*|leak\w*|anonymi\w+|privacy|absolute paths?)");
-    let is_shown = || {
-        page.is_sample()
-            || page.is_negated(at)
-            || page.is_among_examples(at)
-            || is_request(page, at)
-            || phrases!("hard-?coded|replace|adjust").is_match(&page.prose()[page.sentence(at)])
-            || is_output.is_match(page.line_before(at))
-            || skill.text_field("description").is_some_and(|(text, _)| hides_paths.is_match(text))
-    };
-    (!is_shown() && !is_elsewhere()).then(|| {
-        let detail = format!("`{path}` is in the home folder of `{user}`, which nobody else has");
-        (Rule::HomePath, detail, "start it from the skill, the project or `~`".into())
     })
 }

@@ -9,8 +9,6 @@ use crate::rule::{Profile, Rule};
 use crate::skill::ParsedSkill;
 use crate::text::{self, phrases, regex};
 
-const VERDICTS: &str = "PASS|FAIL|CONCERNS|APPROVED|BLOCKED|COMPLETE|READY|COMPLIANT";
-
 pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     let is_on = findings.rules.iter().any(|rule| rule.profile() == Profile::Procedure);
     let Some(first) = skill.skill_page().filter(|_| is_on) else { return };
@@ -51,9 +49,9 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
         let detail = "a fork gives up the conversation for a procedure of fewer than five phases";
         findings.at(Rule::NeedlessFork, place("context"), detail, "remove `context: fork`");
     }
-    let verdict = regex!(&format!(r"\b({VERDICTS})\b"));
+    let verdict = phrases!("PASS|FAIL|CONCERNS|APPROVED|BLOCKED|COMPLETE|READY|COMPLIANT");
     if !pages.iter().any(|page| verdict.is_match(&page.text()[page.body()..])) {
-        let fix = format!("have it report one of {}", VERDICTS.replace('|', ", "));
+        let fix = "have it report one of PASS, FAIL, CONCERNS, APPROVED, BLOCKED, COMPLETE, READY, COMPLIANT";
         findings.at(Rule::NoVerdict, first.whole(), "the procedure gives no verdict", fix);
     }
     if let Some(tool) = skill.field("allowed-tools").and_then(|field| write_tool(&field.value))

@@ -9,7 +9,7 @@ use render_skill_jinja::{Comparison, Outline};
 
 use crate::findings::Findings;
 use crate::rule::Rule;
-use crate::text;
+use crate::text::{self, regex};
 
 pub fn check(
     explorer: &Explorer,
@@ -60,7 +60,15 @@ fn rejected_literals(
         };
         let comparisons = outline.comparisons.iter().filter(is_about_it);
         for comparison in comparisons.filter(|comparison| !is_guard(outline, comparison)) {
-            let is_closed = |literal: &&String| !is_blank(literal) && !allowed.contains(literal);
+            let line = source.line_range(comparison.line).map_or("", |line| &source.text[line]);
+            let ignores_case = regex!(r"\|\s*(upper|lower)\b").is_match(line);
+            let is_closed = |literal: &&String| {
+                let is_it = |value: &String| {
+                    value == *literal
+                        || (ignores_case && value.to_lowercase() == literal.to_lowercase())
+                };
+                !is_blank(literal) && !allowed.iter().any(is_it)
+            };
             for literal in comparison.literals.iter().filter(is_closed) {
                 let detail = format!(
                     "a guard rejects {literal:?}, so `{}` never equals it here",

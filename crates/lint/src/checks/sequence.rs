@@ -66,7 +66,7 @@ fn menus(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
 fn says_to_wait(section: &str) -> bool {
     let halts = phrases!(
         r"halt\w*|wait\w*|await\w*|stops?|pause\w*",
-        "(not|only|forbidden to) proceed|not continue until",
+        "(not|only|forbidden to) proceed|not continue until|only continue|(continue|proceed) only",
     );
     // `[S] Stop` is a choice, and "do not wait" is the opposite order.
     let is_order = |found: text::Match| {

@@ -112,8 +112,8 @@ fn bypass(
 ) -> Option<Fault> {
     let (path, at) = (reference.path.as_str(), reference.range.start);
     let is_rooted = below_root(path).is_some();
-    let is_followed = reference.form == Form::Link
-        || (reference.form == Form::Code && is_dotted(path) && page.is_ordered(at));
+    let is_followed =
+        reference.form == Form::Link || (reference.form == Form::Code && page.is_ordered(at));
     let is_relative = is_followed && !is_rooted && !is_absolute(path);
     let file = resolve(page.folder(), path)
         .filter(|file| (is_rooted || is_relative) && !file.is_empty())?;
@@ -132,7 +132,9 @@ fn bypass(
             && !page.is_negated(at);
         return is_meant.then_some((Rule::UnrenderedSource, detail, fix));
     }
+    // By the specification, any other bare path may start at the installed skill.
     let is_dead = is_relative
+        && (reference.form == Form::Link || is_dotted(path))
         && page.name() != SKILL_FILE
         && !page.is_partial()
         && skill.holds(&file)

@@ -76,7 +76,8 @@ fn single_braces(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
         let is_value = |path: Vec<&str>| match path[0] {
             "agent" => is_declared(&path),
             "workflow" => page.written(&tag.range).starts_with("{ ") && is_declared(&path),
-            name => name == "config",
+            // In code, `config` is as likely to be that code's own.
+            name => name == "config" && !page.in_fence(tag.range.start),
         };
         if is_text && tag.paths().any(is_value) {
             let detail = format!("`{}` reaches the agent as it is typed", page.written(&tag.range));

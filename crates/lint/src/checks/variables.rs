@@ -60,7 +60,9 @@ fn is_own_file(skill: &ParsedSkill, page: &Page, variable: &str, path: &str) -> 
     let is_anchored = is_dotted(path) || below_root(path).is_some();
     let is_path = is_anchored || (has_extension(path) && !is_absolute(path));
     let Some(here) = is_path.then(|| resolve(page.folder(), path)).flatten() else { return false };
-    (is_anchored && !here.is_empty() && !variable.to_lowercase().contains("out"))
+    // With a comma or a bracket after it, it is an argument in some code.
+    let is_bare = !path.ends_with([',', ')', ';']);
+    (is_anchored && !here.is_empty() && is_bare && !variable.to_lowercase().contains("out"))
         || (has_extension(path)
             && [here.as_str(), path].iter().any(|file| skill.files.contains(*file)))
 }

@@ -79,6 +79,7 @@ fn is_about_the_work(page: &Page, duration: &Range<usize>) -> bool {
     let other_things = phrases!(
         r"suites?|tests?|ci|builds?|pipelines?|jobs?|nightly|weekly|pr|deploy\w*|install\w*",
         r"caches?|ttl|timeouts?|download\w*|train\w*|migrations?|meetings?|delivery|old",
+        r"e2e|unit|regression|smoke|integration|linters?|expir\w+|tokens?|shards?|parallel",
     );
     let own_work = phrases!("this|it|that|steps?|phase|workflow|session|section|process|task");
 
@@ -91,7 +92,9 @@ fn is_about_the_work(page: &Page, duration: &Range<usize>) -> bool {
         && !own_work.is_match(page.lead(at));
     let is_other = has_other_subject
         || (is_bare_label && page.is_in_row(at))
-        || other_things.is_match(&page.prose()[page.sentence(at)]);
+        || other_things.is_match(&page.prose()[page.sentence(at)])
+        || (page.lead(at).trim() == "it"
+            && other_things.is_match(&page.prose()[page.paragraph(at)]));
     !(is_other || page.is_sample() || page.is_quoted(at) || page.is_negated(at))
 }
 

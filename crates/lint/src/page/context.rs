@@ -73,6 +73,12 @@ impl Page {
         text::before(self.prose(), at, at.saturating_sub(self.sentence(at).start))
     }
 
+    /// The part of its clause that comes before a byte.
+    pub fn clause(&self, at: usize) -> &str {
+        let clause = self.lead(at).rsplit([';', '—']).next().unwrap_or_default();
+        clause.rsplit(", so ").next().unwrap_or(clause)
+    }
+
     /// What a byte's paragraph hangs from: the items around it, and the text that introduces them
     /// with a colon.
     pub fn introductions(&self, at: usize) -> impl Iterator<Item = &str> {
@@ -120,16 +126,13 @@ impl Page {
 
     /// Whether what is said at a byte is something not to do.
     pub fn is_negated(&self, at: usize) -> bool {
-        let lead = self.lead(at);
-        let clause = lead.rsplit([';', '—']).next().unwrap_or(lead);
-        let clause = clause.rsplit(", so ").next().unwrap_or(clause);
         let negation = phrases!(
             "not|never|cannot|no|nor|avoid|without|instead of|rather than",
             "don't|don’t|mustn't|can't|shouldn't|won't",
         );
         let forbids =
             |line| phrases!("never|do not|don't|must not|avoid").is_match(line) || is_ban(line);
-        negation.is_match(clause)
+        negation.is_match(self.clause(at))
             || is_ban(&self.prose()[self.sentence(at)])
             || self.introductions(at).any(forbids)
             || self.heading_has(
@@ -140,7 +143,13 @@ impl Page {
 
     /// Whether what stands at a byte is offered as an example.
     pub fn is_example(&self, at: usize) -> bool {
-        phrases!(r"e\.g|example\w*|for instance|such as|like").is_match(self.lead(at))
+        // "See the examples in" points to a file, and is no example itself.
+        let is_pointer = self.is_ordered(at) || matches!(self.word_before(at), "in" | "at");
+        match is_pointer {
+            true => phrases!(r"e\.g|for example|example:\s*\w+|for instance|such as")
+                .is_match(self.lead(at)),
+            false => phrases!(r"e\.g|example\w*|for instance|such as|like").is_match(self.lead(at)),
+        }
     }
 
     /// Whether a byte is in a list or a section of examples.
@@ -159,8 +168,21 @@ impl Page {
 
     /// Whether the agent is told to read or to run what stands at a byte.
     pub fn is_ordered(&self, at: usize) -> bool {
-        ["read", "see", "load", "follow", "run", "open", "consult", "execute", "apply"]
-            .contains(&self.word_before(at))
+        let mut words = text::backwards(self.lead(at));
+        let verbs = ["read", "see", "load", "follow", "run", "open", "consult", "execute", "apply"];
+        // "npm will read" tells what a program does.
+        words.next().is_some_and(|verb| verbs.contains(&verb))
+            && (!matches!(words.next(), Some("will" | "can" | "may" | "would"))
+                || words.next() == Some("you"))
+    }
+
+    /// Whether a byte is in a clause that starts with an order to do something with a file.
+    pub fn is_in_an_order(&self, at: usize) -> bool {
+        let order = regex!(concat!(
+            r"(^|[,:]\s|\b(and|then|must|should|always)\s)[\s*]*(read|see|load|follow|run|open|use|check",
+            r"|consult|execute|write|save|store|keep|put|append|create|copy|move|look|go|find|search)\b",
+        ));
+        self.is_ordered(at) || order.is_match(self.clause(at))
     }
 
     /// What is written before a byte on its line. Of a long line, only the end.

@@ -39,6 +39,8 @@ pub enum Kind {
     Jinja,
     Yaml,
     Toml,
+    /// A script, or any other text.
+    Other,
 }
 
 pub struct Page {
@@ -60,7 +62,7 @@ impl Page {
     pub fn new(document: Arc<Document>, kind: Kind) -> Self {
         let text = &*document.text;
         let frontmatter = match kind {
-            Kind::Yaml | Kind::Toml => None,
+            Kind::Yaml | Kind::Toml | Kind::Other => None,
             _ if document.name == SKILL_FILE => {
                 Frontmatter::parse(text).or_else(|| Frontmatter::parse_late(text))
             }
@@ -149,7 +151,7 @@ impl Page {
     }
 
     pub fn is_markdown(&self) -> bool {
-        !matches!(self.kind, Kind::Yaml | Kind::Toml)
+        matches!(self.kind, Kind::Plain | Kind::Tokens | Kind::Jinja)
     }
 
     pub fn is_step(&self) -> bool {
@@ -189,7 +191,11 @@ impl Page {
     }
 
     pub fn in_fence(&self, at: usize) -> bool {
-        containing(&self.markdown().fences, at).is_some()
+        self.fence_at(at).is_some()
+    }
+
+    pub fn fence_at(&self, at: usize) -> Option<&Range<usize>> {
+        containing(&self.markdown().fences, at)
     }
 
     pub fn paired_fences(&self) -> &PairedFences {

@@ -116,6 +116,45 @@ impl<'t> Match<'t> {
 
 #[cfg(test)]
 mod tests {
+    use proc_macro2::{TokenStream, TokenTree};
+
+    fn strings(tokens: TokenStream) -> Vec<String> {
+        let of = |token| match token {
+            TokenTree::Group(group) => strings(group.stream()),
+            other => syn::parse2::<syn::LitStr>(other.into()).iter().map(|it| it.value()).collect(),
+        };
+        tokens.into_iter().flat_map(of).collect()
+    }
+
+    fn patterns(tokens: TokenStream) -> Vec<String> {
+        let tokens: Vec<TokenTree> = tokens.into_iter().collect();
+        let of = |(position, token): (usize, &TokenTree)| {
+            let TokenTree::Group(group) = token else { return Vec::new() };
+            let called = position.checked_sub(2).map(|name| tokens[name].to_string());
+            match called.as_deref() {
+                Some("regex") => vec![strings(group.stream()).concat()],
+                Some("phrases") => vec![strings(group.stream()).join("|").replace(' ', r"[\s*]+")],
+                _ => patterns(group.stream()),
+            }
+        };
+        tokens.iter().enumerate().flat_map(of).collect()
+    }
+
+    /// One that does not would panic, and only on the rare input that needs it.
+    #[test]
+    fn every_pattern_in_the_source_compiles() {
+        let entries = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src"));
+        let paths = entries.into_iter().map(|entry| entry.unwrap().into_path());
+        let sources = paths.filter(|path| path.extension().is_some_and(|end| end == "rs"));
+        let all: Vec<String> = sources
+            .flat_map(|path| patterns(std::fs::read_to_string(path).unwrap().parse().unwrap()))
+            .collect();
+        assert!(all.len() > 100);
+        for pattern in all {
+            super::Regex::new(pattern).compiled_for("");
+        }
+    }
+
     #[test]
     fn phrases_match_whole_words_across_wraps_and_emphasis() {
         let skip = phrases!("jump", "you may skip");

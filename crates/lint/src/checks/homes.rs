@@ -1,0 +1,105 @@
+//! PATH-06: paths in one person's home folder.
+
+use render_skill_report::Severity;
+
+use crate::findings::Findings;
+use crate::limits::MOST_CANDIDATES;
+use crate::page::Page;
+use crate::references::{self, is_pattern, is_request};
+use crate::rule::Rule;
+use crate::skill::ParsedSkill;
+use crate::text::{self, phrases, regex};
+
+/// Whether some bytes may hold such a path.
+pub fn may_be_in(bytes: &[u8]) -> bool {
+    starts(bytes).next().is_some()
+}
+
+fn starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
+    ["/home/", "/Users/", "\\Users\\"]
+        .into_iter()
+        .flat_map(|top| memchr::memmem::find_iter(bytes, top))
+}
+
+pub fn check(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
+    let text = page.text();
+    let mut starts: Vec<usize> = starts(text.as_bytes()).take(MOST_CANDIDATES).collect();
+    starts.sort_unstable();
+    let paths = text::lines_at(text, starts.into_iter()).flat_map(|line| {
+        let paths = references::paths_in(&text[line.clone()]);
+        paths.map(move |range| line.start + range.start..line.start + range.end)
+    });
+    for range in paths.take(MOST_CANDIDATES) {
+        let path = text[range.clone()].replace("\\\\", "/").replace('\\', "/");
+        let Some(user) = owner(&path).filter(|_| !is_elsewhere(page, &path)) else { continue };
+        let place = page.on_line(page.document.line_at(range.start));
+        let others = [Rule::UnanchoredPath, Rule::ForeignPath, Rule::MisplacedPath];
+        if findings.has_noted(&others, &place) || is_shown(skill, page, range.start) {
+            continue;
+        }
+        let detail = format!("`{path}` is in the home folder of `{user}`, which nobody else has");
+        let fix = "start it from the skill, the project or `~`";
+        let is_minor = is_minor(skill, page, range.start);
+        if let Some(finding) =
+            findings.on(Rule::HomePath, page, range, detail, fix).filter(|_| is_minor)
+        {
+            finding.severity = Severity::Note;
+        }
+    }
+}
+
+/// The person in whose home folder a path is, as opposed to a placeholder or a service.
+pub fn owner(path: &str) -> Option<&str> {
+    // `/home/feed` may be a site's page, and `/Users/42` a resource of an API.
+    let home = regex!(
+        r"^(?:(?:[A-Za-z]:/?|(?:/mnt)?/[a-z])?/Users//?((?u:[^/0-9])(?u:[^/])*)|/home/((?u:[^/])+)/)"
+    );
+    let user = home.capture(path)?.as_str();
+    let is_nobody = regex!(concat!(
+        r"(?i)^(\w*user\w*|your[\w-]*|my(name|app|self|[_-])\w*|you|me|name|some\w+|example|foo|x+|test|dev(eloper)?|admin",
+        r"|shared|public|default|runner|ubuntu|node|app|vscode|jovyan|linuxbrew|claude|agent",
+        r"|sandbox|oai|logfiles|site|ec2-user|vagrant|pi|git|jenkins|circleci",
+        r"|demo|guest|path|settings|dashboard|profile|index|deploy|www|[._][\w-]*)$",
+    ));
+    (!is_pattern(user) && !user.contains('%') && !is_nobody.is_match(user)).then_some(user)
+}
+
+/// A server or a container has its own accounts, and its user does not bring them.
+pub fn is_elsewhere(page: &Page, path: &str) -> bool {
+    path.starts_with("/home/") && page.speaks_of(phrases!("(?i:ssh|docker|containers?|remote)"))
+}
+
+/// Whether the path at a byte is an example, a quoted message or something not to write.
+fn is_shown(skill: &ParsedSkill, page: &Page, at: usize) -> bool {
+    let (line, sentence) = (page.line_before(at), &page.prose()[page.sentence(at)]);
+    let is_output = regex!(concat!(
+        r#"(?i)\b(error|warning)[\]*]*:|\b(route|url|endpoint)\b|^\s+(at\s|File ")"#,
+        r"|\b(e\.g|example|usage)\b",
+    ));
+    let hides_paths = phrases!(r"(?i:redact\w*|leak\w*|anonymi\w+|privacy|absolute paths?)");
+    // "Do not edit" bans a deed, and still means this very file.
+    let is_about_the_file = page.is_ordered(at)
+        || matches!(page.word_before(at), "edit" | "change" | "delete" | "modify" | "touch");
+    let is_comment = !page.is_markdown() && regex!(r"^\s*(#|//|\*)").is_match(line);
+    page.is_sample()
+        || is_comment
+        || is_request(page, at)
+        || is_output.is_match(line)
+        || page.is_in_shown_document(at)
+        || page.is_example(at)
+        || page.is_among_examples(at)
+        || (page.is_negated(at) && !is_about_the_file)
+        || phrases!("hard-?coded|replace|adjust").is_match(sentence)
+        || skill.text_field("description").is_some_and(|(text, _)| hides_paths.is_match(text))
+}
+
+/// Whether nothing may depend on the path: it is in a sample of code, or in a stray file.
+fn is_minor(skill: &ParsedSkill, page: &Page, at: usize) -> bool {
+    let is_named = |entry: &Page| entry.text().contains(page.file_name());
+    let is_stray = !page.is_instruction()
+        && !page.name().starts_with("reference")
+        && !skill.entry_pages().any(is_named);
+    is_stray
+        || (!page.is_instruction()
+            && page.fence_at(at).is_some_and(|fence| !references::holds_commands(page, fence)))
+}
