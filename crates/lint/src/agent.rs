@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::page::{Heading, Page};
 use crate::references::{self, has_extension, is_pattern};
 use crate::skill::ParsedSkill;
-use crate::text::{self, phrases, regex};
+use crate::text::{self, phrases};
 
 pub fn is_agent(skill: &ParsedSkill) -> bool {
     table(skill).is_some() || skill.skill_page().is_some_and(has_persona)
@@ -38,15 +38,19 @@ pub fn is_given(table: &Node, key: &str) -> bool {
 
 /// One such heading is not enough: a skill about users has personas, and any skill has principles.
 fn has_persona(page: &Page) -> bool {
-    let topics = regex!(r"(?i)(identity|persona|communication style)(\b|_)");
-    if !page.heading_lines().any(|line| topics.is_match(line)) {
+    const IDENTITY: [&str; 4] = ["identity", "persona", "your identity", "identity seed"];
+    const STYLE: &str = "communication style";
+    let may_be_headed = page.heading_lines().any(|line| {
+        let title = line.trim_matches(|c: char| !c.is_alphabetic());
+        IDENTITY.into_iter().chain([STYLE]).any(|topic| title.eq_ignore_ascii_case(topic))
+    });
+    if !may_be_headed {
         return false;
     }
     let headed = |topics: &[&str]| {
         page.markdown().headings.iter().find(|heading| topics.contains(&heading.topic().as_str()))
     };
-    let identity = headed(&["identity", "persona", "your identity", "identity seed"]);
-    let style = headed(&["communication style"]);
+    let (identity, style) = (headed(&IDENTITY), headed(&[STYLE]));
     let others = headed(&["principles", "core principles"]).or(headed(&["on activation"]));
     identity.is_some_and(|heading| {
         phrases!("you are|you're|act as").is_match(text::after(page.section(heading), 0, 300))

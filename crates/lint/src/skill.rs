@@ -121,9 +121,8 @@ impl<'a> ParsedSkill<'a> {
 
     fn asks_for_a_render(&self) -> bool {
         // Most skills show at a glance that they do not, and need not be read again.
-        if !self.files.contains(ENTRY)
-            && !self.skill_page().is_some_and(|page| calls_renderer(page.text()))
-        {
+        let may_call = |page: &Page| page.text().contains("render") && calls_renderer(page.text());
+        if !self.files.contains(ENTRY) && !self.skill_page().is_some_and(may_call) {
             return false;
         }
         let installed = installed::of_paths(&[self.root().to_owned()]).unwrap_or_default();

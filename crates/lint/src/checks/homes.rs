@@ -1,5 +1,6 @@
 //! PATH-06: paths in one person's home folder.
 
+use memchr::memmem;
 use render_skill_report::Severity;
 
 use crate::findings::Findings;
@@ -16,9 +17,9 @@ pub fn may_be_in(bytes: &[u8]) -> bool {
 }
 
 fn starts(bytes: &[u8]) -> impl Iterator<Item = usize> {
-    ["/home/", "/Users/", "\\Users\\"]
-        .into_iter()
-        .flat_map(|top| memchr::memmem::find_iter(bytes, top))
+    let users = memmem::find_iter(bytes, "Users");
+    memmem::find_iter(bytes, "/home/")
+        .chain(users.filter(|at| matches!(bytes[..*at].last(), Some(b'/' | b'\\'))))
 }
 
 pub fn check(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {

@@ -82,8 +82,7 @@ fn is_suspect(
         return is_own_file(skill, &path) || is_suspect(skill, missing, page, &path, is_link);
     }
     let may_break_conventions = || {
-        is_absolute(path)
-            || leaves_skill(page, path)
+        may_be_unanchored(page, path, is_link)
             || absolute_own(skill, page, path).is_some()
             || other_skill(skill, page, path).is_some()
     };
@@ -169,36 +168,46 @@ fn absolute_own(skill: &ParsedSkill, page: &Page, path: &str) -> Option<Fault> {
 
 fn is_unanchored(page: &Page, reference: &Reference) -> bool {
     let (path, at) = (reference.path.as_str(), reference.range.start);
+    let is_link = reference.form == Form::Link;
+    if !may_be_unanchored(page, path, is_link) {
+        false
+    } else if !is_absolute(path) {
+        is_link || has_extension(path) || reference.form == Form::Code
+    } else if is_a_programs(path) {
+        is_link
+            || (page.is_ordered(at)
+                && matches!(page.word_before(at), "read" | "load" | "follow" | "open"))
+    } else {
+        !path.starts_with('/') || !(is_request(page, at) || homes::is_elsewhere(page, path))
+    }
+}
+
+/// Whether a path leaves the skill or names a place on a machine, whatever the words around it.
+fn may_be_unanchored(page: &Page, path: &str, is_link: bool) -> bool {
     if !is_absolute(path) {
         let climbs =
             path.starts_with("../") || path.starts_with("./../") || below_root(path).is_some();
-        let is_named = has_extension(path)
-            || (reference.form == Form::Code && path.ends_with('/'))
-            || reference.form == Form::Link;
         return climbs
-            && is_named
+            && (is_link || has_extension(path) || path.ends_with('/'))
             && path.contains(char::is_alphanumeric)
             && !page.is_sample()
             && leaves_skill(page, path);
-    }
-    // Other programs keep their files here, and a skill may well say where.
-    let is_a_programs = regex!(concat!(
-        r"^((~|\$\{?HOME\}?|%USERPROFILE%)/(\.|Library|AppData|Applications)",
-        r"|/(etc|opt|var|usr|Library)/|[A-Z]:/(Program|Windows))",
-    ));
-    if is_a_programs.is_match(path) {
-        return reference.form == Form::Link
-            || (page.is_ordered(at)
-                && matches!(page.word_before(at), "read" | "load" | "follow" | "open"));
     }
     let Some(rest) = path.strip_prefix('/') else { return !path.ends_with(":/") && path != "~/" };
     // The top folders of a machine, as opposed to a URL's path or a slash command.
     let is_on_disk = regex!("^(Users|home|root|tmp|mnt|srv|private|Volumes)/(?u:.)").is_match(rest);
     // In a data file, it is as likely to start at a site's root.
     let is_a_page = page.is_markdown() && rest.contains('/') && rest.ends_with(".md");
-    !is_request(page, at)
-        && !homes::is_elsewhere(page, path)
-        && (is_on_disk || (is_a_page && !is_pattern(rest)))
+    is_on_disk || is_a_programs(path) || (is_a_page && !is_pattern(rest))
+}
+
+/// Other programs keep their files in such places, and a skill may well say where.
+fn is_a_programs(path: &str) -> bool {
+    let places = regex!(concat!(
+        r"^((~|\$\{?HOME\}?|%USERPROFILE%)/(\.|Library|AppData|Applications)",
+        r"|/(etc|opt|var|usr|Library)/|[A-Z]:/(Program|Windows))",
+    ));
+    places.is_match(path)
 }
 
 /// The name of the other skill whose folder a path leads into.

@@ -30,10 +30,13 @@ fn variables(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
     let lines = text::lines_at(text, memchr::memchr_iter(b'=', text.as_bytes()));
     let assigned = lines.filter_map(|line| {
         let (written, value) = text[line.clone()].split_once('=')?;
+        // Most such lines are code, which this rules out at once.
+        let path =
+            value.split_ascii_whitespace().next().filter(|path| path.contains(['.', '/']))?;
+        let path = path.trim_matches(['`', '"', '\'']);
         let name = written.trim_matches(|c: char| c.is_whitespace() || "-*`{}".contains(c));
         let name =
             Some(name).filter(|name| !name.is_empty() && name.chars().all(text::is_name_char))?;
-        let path = value.split_whitespace().next()?.trim_matches(['`', '"', '\'']);
         (is_own_file(skill, page, name, path) && page.is_prose(line.start + written.len()))
             .then(|| (page.document.line_at(line.start), name, path))
     });

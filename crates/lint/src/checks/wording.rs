@@ -51,7 +51,14 @@ fn time_estimates(page: &Page, findings: &mut Findings) {
         r"(\btakes?\b|~) *((about|around|roughly|approximately)\s+)?\d(\d|-|–)* *min(ute)?s?\b",
         r"|\beta\b|\bestimated[\s*]+time\b",
     ));
-    let prose = page.prose_if(|text| estimate.is_match(text));
+    // These are much quicker to look for than the whole pattern.
+    let prose = page.prose_if(|text| {
+        let has_figure =
+            |at| text[..at].trim_end_matches(' ').ends_with(|c| "0123456789-–".contains(c));
+        let mut minutes = memchr::memmem::find_iter(text.as_bytes(), "min");
+        (minutes.any(has_figure) || page.may_say("estimated") || page.text().contains("ETA"))
+            && estimate.is_match(text)
+    });
     let mut found: Vec<Range<usize>> =
         estimate.find_iter(prose).map(|found| found.range()).collect();
     found.retain(|range| &prose[range.clone()] != "eta" || page.written(range) == "ETA");

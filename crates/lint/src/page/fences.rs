@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::text::{leading, lines_at};
+use crate::text::{self, leading, lines_at};
 
 #[derive(Default)]
 pub struct PairedFences {
@@ -25,9 +25,7 @@ impl PairedFences {
         let mut open: Vec<(usize, &str)> = Vec::new();
         // The indentation of the open fence, if it shows a diff.
         let mut diff_indent = None;
-        let bytes = text.as_bytes();
-        let marks = memchr::memchr2_iter(b'`', b'~', bytes)
-            .filter(|at| *at >= body && bytes[*at..].starts_with(&[bytes[*at]; 3]));
+        let marks = text::positions(text, &["```", "~~~"]).into_iter().filter(|at| *at >= body);
         for Range { start, end } in lines_at(text, marks) {
             let line = &text[start..end];
             let rest =

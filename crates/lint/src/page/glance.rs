@@ -4,7 +4,7 @@
 use memchr::memmem;
 
 use super::Page;
-use crate::text::{self, leading, trailing};
+use crate::text::{self, leading};
 
 /// Markdown allows 999 characters.
 const LONGEST_LABEL: usize = 4000;
@@ -64,10 +64,11 @@ fn link_targets(text: &str) -> impl Iterator<Item = Option<&str>> {
 
 /// Whether a text ends in a label that starts its line, as in `[label]: target`.
 fn may_be_definition(text: &str) -> bool {
-    let Some((above, _)) = text.rsplit_once('[') else { return false };
+    let Some(label) = memchr::memrchr(b'[', text.as_bytes()) else { return false };
     // A definition may stand in a list, a quotation or a footnote.
-    let above = above.trim_end_matches(|c: char| " \t>-*+.)".contains(c) || c.is_ascii_digit());
-    trailing(above, |c| c != '\n').is_empty() || above.ends_with("]:") || above.ends_with('\\')
+    let above =
+        text[..label].trim_end_matches(|c: char| " \t>-*+.)".contains(c) || c.is_ascii_digit());
+    above.is_empty() || above.ends_with(['\n', '\\']) || above.ends_with("]:")
 }
 
 /// `rest` starts with the `(` or the `:` after a label.

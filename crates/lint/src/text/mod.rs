@@ -43,6 +43,14 @@ pub fn occurrences<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usi
     })
 }
 
+/// Where any of these marks starts, in order.
+pub fn positions(text: &str, marks: &[&str]) -> Vec<usize> {
+    let each = marks.iter().flat_map(|mark| memchr::memmem::find_iter(text.as_bytes(), mark));
+    let mut all: Vec<usize> = each.collect();
+    all.sort();
+    all
+}
+
 /// The positions of those names that stand in a text, and not as a part of a longer name.
 pub fn whole_names<'a>(text: &str, names: impl Iterator<Item = &'a str>) -> BTreeSet<usize> {
     // Filed by length, each word is compared with only a few.
@@ -75,7 +83,10 @@ pub fn lines_at(
 /// Whether a lower-case text is not clearly in another language. Short ones pass.
 pub fn may_be_english(text: &str) -> bool {
     let text = after(text, 0, 4000);
-    let common = regex!(r"\b(the|and|of|to|for|with|is|you|when)\b").find_iter(text).count();
+    let is_common = |word: &&str| {
+        matches!(*word, "the" | "and" | "of" | "to" | "for" | "with" | "is" | "you" | "when")
+    };
+    let common = backwards(text).filter(is_common).count();
     let words = text.split_whitespace().count();
     words < 20 || common * 25 >= words
 }
