@@ -43,6 +43,7 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
             "For additional detail, look in `references/gone.md`.",
             "Copy `assets/gone.html` to the output folder.",
             "Run `./scripts/deploy`.",
+            "See `scripts/gone.py:main`.",
             "Run `script/a.py`.",
             "```sh\npython scripts/foo.py\n```",
             "```sh\nuv run --with pandas scripts/gone.py\n```",
@@ -54,6 +55,8 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
         &[
             "Run `python scripts/a.py out/gone.json`.",
             "Run `scripts/release.sh`.",
+            "See `scripts/a.py:main`, see `scripts/a.py::sorts` and see `scripts/a.py:3:14`.",
+            "## Setup script pattern (`scripts/setup.py`)",
             "Run `scripts/split.py` of pdf-tools.",
             "Create `scripts/new.py`, then run `python scripts/new.py`.",
             "```sh\ngit clone https://example.com/x && cd x\npython scripts/train.py\n```",

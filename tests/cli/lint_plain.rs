@@ -169,6 +169,10 @@ fn a_home_belongs_to_somebody() {
             "Never write `/Users/ann/a`.",
             "Over ssh, go to /home/devkit/work.",
             "See https://example.com/home/ann/a",
+            "Allez dans `C:\\Users\\VotreNom\\projet`, ou `/home/utilisateur/projet`.",
+            "The job logs to `/home/automation/job.log`.",
+            "```\nPath: C:\\Users\\ann\\...\\site\n```",
+            "```\npython: can't open file '/Users/ann/a.py'\n```",
         ],
     );
 }

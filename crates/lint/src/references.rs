@@ -14,7 +14,7 @@ const LONGEST_PATH: usize = 400;
 const ROOTS: [&str; 4] = [SKILL_ROOT, "${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "{baseDir}"];
 
 pub struct Reference {
-    /// With forward slashes, and without a fragment or a line number.
+    /// With forward slashes, and without a fragment, a line number or a function.
     pub path: String,
     pub range: Range<usize>,
     pub form: Form,
@@ -183,13 +183,22 @@ pub fn paths_in(text: &str) -> impl Iterator<Item = Range<usize>> {
             word.strip_prefix("file:").filter(|rest| !rest.starts_with("//")).unwrap_or(word);
         let path = word.split('#').next()?.trim_end_matches(['*', ':', '!', '?', '\\']);
         let path = if path.ends_with("..") { path } else { path.trim_end_matches('.') };
-        let is_line = |end: &str| end.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
-        let path =
-            path.rsplit_once(':').filter(|(_, end)| is_line(end)).map_or(path, |(path, _)| path);
+        let path = without_place(path);
         let start = resume - word.len();
         (path.len() > 1 && path.len() < LONGEST_PATH && !is_url(path))
             .then_some(start..start + path.len())
     })
+}
+
+/// A path without the line or the function that it names, as in `a.py:12` or `a.py::main`.
+fn without_place(path: &str) -> &str {
+    let name = path.len() - trailing(path, |c| c != '/' && c != '\\').len();
+    let is_line =
+        |end: &str| end.bytes().all(|byte| byte.is_ascii_digit() || b"-:".contains(&byte));
+    match path[name..].split_once(':') {
+        Some((file, end)) if is_line(end) || has_extension(file) => &path[..name + file.len()],
+        _ => path,
+    }
 }
 
 /// `file:///a` is the path `/a`.

@@ -68,6 +68,7 @@ impl<'a> Excuses<'a> {
             page.name() == SKILL_FILE && is_ordered && !may_be_shown
         };
         regex!(r"(?i)(^|/)(my|your|some)[_-]\w+\.").is_match(path)
+            || page.word_before(at) == "pattern"
             || (regex!(r"(?i)(^|/)(foo|bar|x|file|filename|name|example)\.").is_match(path)
                 && !is_needed())
     }

@@ -35,7 +35,10 @@ pub fn check(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
         let Some(user) = owner(&path).filter(|_| !is_elsewhere(page, &path)) else { continue };
         let place = page.on_line(page.document.line_at(range.start));
         let others = [Rule::UnanchoredPath, Rule::ForeignPath, Rule::MisplacedPath];
-        if findings.has_noted(&others, &place) || is_shown(skill, page, range.start) {
+        if findings.has_noted(&others, &place)
+            || path.contains("/...")
+            || is_shown(skill, page, range.start)
+        {
             continue;
         }
         let detail = format!("`{path}` is in the home folder of `{user}`, which nobody else has");
@@ -60,6 +63,8 @@ pub fn owner(path: &str) -> Option<&str> {
         r"(?i)^(\w*user\w*|your[\w-]*|my(name|app|self|[_-])\w*|you|me|name|some\w+|example|foo|x+|test|dev(eloper)?|admin",
         r"|shared|public|default|runner|ubuntu|node|app|vscode|jovyan|linuxbrew|claude|agent",
         r"|sandbox|oai|logfiles|site|ec2-user|vagrant|pi|git|jenkins|circleci",
+        r"|(votre|ton|tu|su|seu|dein|ihr)[_-]?(nom|usu|benutz)\w*|nom(e|bre)?|utilisateur|usuario|benutzer\w*",
+        r"|automation|bot|service|deployer|postgres|ansible|gitlab-runner",
         r"|demo|guest|path|settings|dashboard|profile|index|deploy|www|[._][\w-]*)$",
     ));
     (!is_pattern(user) && !user.contains('%') && !is_nobody.is_match(user)).then_some(user)
@@ -75,7 +80,7 @@ fn is_shown(skill: &ParsedSkill, page: &Page, at: usize) -> bool {
     let (line, sentence) = (page.line_before(at), &page.prose()[page.sentence(at)]);
     let is_output = regex!(concat!(
         r#"(?i)\b(error|warning)[\]*]*:|\b(route|url|endpoint)\b|^\s+(at\s|File ")"#,
-        r"|\b(e\.g|example|usage)\b",
+        r"|\b(e\.g|example|usage)\b|\b(can't|cannot) (open|find)\b",
     ));
     let hides_paths = phrases!(r"(?i:redact\w*|leak\w*|anonymi\w+|privacy|absolute paths?)");
     // "Do not edit" bans a deed, and still means this very file.
