@@ -15,7 +15,8 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<
     let threads = if items.len() > 1 { items.len().min(*CORES.get_or_init(count)) } else { 1 };
     let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
     match (threads > 1).then(|| builder.build().ok()).flatten() {
-        Some(pool) => pool.install(|| items.par_iter().map(&work).collect()),
+        // One at a time, since a run of large skills would leave the other cores idle.
+        Some(pool) => pool.install(|| items.par_iter().with_max_len(1).map(&work).collect()),
         None => items.iter().map(work).collect(),
     }
 }

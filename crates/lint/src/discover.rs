@@ -1,6 +1,6 @@
 //! Finds the skills to lint.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use camino::Utf8Path;
@@ -14,8 +14,32 @@ use render_skill_core::{Diagnostic, Project, Result, SkillFolder};
 
 use crate::skill::holds_samples;
 
+/// A skill and its files.
+pub struct Listing {
+    pub folder: SkillFolder,
+    /// By their paths from its folder.
+    pub files: Result<BTreeSet<String>>,
+}
+
+impl Listing {
+    fn of(folder: SkillFolder) -> Self {
+        let files = walk::files(folder.root(), |_| true);
+        Self { folder, files: files.map(|files| files.into_iter().map(|file| file.name).collect()) }
+    }
+
+    /// Whether one of its folders may hold another skill.
+    fn may_nest_in(&self, folder: &str) -> bool {
+        let is_nested = |file: &String| {
+            let inside = file.strip_prefix(folder).filter(|rest| rest.starts_with('/'));
+            let name = inside.and_then(|inside| inside.rsplit('/').next());
+            name.is_some_and(|name| name.eq_ignore_ascii_case(SKILL_FILE))
+        };
+        self.files.as_ref().map_or(true, |files| files.iter().any(is_nested))
+    }
+}
+
 /// The project's installed skills; failing those, the skills below its root or below `here`.
-pub fn by_default(project: Option<&Project>, here: &Utf8Path) -> Result<Vec<SkillFolder>> {
+pub fn by_default(project: Option<&Project>, here: &Utf8Path) -> Result<Vec<Listing>> {
     let mut skills = project.map(installed_in).transpose()?.unwrap_or_default();
     let start = project.map_or(here, Project::root);
     if skills.is_empty() {
@@ -32,23 +56,29 @@ pub fn by_default(project: Option<&Project>, here: &Utf8Path) -> Result<Vec<Skil
 }
 
 /// Equal copies count once, and a skill that cannot be read is linted to say why.
-fn installed_in(project: &Project) -> Result<Vec<SkillFolder>> {
+fn installed_in(project: &Project) -> Result<Vec<Listing>> {
     let found = installed::find(&Search::of(project.root())?, &[])?;
     let readable = installed::of_paths(&found.skills)?.into_iter().map(|skill| skill.folder);
     let unreadable = found.unreadable.iter().filter(|(path, _)| path.is_dir());
-    Ok(readable.chain(unreadable.filter_map(|(path, _)| SkillFolder::open(path).ok())).collect())
+    let unreadable = unreadable.filter_map(|(path, _)| SkillFolder::open(path).ok());
+    Ok(readable.chain(unreadable).map(Listing::of).collect())
 }
 
 /// The skills in or below a folder, or the skill that holds a file. A folder that has none is
 /// taken for a skill that lacks its `SKILL.md`. A file may be in none, since a commit hook passes
 /// whatever changed.
-pub fn at(path: &Path) -> Result<Vec<SkillFolder>> {
+pub fn at(path: &Path) -> Result<Vec<Listing>> {
     let start = SkillFolder::open(path)?;
     if path.is_dir() {
         let found = below(start.clone());
-        return Ok(if found.is_empty() { vec![start] } else { found });
+        return Ok(if found.is_empty() { vec![Listing::of(start)] } else { found });
     }
-    Ok(holder(start.root()).map(SkillFolder::open).transpose()?.into_iter().collect())
+    Ok(holder(start.root())
+        .map(SkillFolder::open)
+        .transpose()?
+        .into_iter()
+        .map(Listing::of)
+        .collect())
 }
 
 /// The innermost skill around a file. A sample of a skill is part of the skill that shows it.
@@ -79,9 +109,9 @@ struct Stop {
 }
 
 /// The skills in or below a folder, in the order of their paths.
-fn below(start: SkillFolder) -> Vec<SkillFolder> {
+fn below(start: SkillFolder) -> Vec<Listing> {
     /// Fewer folders are listed sooner than a thread is started.
-    const BATCH: usize = 32;
+    const BATCH: usize = 16;
     let is_installed = start.root().parent().and_then(Utf8Path::file_name) == Some("skills");
     let mut level = vec![Stop { folder: start, is_installed, is_inside_a_skill: false }];
     let (mut found, mut entered) = (Vec::new(), HashSet::new());
@@ -99,13 +129,15 @@ fn below(start: SkillFolder) -> Vec<SkillFolder> {
             level.extend(inner);
         }
     }
-    found.sort_by(|a, b| a.root().cmp(b.root()).then(b.link_name().cmp(&a.link_name())));
+    found.sort_by(|Listing { folder: a, .. }, Listing { folder: b, .. }| {
+        a.root().cmp(b.root()).then(b.link_name().cmp(&a.link_name()))
+    });
     found
 }
 
 impl Stop {
     /// The skill that it is, if any, and the folders to look into next.
-    fn look(&self) -> (Option<SkillFolder>, Vec<Self>) {
+    fn look(&self) -> (Option<Listing>, Vec<Self>) {
         let (root, is_inside) = (self.folder.root(), self.is_inside_a_skill);
         let entries = files::entries(root);
         // Among installed skills, a miscased or unlistable one is a skill at fault.
@@ -115,12 +147,14 @@ impl Stop {
         };
         let is_skill = entries.iter().any(|(name, _)| name == SKILL_FILE || is_miscased(name))
             || (entries.is_empty() && !is_inside && self.is_installed && root.read_dir().is_err());
+        let skill = is_skill.then(|| Listing::of(self.folder.clone()));
         let is_inside_a_skill = is_inside || is_skill;
         let is_installed = self.folder.link_name().unwrap_or(self.folder.name()) == "skills";
         let inner = entries.iter().filter_map(|(name, kind)| {
             if kind.is_file()
                 || walk::is_ignored(name)
                 || (is_inside_a_skill && holds_samples(name))
+                || skill.as_ref().is_some_and(|skill| !skill.may_nest_in(name))
             {
                 return None;
             }
@@ -135,6 +169,7 @@ impl Stop {
             };
             Some(Self { folder, is_installed, is_inside_a_skill })
         });
-        (is_skill.then(|| self.folder.clone()), inner.collect())
+        let inner = inner.collect();
+        (skill, inner)
     }
 }

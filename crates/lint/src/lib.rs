@@ -25,9 +25,10 @@ use std::path::PathBuf;
 
 use render_skill_analysis::parallel;
 use render_skill_core::files;
-use render_skill_core::{Project, Result, SkillFolder};
+use render_skill_core::{Project, Result};
 
 use self::agent::Assessment;
+use self::discover::Listing;
 use self::findings::Findings;
 pub use self::report::Report;
 use self::report::SkillReport;
@@ -42,11 +43,11 @@ use self::skill::ParsedSkill;
 pub fn lint(paths: &[PathBuf], project: Option<Project>, request: &Request) -> Result<Report> {
     let here = files::working_directory()?;
     let nearest = project.clone().or_else(|| Project::find(&here).ok());
-    let mut targets: Vec<(SkillFolder, Selection)> = Vec::new();
+    let mut targets: Vec<(Listing, Selection)> = Vec::new();
     let mut seen = std::collections::HashSet::new();
-    let mut add = |folders: Vec<SkillFolder>, selection: Selection| {
-        let new = folders.into_iter().filter(|folder| seen.insert(folder.root().to_owned()));
-        targets.extend(new.map(|folder| (folder, selection.clone())));
+    let mut add = |skills: Vec<Listing>, selection: Selection| {
+        let new = skills.into_iter().filter(|skill| seen.insert(skill.folder.root().to_owned()));
+        targets.extend(new.map(|skill| (skill, selection.clone())));
     };
     if paths.is_empty() {
         let selection = Selection::new(request, nearest.as_ref())?;
@@ -54,16 +55,16 @@ pub fn lint(paths: &[PathBuf], project: Option<Project>, request: &Request) -> R
     }
     let mut passed_over = 0;
     for path in paths {
-        let folders = discover::at(path)?;
-        if folders.is_empty() {
+        let skills = discover::at(path)?;
+        if skills.is_empty() {
             passed_over += 1;
             continue;
         }
         let owner = project.clone().or_else(|| Project::find(path).ok()).or(nearest.clone());
-        add(folders, Selection::new(request, owner.as_ref())?);
+        add(skills, Selection::new(request, owner.as_ref())?);
     }
-    let skills = parallel::map(&targets, |(folder, selection)| {
-        let skill = ParsedSkill::read(folder, selection);
+    let skills = parallel::map(&targets, |(listing, selection)| {
+        let skill = ParsedSkill::read(listing, selection);
         let mut findings = Findings::new(&skill, selection);
         checks::run(&skill, &mut findings);
         SkillReport::new(&skill, findings, request.assesses.then(|| Assessment::of(&skill)), &here)

@@ -10,12 +10,12 @@ use render_skill_analysis::launcher::calls_renderer;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::{CUSTOMIZE, ENTRY, SKILL_FILE};
 use render_skill_core::files::{self, Syntax};
-use render_skill_core::skill::walk;
 use render_skill_core::source::Document;
 use render_skill_core::source::text::is_blank;
 use render_skill_core::value::{self, Node, Scope, Table};
 use render_skill_core::{Diagnostic, Dialect, Layer, Place, Result, Skill, SkillFolder};
 
+use crate::discover::Listing;
 use crate::page::frontmatter::{Field, Fields};
 use crate::page::{Kind, Page};
 use crate::selection::Selection;
@@ -43,7 +43,7 @@ pub struct ParsedSkill<'a> {
 }
 
 impl<'a> ParsedSkill<'a> {
-    pub fn read(folder: &'a SkillFolder, selection: &Selection) -> Self {
+    pub fn read(Listing { folder, files }: &'a Listing, selection: &Selection) -> Self {
         let mut skill = Self {
             folder,
             is_bmad: false,
@@ -55,9 +55,9 @@ impl<'a> ParsedSkill<'a> {
             rendered: None,
             room: MOST_TEXT_BYTES,
         };
-        match walk::files(folder.root(), |_| true) {
-            Ok(files) => skill.files.extend(files.into_iter().map(|file| file.name)),
-            Err(fault) => skill.unreadable.push(fault.at(skill.place_of(SKILL_FILE))),
+        match files {
+            Ok(files) => skill.files.clone_from(files),
+            Err(fault) => skill.unreadable.push(fault.clone().at(skill.place_of(SKILL_FILE))),
         }
         if skill.files.contains(SKILL_FILE) {
             skill.read_skill_file();
