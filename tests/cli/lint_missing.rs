@@ -56,6 +56,9 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
             "Run `python scripts/a.py out/gone.json`.",
             "Run `scripts/release.sh`.",
             "See `scripts/a.py:main`, see `scripts/a.py::sorts` and see `scripts/a.py:3:14`.",
+            "Log the tokens into an `assets/timing.json` file.",
+            "Write `'assets/image.png'`, with no slash before it.",
+            "It probes `{project-root}/VERSION`, then `{skill-root}/VERSION`.",
             "## Setup script pattern (`scripts/setup.py`)",
             "Run `scripts/split.py` of pdf-tools.",
             "Create `scripts/new.py`, then run `python scripts/new.py`.",
@@ -144,7 +147,12 @@ fn links_lead_to_headings_and_siblings() {
             "Read `../../gone/references/a.md`.",
             "```sh\npython ../../other/scripts/gone.py\n```",
         ],
-        &["[x](../../other/SKILL.md)", "[x](../../other/)", "[x](../../../docs/guide.md)"],
+        &[
+            "[x](../../other/SKILL.md)",
+            "[x](../../other/)",
+            "[x](../../../docs/guide.md)",
+            "- `../../sibling/SKILL.md` is a relative path.",
+        ],
     );
 }
 

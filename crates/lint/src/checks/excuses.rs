@@ -69,7 +69,7 @@ impl<'a> Excuses<'a> {
         };
         regex!(r"(?i)(^|/)(my|your|some)[_-]\w+\.").is_match(path)
             || page.word_before(at) == "pattern"
-            || (regex!(r"(?i)(^|/)(foo|bar|x|file|filename|name|example)\.").is_match(path)
+            || (regex!(r"(?i)(^|/)(foo|bar|x|file|filename|name|example|image)\.").is_match(path)
                 && !is_needed())
     }
 
@@ -188,6 +188,7 @@ fn may_be_absent(page: &Page, reference: &Reference) -> bool {
     };
     doubts.is_match(&words_around(page, near, reference))
         || matches!(page.word_before(at), "no" | "without" | "filename" | "named" | "called")
+        || phrases!("probes|first-hit|first (hit|match|found)").is_match(page.lead(at))
         || regex!(r"(\btest|\[)\s+-[efx]\s").is_match(page.line_before(at))
 }
 
@@ -226,7 +227,7 @@ fn makes_at(page: &Page, at: usize) -> bool {
     let maker = regex!(concat!(
         r#"(?i)((^|[\s*_("'])((writ|creat|sav|generat|stor|produc|cach)(e[sd]?|ing|ten)|configure"#,
         r"|(append|add|put|output|record|log)(s|t?ing|g?ed)?)\b",
-        r"((?u:.)*\b(to|into|as|at|in))?(\s+(a|the|new|file|script|template))*",
+        r"((?u:.)*\b(to|into|as|at|in))?(\s+(an?|the|new|file|script|template))*",
         r"|\b(cop(y|ies|ied)\b(?u:.)*\b(to|into|as)|goes to|ends? up in)",
         r"|>|\s-o|--out[\w-]*|\b(touch|tee|mkdir( -p)?|cp(\s+-\w+)*\s+[!-,.-~][!-~]*\s)|^\s*(#|//))",
         r#"[\s:*`"'=\[]*[\w{}$./"-]*$"#,

@@ -1,5 +1,7 @@
 //! PATH-06: paths in one person's home folder.
 
+use std::ops::Range;
+
 use memchr::memmem;
 use render_skill_report::Severity;
 
@@ -37,7 +39,7 @@ pub fn check(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
         let others = [Rule::UnanchoredPath, Rule::ForeignPath, Rule::MisplacedPath];
         if findings.has_noted(&others, &place)
             || path.contains("/...")
-            || is_shown(skill, page, range.start)
+            || is_shown(skill, page, &range)
         {
             continue;
         }
@@ -75,8 +77,9 @@ pub fn is_elsewhere(page: &Page, path: &str) -> bool {
     path.starts_with("/home/") && page.speaks_of(phrases!("(?i:ssh|docker|containers?|remote)"))
 }
 
-/// Whether the path at a byte is an example, a quoted message or something not to write.
-fn is_shown(skill: &ParsedSkill, page: &Page, at: usize) -> bool {
+/// Whether a path is an example, a quoted message or something not to write.
+fn is_shown(skill: &ParsedSkill, page: &Page, path: &Range<usize>) -> bool {
+    let at = path.start;
     let (line, sentence) = (page.line_before(at), &page.prose()[page.sentence(at)]);
     let is_output = regex!(concat!(
         r#"(?i)\b(error|warning)[\]*]*:|\b(route|url|endpoint)\b|^\s+(at\s|File ")"#,
@@ -87,8 +90,11 @@ fn is_shown(skill: &ParsedSkill, page: &Page, at: usize) -> bool {
     let is_about_the_file = page.is_ordered(at)
         || matches!(page.word_before(at), "edit" | "change" | "delete" | "modify" | "touch");
     let is_comment = !page.is_markdown() && regex!(r"^\s*(#|//|\*)").is_match(line);
+    let is_converted = regex!(r"^`?\s+(-+>|→|=>)").is_match(text::after(page.text(), path.end, 12));
     page.is_sample()
         || is_comment
+        || is_converted
+        || is_marked_wrong(page, at)
         || is_request(page, at)
         || is_output.is_match(line)
         || page.is_in_shown_document(at)
@@ -97,6 +103,14 @@ fn is_shown(skill: &ParsedSkill, page: &Page, at: usize) -> bool {
         || (page.is_negated(at) && !is_about_the_file)
         || phrases!("hard-?coded|replace|adjust").is_match(sentence)
         || skill.text_field("description").is_some_and(|(text, _)| hides_paths.is_match(text))
+}
+
+/// Whether a byte is in code below a comment such as `# Bad`, with no blank line between.
+fn is_marked_wrong(page: &Page, at: usize) -> bool {
+    let Some(fence) = page.fence_at(at) else { return false };
+    let above = text::before(page.text(), at, (at - fence.start).min(500));
+    let stanza = above.rsplit("\n\n").next().unwrap_or(above);
+    regex!(r"(?m)^\s*(#|//)\s*(❌|(?i:bad|wrong|incorrect)\b)").is_match(stanza)
 }
 
 /// Whether nothing may depend on the path: it is in a sample of code, or in a stray file.

@@ -313,9 +313,10 @@ fn missing_sibling(page: &Page, reference: &Reference, target: &Utf8Path) -> Opt
         let mut folders = target.ancestors().skip(1).take(2);
         has_extension(path) && folders.any(|folder| folder.join(SKILL_FILE).is_file())
     };
+    let is_placeholder = regex!(r"/((sibling|other|another|my)(-skill)?|(skill-)?name)/");
     let is_meant = match reference.form {
         Form::Link => true,
-        Form::Code if is_skill_file(path) => true,
+        Form::Code if is_skill_file(path) && !is_placeholder.is_match(path) => true,
         Form::Code | Form::Word => {
             let is_reference =
                 path.split('/').filter(|part| *part != "..").nth(1) == Some("references");
