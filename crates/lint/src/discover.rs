@@ -110,8 +110,6 @@ struct Stop {
 
 /// The skills in or below a folder, in the order of their paths.
 fn below(start: SkillFolder) -> Vec<Listing> {
-    /// Fewer folders are listed sooner than a thread is started.
-    const BATCH: usize = 16;
     let is_installed = start.root().parent().and_then(Utf8Path::file_name) == Some("skills");
     let mut level = vec![Stop { folder: start, is_installed, is_inside_a_skill: false }];
     let (mut found, mut entered) = (Vec::new(), HashSet::new());
@@ -120,11 +118,9 @@ fn below(start: SkillFolder) -> Vec<Listing> {
         level.retain(|Stop { folder, .. }| {
             entered.insert((folder.root().to_string(), folder.link_name().map(str::to_owned)))
         });
-        let batches: Vec<&[Stop]> = level.chunks(BATCH).collect();
-        let listed =
-            parallel::map(&batches, |batch| batch.iter().map(Stop::look).collect::<Vec<_>>());
+        let listed = parallel::map(&level, Stop::look);
         level.clear();
-        for (skill, inner) in listed.into_iter().flatten() {
+        for (skill, inner) in listed {
             found.extend(skill);
             level.extend(inner);
         }
