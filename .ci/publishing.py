@@ -34,7 +34,7 @@ def meaning(text: str, holder: str, names: set[str]) -> str:
 
     def resolved(word: re.Match[str]) -> str:
         if word[0].startswith("/ROOT/"):
-            name = word[0].removeprefix("/ROOT/")
+            name = posixpath.normpath(word[0].removeprefix("/ROOT/"))
             return "<SKILL.md>" if name == "workflow.md" else f"<{name}>"
         bases = [posixpath.dirname(holder), ""]
         targets = [posixpath.normpath(posixpath.join(base, word[0])) for base in bases]

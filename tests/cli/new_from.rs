@@ -115,6 +115,19 @@ fn a_workflow_of_its_own_gets_another_name() {
 }
 
 #[test]
+fn a_links_text_is_renamed_only_with_the_file_that_it_leads_to() {
+    let others = "[workflow.md]({baseDir}/docs/workflow.md), [`workflow.md`](docs/workflow.md), \
+                  [workflow.md](https://example.com/workflow.md)\n";
+    let guide: (&str, &[u8]) = ("docs/workflow.md", b"Guide.\n");
+    assert!(built_back(&plain(others, &[guide]))["SKILL.md"].ends_with(others.as_bytes()));
+
+    let body = format!("[workflow.md](workflow.md), {others}");
+    let built = built_back(&plain(&body, &[guide, ("workflow.md", b"Steps.\n")]));
+    let expected = format!("[original-workflow.md](original-workflow.md), {others}");
+    assert_eq!(String::from_utf8_lossy(&built["SKILL.md"]), format!("{HEAD}{expected}"));
+}
+
+#[test]
 fn the_launcher_makes_up_for_what_a_host_does_to_skill_md() {
     let project = plain(
         &format!("Fix $ARGUMENTS in ${{CLAUDE_SKILL_DIR}}: !`git diff`\n{}", "Go. ".repeat(8000)),

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use render_skill_core::patch::links::{is_path_character, normalized};
 
+/// Stands for the skill's folder in a render. No source can hold it.
+pub const ROOT_MARK: &str = "\0";
+
 /// A word that may be a path.
 pub struct Mention<'a> {
     pub range: Range<usize>,
@@ -39,12 +42,21 @@ impl Mention<'_> {
 
     /// What it may name: from the file `holder` first, and then from the skill's folder.
     pub fn meanings(&self, holder: &str) -> impl Iterator<Item = String> {
-        [self.seen_from(holder), self.seen_from("")].into_iter().flatten()
+        // What a link shows names the file that it leads to, or none.
+        let linked = self.link_target().map(|target| {
+            let target = mentions(target).next();
+            let names = target.iter().flat_map(|target| {
+                [target.seen_from(holder), target.seen_from(""), target.below_placeholder()]
+            });
+            names.flatten().collect::<Vec<_>>()
+        });
+        let names = [self.seen_from(holder), self.seen_from("")].into_iter().flatten();
+        names.filter(move |name| linked.as_ref().is_none_or(|linked| linked.contains(name)))
     }
 
     /// What it names if it follows a placeholder for the skill's folder.
     pub fn below_placeholder(&self) -> Option<String> {
-        let roots = ["{skill-root}", "{CLAUDE_SKILL_DIR}", "{baseDir}"];
+        let roots = ["{skill-root}", "{CLAUDE_SKILL_DIR}", "{baseDir}", ROOT_MARK];
         normalized("", self.path).filter(|_| roots.iter().any(|root| self.before.ends_with(root)))
     }
 
@@ -90,7 +102,13 @@ impl Mention<'_> {
 
     /// Whether it is only what a Markdown link shows.
     pub fn is_link_text(&self) -> bool {
-        self.after.trim_start_matches(['`', '*']).starts_with("](")
+        self.link_target().is_some()
+    }
+
+    /// Where the link that shows it leads.
+    fn link_target(&self) -> Option<&str> {
+        let rest = self.after.trim_start_matches(['`', '*']).strip_prefix("](")?;
+        rest[..rest.floor_char_boundary(1000)].split([')', '\n']).next()
     }
 
     /// Whether a glob or a placeholder carries it on.

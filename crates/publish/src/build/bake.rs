@@ -14,9 +14,10 @@ use render_skill_core::render::{Record, Tolerance};
 use render_skill_core::skill::may_be_partial;
 use render_skill_core::{Customization, Diagnostic, Project, Rendered, Result, Skill};
 
-use super::links::{Linker, ROOT_MARK};
+use super::links::Linker;
 use super::{portability, skill_file, values_file};
 use crate::bundle::Bundle;
+use crate::paths::ROOT_MARK;
 use crate::paths::file_name;
 
 /// The values that the skill's launcher renders it with. `project` leaves personal files out.

@@ -9,10 +9,7 @@ use render_skill_core::{Diagnostic, Dialect, Result, Skill};
 use super::portability::is_distinctive;
 use super::skill_file::source_of;
 use crate::bundle::Bundle;
-use crate::paths::{leading_path, mentions, relative, replaced};
-
-/// Stands for the skill's folder in a render. No source can hold it.
-pub const ROOT_MARK: &str = "\0";
+use crate::paths::{ROOT_MARK, leading_path, mentions, relative, replaced};
 
 pub struct Linker<'a> {
     shipped: &'a Bundle,
