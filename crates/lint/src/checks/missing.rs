@@ -10,7 +10,7 @@ use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_core::source::suggest::{closest, did_you_mean};
 
 use super::excuses::{Excuses, is_inlined};
-use crate::findings::Fault;
+use crate::findings::{Fault, Findings};
 use crate::page::{Kind, Page};
 use crate::references::{
     Form, Reference, below_root, has_extension, is_absolute, is_dotted, is_pattern, relative,
@@ -81,7 +81,7 @@ impl<'a> MissingFiles<'a> {
             || *self.declares_root.get_or_init(|| self.skill.entry_pages().any(declares_root))
     }
 
-    pub fn fault(&self, page: &Page, reference: &Reference) -> Option<Fault> {
+    pub fn fault(&self, page: &Page, reference: &Reference, findings: &Findings) -> Option<Fault> {
         let (skill, path) = (self.skill, reference.path.as_str());
         let is_link = reference.form == Form::Link;
         let is_run = || {
@@ -94,7 +94,8 @@ impl<'a> MissingFiles<'a> {
             return None;
         }
         let here = match self.absence(page, path, is_link)? {
-            Absence::Missing(here) => here,
+            // Looking for an excuse goes through every page.
+            Absence::Missing(here) => findings.wants(Rule::MissingFile).then_some(here)?,
             Absence::Misplaced(file) => return self.misplaced(page, reference, &file),
             Absence::Outside(target) => return missing_sibling(page, reference, &target),
         };

@@ -42,7 +42,7 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
             .flatten()
             .filter(is_wanted)
             .or_else(|| with_backslashes(skill, page, &reference))
-            .or_else(|| missing.fault(page, &reference));
+            .or_else(|| missing.fault(page, &reference, findings));
         let is_only_shown = || {
             let ban = phrases!("never|don't|do not|avoid|instead of");
             // In "instead of starting anew: load", the order stands by itself.
