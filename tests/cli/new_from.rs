@@ -142,8 +142,39 @@ fn the_launcher_makes_up_for_what_a_host_does_to_skill_md() {
 }
 
 #[test]
+fn what_a_copy_cannot_rewrite_is_pointed_out() {
+    let project =
+        plain("Run `awk '{print \\$1}'`.\n", &[("a.md", b"Follow the rules of SKILL.md.\n")]);
+    let said = copy(&project);
+    assert!(said.contains("SKILL.md is named in 1 file, such as a.md"), "{said}");
+    assert!(project.read(".agents/skills/demo/SKILL.md").contains("drop the backslash"));
+
+    let project = plain("", &[("scripts/a.py", b""), ("a.md", b"[SKILL.md](SKILL.md)\n")]);
+    let head = HEAD.replace("\n---", "\nallowed-tools: Bash(python scripts/a.py *)\n---");
+    project.write("plain/notes/SKILL.md", format!("{head}Read [a](a.md), run scripts/a.py.\n"));
+    let said = copy(&project);
+    assert!(
+        said.contains("`allowed-tools` names scripts/a.py") && !said.contains("is named"),
+        "{said}"
+    );
+}
+
+#[test]
+fn a_build_says_that_it_drops_the_authors_text_in_the_launcher() {
+    let project = plain("Fix $ARGUMENTS for \\$5: !`git diff`\n", &[]);
+    copy(&project);
+    let build = || project.run("build --skill demo --out dist").ok();
+    assert!(!build().contains("left out"));
+    let launcher = ".agents/skills/demo/SKILL.md";
+    project.write(launcher, project.read(launcher) + "\nNever delete files.\n");
+    assert!(build().contains("is left out, with \"Never delete files.\""));
+}
+
+#[test]
 fn a_path_that_is_said_to_be_the_users_stays_the_users() {
     let body = "Write `docs/a.md` in the user's repository. Run the project's own `./scripts/x.sh`.\n\
+                In the target repository, run `scripts/x.sh`. Put `docs/a.md` in the new project.\n\
+                ```json\n{\"test\": \"sh scripts/x.sh\"}\n```\n\
                 Read the workflow.md of the other skill.\n\n```sh\ngit add docs/a.md\n```\n";
     let others: [(_, &[u8]); 3] =
         [("docs/a.md", b"A\n"), ("scripts/x.sh", b""), ("workflow.md", b"W\n")];

@@ -24,6 +24,13 @@ pub fn variables<'a>(head: &str, text: &'a str) -> BTreeSet<&'a str> {
     variables.collect()
 }
 
+/// Whether a text guards a variable with a backslash, which the host would take away.
+pub fn has_escape(text: &str) -> bool {
+    text.split("\\$")
+        .skip(1)
+        .any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()) || rest.starts_with("ARGUMENTS"))
+}
+
 /// Whether a variable is such as `$1`, which may as well be a price or a shell's.
 pub fn is_position(variable: &str) -> bool {
     matches!(variable.as_bytes(), [digit] if digit.is_ascii_digit())

@@ -77,7 +77,9 @@ impl Mention<'_> {
         let before =
             &self.before[self.before.ceil_char_boundary(self.before.len().saturating_sub(40))..];
         let after = &self.after[..self.after.floor_char_boundary(40)];
-        let before = words(before.rsplit('\n').next().unwrap_or_default()).join(" ");
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        let is_run = line.trim_end_matches(['`', ' ']).ends_with(", run");
+        let before = words(line.rsplit(". ").next().unwrap_or(line)).join(" ");
         let after = words(after.split(['\n', '.', ',', ';']).next().unwrap_or_default()).join(" ");
         let owners = ["user's", "project's", "repository's", "repo's", "their", "git add"];
         let places = [
@@ -86,10 +88,16 @@ impl Mention<'_> {
             "the repository",
             "the repo",
             "your project",
+            "the new project",
+            "the new repo",
+            "the target",
             "the other",
             "another",
         ];
         let place = after.strip_prefix("in ").or(after.strip_prefix("of "));
+        // As in "In the target repository, run".
+        let opening = before.split_once("in ").filter(|(lead, _)| lead.is_empty());
+        let place = place.or(opening.map(|(_, place)| place).filter(|_| is_run));
         !self.is_link_target()
             && (owners.iter().any(|owner| before.trim_end_matches(" own").ends_with(owner))
                 || place.is_some_and(|place| places.iter().any(|start| place.starts_with(start))))

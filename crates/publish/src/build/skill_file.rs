@@ -4,6 +4,7 @@ use render_skill_analysis::skill_text::is_valid_name;
 use render_skill_core::diagnostic::Code;
 use render_skill_core::files::layout::{ENTRY, PROJECT_ROOT, SKILL_FILE, SKILL_ROOT};
 use render_skill_core::patch::{self, EditOutcome, Texts};
+use render_skill_core::source::text::{one_line, shorten};
 use render_skill_core::{Customization, Diagnostic, Place, Result};
 
 use crate::bundle::Bundle;
@@ -69,6 +70,7 @@ pub fn complete(
         built.notes.push(format!("{SKILL_FILE} lacks `name: {name}`, which some hosts require."));
     }
     built.notes.extend(newly_filled_in(head, &launcher, &workflow));
+    built.notes.extend(dropped_text(frontmatter::split(&launcher).1));
     built.set(SKILL_FILE, [&*frontmatter::without_permission(head), &opening, &body].concat());
     Ok(())
 }
@@ -86,6 +88,34 @@ fn newly_filled_in(head: &str, launcher: &str, workflow: &str) -> Vec<String> {
         format!("The workflow has a command marked with `!`, which Claude Code runs when it loads a {SKILL_FILE}. To keep it as text, move it into a step.")
     });
     position.into_iter().chain(command).collect()
+}
+
+/// A note on the first paragraph of a launcher that does not speak of the render.
+fn dropped_text(launcher: &str) -> Option<String> {
+    let is_about_the_render = |paragraph: &str| {
+        let topics = [
+            "command",
+            "--set",
+            "-root}",
+            "halt",
+            "render",
+            "output",
+            "stdout",
+            "workflow",
+            "relative path",
+            "dollar sign",
+            ": $",
+        ];
+        let paragraph = paragraph.to_lowercase();
+        topics.iter().any(|topic| paragraph.contains(topic))
+    };
+    let mut paragraphs = launcher.split("\n\n").map(str::trim);
+    let own = paragraphs
+        .find(|text| !text.is_empty() && !text.starts_with('#') && !is_about_the_render(text))?;
+    Some(format!(
+        "The text of {SKILL_FILE} is left out, with \"{}\". To keep that, move it into {ENTRY}.",
+        shorten(&one_line(own), 60)
+    ))
 }
 
 /// Makes the edits that a render passes over. Returns the launcher, and its last edit's place.

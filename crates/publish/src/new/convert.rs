@@ -39,6 +39,7 @@ pub fn convert(folder: &SkillFolder, name: &str) -> Result<Bundle> {
             counted(not_rendered.len(), "file")
         ));
     }
+    bundle.notes.extend(left_behind(&bundle, head, &texts));
     let head = match name == bundle.name {
         true => head.to_owned(),
         false => frontmatter::with_name(head, name),
@@ -63,6 +64,41 @@ fn refuse_unfit(bundle: &Bundle) -> Result<()> {
     } else {
         Ok(())
     }
+}
+
+/// Notes on what the copy could not rewrite, and now means something else. `texts` are the original's.
+fn left_behind(copy: &Bundle, head: &str, texts: &BTreeMap<String, String>) -> Vec<String> {
+    let names_the_launcher = |holder: &&str| {
+        let text =
+            copy.text(if *holder == SKILL_FILE { ENTRY } else { holder }).unwrap_or_default();
+        let mut paths = mentions(&text).filter(|path| !path.is_link_text() && !path.is_anothers());
+        paths.any(|path| path.meanings(holder).any(|name| name == SKILL_FILE))
+    };
+    let pages =
+        texts.keys().map(String::as_str).filter(|name| is_source(name) || *name == SKILL_FILE);
+    let pages: Vec<&str> = pages.filter(names_the_launcher).collect();
+    let moved = pages.first().map(|first| {
+        let first = if *first == SKILL_FILE { ENTRY } else { first };
+        format!(
+            "{SKILL_FILE} is named in {}, such as {first}. Where that means this skill's instructions, they are now in {ENTRY}.",
+            counted(pages.len(), "file")
+        )
+    });
+    let script = mentions(head).find(|path| {
+        path.is_explicit()
+            && head[..path.range.start]
+                .rsplit('\n')
+                .next()
+                .is_some_and(|line| line.contains("Bash("))
+            && path.seen_from("").is_some_and(|name| texts.contains_key(&name))
+    });
+    let permission = script.map(|script| {
+        format!(
+            "`allowed-tools` names {}, which the agent will now run by its absolute path. Correct the pattern, or the host will ask each time.",
+            script.path
+        )
+    });
+    moved.into_iter().chain(permission).collect()
 }
 
 /// Renames a file that has the entry's name, and the paths to it.

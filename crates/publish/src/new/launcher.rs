@@ -36,6 +36,12 @@ pub fn for_copy(head: &str, body: &str, notes: &mut Vec<String>) -> String {
             "A host fills in its variables only in {SKILL_FILE}, which now hands them on."
         ));
     }
+    if host::has_escape(body) {
+        launcher += "\nWhere the instructions have a backslash, a dollar sign and then a digit or ARGUMENTS, drop the backslash. The rest is plain text.\n";
+        notes.push(format!(
+            "A host drops the backslash of `\\$1` only in {SKILL_FILE}, so the agent is now told to."
+        ));
+    }
     if host::has_command(body) {
         launcher += &format!("\n{}\n", host::RUN_COMMANDS);
         notes.push(format!("A host runs marked commands only in {SKILL_FILE}, so the agent is now told to run them."));

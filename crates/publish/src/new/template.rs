@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use render_skill_core::dialect::tokens;
 use render_skill_core::files::layout::{ENTRY, SKILL_FILE, SKILL_ROOT};
 
@@ -31,6 +32,7 @@ pub fn is_source(name: &str) -> bool {
 
 /// The links in the file `holder`. The body of `SKILL.md` is printed, so it has no folder.
 pub fn links(holder: &str, text: &str, all: &BTreeSet<&str>) -> Vec<Link> {
+    let listings = listings(text);
     let link = |mention: Mention<'_>| {
         let target = mention.meanings(holder).find(|name| all.contains(name.as_str()))?;
         let is_in_snapshot = is_source(&target) || target.starts_with("assets/");
@@ -39,10 +41,22 @@ pub fn links(holder: &str, text: &str, all: &BTreeSet<&str>) -> Vec<Link> {
             && mention.seen_from(holder).as_ref() == Some(&target);
         let is_sure = (mention.is_explicit() || is_alive)
             && !mention.is_start_of_pattern()
-            && !mention.is_anothers();
+            && !mention.is_anothers()
+            && !listings.iter().any(|listing| listing.contains(&mention.range.start));
         is_sure.then_some(Link { range: mention.range, target, is_alive })
     };
     mentions(text).filter_map(link).collect()
+}
+
+/// The fences that show a file to write, whose paths are meant for where that file will be.
+fn listings(text: &str) -> Vec<Range<usize>> {
+    let fences = Parser::new(text).into_offset_iter().filter_map(|(event, range)| match event {
+        Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))) => Some((language, range)),
+        _ => None,
+    });
+    let is_content =
+        |language: &str| ["html", "css", "json", "jsx", "tsx", "xml"].contains(&language);
+    fences.filter(|(language, _)| is_content(language)).map(|(_, range)| range).collect()
 }
 
 /// The template for the file `holder`.
