@@ -44,6 +44,15 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
             "Copy `assets/gone.html` to the output folder.",
             "Run `./scripts/deploy`.",
             "See `scripts/gone.py:main`.",
+            "Don't forget to run `{skill-root}/scripts/gone.py`.",
+            "Never edit by hand, use `${CLAUDE_SKILL_DIR}/scripts/gone.py`.",
+            "You will find the details in `references/gone.md`.",
+            "Never skip `references/gone.md`.",
+            "Do not start without reading `references/gone.md`.",
+            "Read `references/gone.md` for the project's conventions.",
+            "Read `references/gone.md` to learn the repo's layout.",
+            "<img alt=\"Flow\" src=\"assets/gone.png\">",
+            "```sh\npython scripts/a.py --config assets/gone.json\n```",
             "Run `script/a.py`.",
             "```sh\npython scripts/foo.py\n```",
             "```sh\nuv run --with pandas scripts/gone.py\n```",
@@ -56,6 +65,11 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
             "Run `python scripts/a.py out/gone.json`.",
             "Run `scripts/release.sh`.",
             "See `scripts/a.py:main`, see `scripts/a.py::sorts` and see `scripts/a.py:3:14`.",
+            "Export the chart to `assets/out.png`.",
+            "The output is `assets/out.png`.",
+            "The result lands in `assets/out.png`.",
+            "Never use `scripts/gone.py`.",
+            "Write `<img src=\"assets/gone.png\">`.",
             "Log the tokens into an `assets/timing.json` file.",
             "Write `'assets/image.png'`, with no slash before it.",
             "It probes `{project-root}/VERSION`, then `{skill-root}/VERSION`.",
@@ -153,6 +167,23 @@ fn links_lead_to_headings_and_siblings() {
             "[x](../../../docs/guide.md)",
             "- `../../sibling/SKILL.md` is a relative path.",
         ],
+    );
+}
+
+#[test]
+fn a_link_and_its_definition_are_one_fault() {
+    let page = ("SKILL.md", "See [the style][s].\n\n[s]: references/gone.md");
+    assert_eq!(findings("REF-02@spec", &[page]).len(), 1);
+}
+
+#[test]
+fn a_heading_is_looked_for_behind_a_call_or_the_skills_folder() {
+    tells_apart(
+        "REF-04@spec",
+        "workflow.md",
+        &[("steps/a.md", "## Plan"), ("../other/SKILL.md", "## Plan")],
+        &["[a]({{ rendered('steps/a.md') }}#gone)", "[a]({skill-root}/../other/SKILL.md#gone)"],
+        &["[a]({{ rendered('steps/a.md') }}#plan)", "[a]({skill-root}/../other/SKILL.md#plan)"],
     );
 }
 

@@ -94,6 +94,8 @@ fn the_fields_of_hosts_have_their_values() {
             "allowed-tools: Bash(git:*))x",
             "allowed-tools: Read)",
             "allowed-tools: Bash:git",
+            "allowed-tools: Bash git add *",
+            "allowed-tools: Read, Bash git:*",
             "allowed-tools: Read and Write",
             "allowed-tools: Gerp",
             "allowed-tools: Bash()",
@@ -105,6 +107,7 @@ fn the_fields_of_hosts_have_their_values() {
             "allowed-tools: Read, Bash(git commit -m *) mcp__docs__*",
             "allowed-tools: [Read, 'Bash(echo $(date))']",
             "allowed-tools: '*'",
+            "allowed-tools: Bash mcp__docs__* Read",
             "allowed-tools: [Bash(git add:*, git commit:*), Read]",
             "allowed-tools: bash Tasks Deploy",
             "allowed-tools: Bash(${CLAUDE_SKILL_DIR}/é.sh *)",
@@ -152,6 +155,7 @@ fn a_home_belongs_to_somebody() {
             "It is in C:\\Users\\ann\\a.csv.",
             "```sh\ncd /home/ann/work\n```",
             "Go to /Users/myra",
+            "```sh\nexport PATH=$PATH:/home/ann/bin\n```",
             "```sh\n# Bad\ncd ..\n\n# Good\ncd /home/ann/work\n```",
             "Read /mnt/c/Users/ann/a.md",
             "[x](file:///Users/ann/a.md)",
@@ -254,6 +258,7 @@ fn a_home_is_low_in_a_file_that_nothing_leads_to() {
 
 #[test]
 fn scripts_are_searched_for_conflicts_and_homes() {
+    tells_apart("PATH-06", "scripts/run", &[], &["cd /Users/ann/work"], &["cd ~/work"]);
     let conflict = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n";
     let shown = format!("# Finds conflict markers.\nSAMPLE = (\n{conflict})");
     let silenced = format!("# <!-- lint-ignore-file TEXT-02 -->\n{conflict}");

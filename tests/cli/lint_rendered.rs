@@ -100,6 +100,26 @@ fn a_source_with_template_syntax_is_reached_through_its_render() {
 }
 
 #[test]
+fn a_link_in_a_partial_starts_where_that_is_included() {
+    let files = |includer| {
+        let others = [("style.md", "{{ 1 }}"), ("data.csv", "x"), ("workflow.md", "x")];
+        let outer = ("parts/outer.jinja", "{% include 'parts/a.jinja' %}");
+        [&others[..], &[outer, (includer, "{% include 'parts/outer.jinja' %}")]].concat()
+    };
+    let nested = [&files("steps/a.md")[..], &[("steps/b.md", "x")]].concat();
+    tells_apart("REF-02@spec", "parts/a.jinja", &nested, &["[c](./c.md)"], &["[b](./b.md)"]);
+    let (source, data) = ("Read [it](style.md).", "Read [it](data.csv).");
+    tells_apart("RENDER-14@spec", "parts/a.jinja", &files("workflow.md"), &[source], &[data]);
+    tells_apart(
+        "RENDER-14,RENDER-15,REF-02@spec",
+        "parts/a.jinja",
+        &files("step.md"),
+        &[data],
+        &[source],
+    );
+}
+
+#[test]
 fn a_relative_link_starts_in_the_snapshot() {
     tells_apart(
         "RENDER-15",

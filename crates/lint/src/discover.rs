@@ -12,8 +12,6 @@ use render_skill_core::project::search::Search;
 use render_skill_core::skill::walk;
 use render_skill_core::{Diagnostic, Project, Result, SkillFolder};
 
-use crate::skill::holds_samples;
-
 /// A skill and its files.
 pub struct Listing {
     pub folder: SkillFolder,
@@ -90,6 +88,11 @@ fn holder(file: &Utf8Path) -> Option<&Utf8Path> {
         let is_sample = files::relative(inner, outer).split('/').any(holds_samples);
         if is_sample { outer } else { inner }
     })
+}
+
+/// Whether a `SKILL.md` in this folder of a skill is a sample, rather than a skill of its own.
+pub fn holds_samples(folder: &str) -> bool {
+    matches!(folder, "assets" | "templates" | "examples" | "references" | "fixtures")
 }
 
 /// Whether a file gives its folder's name as its own, which a page about skills does not.

@@ -14,6 +14,7 @@ pub mod explain;
 mod findings;
 mod limits;
 mod page;
+mod partials;
 mod references;
 mod report;
 mod rule;

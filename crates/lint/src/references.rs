@@ -57,7 +57,13 @@ pub fn on(page: &Page) -> impl Iterator<Item = Reference> {
         let links = &page.markdown().links;
         let earlier =
             &links[..links.partition_point(|(link, _)| link.start <= reference.range.start)];
+        // The link that uses a definition stands for it.
+        let is_defined = || {
+            text::before(page.text(), reference.range.start, 3) == "]: "
+                && links.iter().take(1000).any(|(_, target)| *target == reference.path)
+        };
         earlier.last().is_some_and(|(link, _)| link.contains(&reference.range.start))
+            || is_defined()
     };
     let fenced = page.markdown().fences.iter().flat_map(|fence| in_commands(page, fence));
     links.chain(names.chain(slashed).filter(move |reference| !is_in_link(reference))).chain(fenced)

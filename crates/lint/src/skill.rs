@@ -15,9 +15,10 @@ use render_skill_core::source::text::is_blank;
 use render_skill_core::value::{self, Node, Scope, Table};
 use render_skill_core::{Diagnostic, Dialect, Layer, Place, Result, Skill, SkillFolder};
 
-use crate::discover::Listing;
+use crate::discover::{Listing, holds_samples};
 use crate::page::frontmatter::{Field, Fields};
 use crate::page::{Kind, Page};
+use crate::partials::{Includers, includers};
 use crate::selection::Selection;
 use crate::text::regex;
 
@@ -38,6 +39,7 @@ pub struct ParsedSkill<'a> {
     pub defaults: Option<Result<Layer>>,
     /// `None` if it is not a rendered skill.
     pub rendered: Option<Result<Skill>>,
+    includers: Includers,
     /// How much more text will be parsed.
     room: usize,
 }
@@ -53,6 +55,7 @@ impl<'a> ParsedSkill<'a> {
             byte_order_mark: None,
             defaults: None,
             rendered: None,
+            includers: Includers::new(),
             room: MOST_TEXT_BYTES,
         };
         match files {
@@ -82,6 +85,7 @@ impl<'a> ParsedSkill<'a> {
             self.rendered = Some(Skill::load(self.folder));
         }
         let templates = self.templates().cloned();
+        self.includers = templates.as_ref().map(includers).unwrap_or_default();
         let source_kind = match (&self.rendered, templates.as_ref().map(Skill::dialect)) {
             (None, _) => Kind::Plain,
             (_, Some(Dialect::Tokens)) => Kind::Tokens,
@@ -175,9 +179,17 @@ impl<'a> ParsedSkill<'a> {
         self.pages.iter().filter(|page| page.is_markdown())
     }
 
-    /// What the agent reads first: `SKILL.md`, and `workflow.md` if there is one.
+    /// What the agent reads first: `SKILL.md`, and `workflow.md` with its partials if there is one.
     pub fn entry_pages(&self) -> impl Iterator<Item = &Page> + Clone {
-        self.skill_page().into_iter().chain(self.page(ENTRY))
+        let partials = self.includers.iter().filter(|(_, sources)| sources.contains(ENTRY));
+        let partials = partials.filter_map(|(name, _)| self.page(name));
+        self.skill_page().into_iter().chain(self.page(ENTRY)).chain(partials)
+    }
+
+    /// The pages in which the agent reads this one's text: itself, or those that include a partial.
+    pub fn pages_showing<'p>(&'p self, page: &'p Page) -> impl Iterator<Item = &'p Page> {
+        let includers = self.includers.get(page.name()).into_iter().flatten();
+        includers.filter_map(|name| self.page(name)).chain((!page.is_partial()).then_some(page))
     }
 
     /// The frontmatter of `SKILL.md`, if it has any that parses.
@@ -265,9 +277,4 @@ impl<'a> ParsedSkill<'a> {
         };
         self.files.contains(path) || is_folder() || is_unlisted()
     }
-}
-
-/// Whether a `SKILL.md` in this folder of a skill is a sample, rather than a skill of its own.
-pub fn holds_samples(folder: &str) -> bool {
-    matches!(folder, "assets" | "templates" | "examples" | "references" | "fixtures")
 }

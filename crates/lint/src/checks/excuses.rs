@@ -108,7 +108,9 @@ impl<'a> Excuses<'a> {
         let at = reference.range.start;
         let around =
             if self.is_clear(page, reference) { page.sentence(at) } else { page.paragraph(at) };
-        let said = &words_around(page, around, reference);
+        // A file that is read "for the project's conventions" is not thereby the project's.
+        let topic = phrases!(r"(for|on|about|learn|understand) (the|this|your) \w+'s");
+        let said = &topic.replace_all(&words_around(page, around, reference), "");
         let elsewhere = phrases!(
             r"upstream|(project|plugin)('s| root)|(your|the user's) project",
             r"(each|other|another|that|its|their|sibling) (\w+ )?skills?|the \w+ skill's",
@@ -226,9 +228,9 @@ fn makes(page: &Page, file: &str) -> bool {
 fn makes_at(page: &Page, at: usize) -> bool {
     let maker = regex!(concat!(
         r#"(?i)((^|[\s*_("'])((writ|creat|sav|generat|stor|produc|cach)(e[sd]?|ing|ten)|configure"#,
-        r"|(append|add|put|output|record|log)(s|t?ing|g?ed)?)\b",
+        r"|(append|add|put|output|record|log|export)(s|t?ing|g?ed)?)\b",
         r"((?u:.)*\b(to|into|as|at|in))?(\s+(an?|the|new|file|script|template))*",
-        r"|\b(cop(y|ies|ied)\b(?u:.)*\b(to|into|as)|goes to|ends? up in)",
+        r"|\b(cop(y|ies|ied)\b(?u:.)*\b(to|into|as)|goes to|ends? up in|lands in|output is)",
         r"|>|\s-o|--out[\w-]*|\b(touch|tee|mkdir( -p)?|cp(\s+-\w+)*\s+[!-,.-~][!-~]*\s)|^\s*(#|//))",
         r#"[\s:*`"'=\[]*[\w{}$./"-]*$"#,
     ));

@@ -196,6 +196,12 @@ fn has_misplaced_pattern(tool: &str) -> bool {
 
 /// Tools are set apart by spaces or commas, and each is a name with an optional `(pattern)`.
 fn tool_list_problem(tools: &str) -> Option<String> {
+    if let Some(bare) = regex!(r"\bBash +[a-z]+(:\*|( +[\w-]+)* +\*|( +[\w-]+)+:\*)").find(tools) {
+        return Some(format!(
+            "has `{}`, whose pattern lacks its parentheses",
+            shorten(bare.as_str(), 60)
+        ));
+    }
     let mut depth = 0_usize;
     let is_separator = |character: char| {
         match character {

@@ -10,6 +10,7 @@ use crate::page::frontmatter::{Field, Frontmatter, Yaml};
 use crate::rule::Rule;
 use crate::selection::is_bmad_name;
 use crate::skill::ParsedSkill;
+use crate::text::regex;
 
 /// What the Agent Skills specification recommends.
 const MOST_BODY_LINES: usize = 500;
@@ -30,7 +31,11 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     }
     let fix = format!("write `name: {}` in the frontmatter", skill.folder.name());
     require(skill, "name", Rule::NoName, &fix, findings);
-    let fix = "add a `description` that says what the skill does and when to use it";
+    let is_a_comment = regex!(r"(?m)^description:[ \t]+#").is_match(&page.text()[..page.body()]);
+    let fix = match is_a_comment {
+        true => "put it in quotes: YAML takes what follows `#` for a comment",
+        false => "add a `description` that says what the skill does and when to use it",
+    };
     require(skill, "description", Rule::NoDescription, fix, findings);
     name(skill, findings);
 }

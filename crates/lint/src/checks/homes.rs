@@ -32,7 +32,10 @@ pub fn check(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
         let paths = references::paths_in(&text[line.clone()]);
         paths.map(move |range| line.start + range.start..line.start + range.end)
     });
-    for range in paths.take(MOST_CANDIDATES) {
+    for mut range in paths.take(MOST_CANDIDATES) {
+        // A list of folders, as in `$PATH:/home/ann/bin`.
+        let earlier = regex!(r"^\$\{?\w*PATH\}?:").find(&text[range.clone()]);
+        range.start += earlier.map_or(0, |earlier| earlier.end());
         let path = text[range.clone()].replace("\\\\", "/").replace('\\', "/");
         let Some(user) = owner(&path).filter(|_| !is_elsewhere(page, &path)) else { continue };
         let place = page.on_line(page.document.line_at(range.start));

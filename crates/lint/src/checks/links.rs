@@ -1,16 +1,18 @@
 //! Links to headings, and files that nothing leads to.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use camino::Utf8PathBuf;
 use memchr::memmem;
+use render_skill_core::files::layout::SKILL_ROOT;
 use render_skill_core::files::{self, Syntax};
 use render_skill_jinja::PieceKind;
 
 use crate::findings::Findings;
 use crate::limits::MOST_CANDIDATES;
 use crate::page::{Kind, Page, tags};
-use crate::references::{is_pattern, is_url, resolve, unescaped};
+use crate::references::{below_root, is_pattern, is_url, resolve, unescaped};
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
 use crate::text::regex;
@@ -33,16 +35,25 @@ fn missing_headings(skill: &ParsedSkill, findings: &mut Findings) {
         if !page.may_link_to(|link| anchors.missing(page, link).is_some()) {
             continue;
         }
-        for (range, link) in page.markdown().links.iter().take(MOST_CANDIDATES) {
-            if let Some((target, fragment)) = anchors.missing(page, link)
+        for (range, written) in page.markdown().links.iter().take(MOST_CANDIDATES) {
+            let link = through_rendered(page, range, written);
+            if let Some((target, fragment)) =
+                anchors.missing(page, link.as_deref().unwrap_or(written))
                 && !page.is_in_shown_document(range.start)
             {
                 let detail = format!("`#{fragment}` is no heading of {target}");
-                let fix = "write the heading in lower case, with hyphens for its spaces";
+                let fix = "name a heading that is there, with hyphens for its spaces";
                 findings.on(Rule::MissingHeading, page, range.clone(), detail, fix);
             }
         }
     }
+}
+
+/// The target of a link such as `[a]({{ rendered("b.md") }}#c)`, from the skill's folder.
+fn through_rendered(page: &Page, link: &Range<usize>, target: &str) -> Option<String> {
+    let fragment = target.strip_prefix('{')?.trim_start_matches('{').strip_prefix('#')?;
+    let call = regex!(r#"\]\(\{\{\s*rendered\(["']([\w./-]+)["']\)\s*\}\}#"#);
+    Some(format!("{SKILL_ROOT}/{}#{fragment}", call.capture(page.written(link))?.as_str()))
 }
 
 /// What links may name on each page, gathered as they ask.
@@ -79,7 +90,8 @@ impl<'a> Anchors<'a> {
 
     /// The same for a file that is not the skill's, such as a sibling skill's.
     fn missing_outside(&mut self, page: &Page, file: &str, fragment: &str) -> bool {
-        let path = self.skill.root().join(page.folder()).join(unescaped(file));
+        let (folder, rest) = below_root(file).map_or((page.folder(), file), |rest| (".", rest));
+        let path = self.skill.root().join(folder).join(unescaped(rest.trim_start_matches('/')));
         let read = |path: &Utf8PathBuf| {
             let bytes = files::read_plain(path, MOST_OUTSIDE_BYTES)?;
             let page =

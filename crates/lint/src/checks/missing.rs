@@ -11,6 +11,7 @@ use render_skill_core::source::suggest::{closest, did_you_mean};
 
 use super::excuses::{Excuses, is_inlined};
 use crate::findings::{Fault, Findings};
+use crate::limits::MOST_INCLUDERS;
 use crate::page::{Kind, Page};
 use crate::references::{
     Form, Reference, below_root, has_extension, is_absolute, is_dotted, is_pattern, relative,
@@ -58,6 +59,11 @@ impl<'a> MissingFiles<'a> {
         }
         // In a rendered skill's value, `{skill-root}` is the snapshot, which has its own check.
         if page.kind == Kind::Toml && skill.rendered.is_some() && below_root(path).is_some() {
+            return None;
+        }
+        let leads_on =
+            |shown: &Page| resolve(shown.folder(), path).is_some_and(|to| skill.holds(&to));
+        if page.is_partial() && skill.pages_showing(page).take(MOST_INCLUDERS).any(leads_on) {
             return None;
         }
         let Some(here) = resolve(page.folder(), path) else {
@@ -196,6 +202,12 @@ impl<'a> MissingFiles<'a> {
             _ if self.has_mistyped_folder(path) => true,
             Form::Code | Form::Program if self.climbs_to_own_folder(path, here) => true,
             Form::Word if self.climbs_to_own_folder(path, here) => page.code_at(at).is_none(),
+            Form::Word
+                if regex!(r#"<(img|a)\s(?u:[^<>])*\b(src|href)="$"#)
+                    .is_match(page.line_before(at)) =>
+            {
+                page.code_at(at).is_none() && could_be_own(skill, path) && !is_dotted(path)
+            }
             Form::Word | Form::Argument if path.starts_with("references/") => {
                 let is_printed = regex!(r"\b(cat|head|less)\s+$").is_match(page.line_before(at));
                 let is_meant = page.name() == SKILL_FILE || (*is_ordered && !skill.is_lesson(page));
@@ -300,7 +312,7 @@ fn is_made_by_a_tool(path: &str) -> bool {
 
 /// Whether a command that starts with these words goes on with a file that it reads.
 fn is_input(start: &str) -> bool {
-    regex!(r#"(^\s*(\$\s)?(cp(\s+-\w+)*|cat|chmod\s+\+x)|\s(-[rf]|--(schema|template)))\s+["']?$"#)
+    regex!(r#"(^\s*(\$\s)?(cp(\s+-\w+)*|cat|chmod\s+\+x)|\s(-[rf]|--(schema|template|config)))\s+["']?$"#)
         .is_match(start)
 }
 

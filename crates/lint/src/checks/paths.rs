@@ -44,14 +44,13 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
             .or_else(|| with_backslashes(skill, page, &reference))
             .or_else(|| missing.fault(page, &reference, findings));
         let is_only_shown = || {
-            let ban = phrases!("never|don't|do not|avoid|instead of");
             // In "instead of starting anew: load", the order stands by itself.
             let order = || match page.is_ordered(at) {
                 true => page.clause(at).rsplit([':', ',']).next().unwrap_or_default(),
                 false => page.clause(at),
             };
             page.is_in_shown_document(at)
-                || (reference.form != Form::Link && (page.is_example(at) || ban.is_match(order())))
+                || (reference.form != Form::Link && (page.is_example(at) || is_banned(order())))
         };
         if let Some((rule, detail, fix)) = fault.filter(|_| !is_only_shown()) {
             // A script that is run in ten examples is one fault.
@@ -67,6 +66,17 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
             }
         }
     }
+}
+
+/// Whether a clause that starts with these words rules out what follows.
+fn is_banned(clause: &str) -> bool {
+    let ban = phrases!("never|don't|do not|avoid|instead of").find_iter(clause).last();
+    // "Never skip" and "do not start without" insist on it.
+    let insists = regex!(concat!(
+        r"^[\s*]*(forget|skip|ignore|omit|overlook|hesitate)\b",
+        r"|\b(without|before|until)\b|,\s+(always\s+)?(use|run|read|call|see)\s+`?$",
+    ));
+    ban.is_some_and(|ban| !insists.is_match(&clause[ban.end()..]))
 }
 
 /// Whether a path may break a rule, depending on the words around it.

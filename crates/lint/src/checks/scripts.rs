@@ -17,9 +17,10 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     if !findings.wants(Rule::ConflictMarker) && !findings.wants(Rule::HomePath) {
         return;
     }
-    let kinds = skill.own_files().filter_map(|name| match Utf8Path::new(name).extension()? {
-        "py" | "sh" | "js" | "mjs" | "cjs" | "ts" | "rb" | "ps1" => Some((name, true)),
-        "json" | "txt" | "csv" | "html" | "css" | "sql" => Some((name, false)),
+    let kinds = skill.own_files().filter_map(|name| match Utf8Path::new(name).extension() {
+        Some("py" | "sh" | "js" | "mjs" | "cjs" | "ts" | "rb" | "ps1") => Some((name, true)),
+        Some("json" | "txt" | "csv" | "html" | "css" | "sql") => Some((name, false)),
+        None if name.starts_with("scripts/") || name.starts_with("bin/") => Some((name, true)),
         _ => None,
     });
     for (name, is_script) in kinds.filter(|(name, _)| !is_test(name)).take(MOST_FILES) {

@@ -9,7 +9,7 @@ use render_skill_jinja::PieceKind;
 
 use super::missing::likely_file;
 use crate::findings::{Fault, Findings};
-use crate::limits::MOST_CANDIDATES;
+use crate::limits::{MOST_CANDIDATES, MOST_INCLUDERS};
 use crate::page::{Kind, Page};
 use crate::references::{
     self, Form, Reference, below_root, is_absolute, is_dotted, is_pattern, resolve,
@@ -23,7 +23,10 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
         snapshot_paths(skill, templates, findings);
         for page in skill.markdown_pages().filter(|page| !page.is_sample()) {
             for reference in references::on(page).take(MOST_CANDIDATES) {
-                if let Some((rule, detail, fix)) = bypass(skill, templates, page, &reference) {
+                let mut shown = skill.pages_showing(page).take(MOST_INCLUDERS);
+                let fault =
+                    shown.find_map(|shown| bypass(skill, templates, page, shown, &reference));
+                if let Some((rule, detail, fix)) = fault {
                     findings.on(rule, page, reference.range, detail, fix);
                 }
             }
@@ -103,11 +106,12 @@ fn snapshot_paths(skill: &ParsedSkill, templates: &Skill, findings: &mut Finding
 }
 
 /// A path that leads to the installed source in place of its render, or to a file that only the
-/// installed skill has.
+/// installed skill has. It is written on `page`, and read on `shown`.
 fn bypass(
     skill: &ParsedSkill,
     templates: &Skill,
     page: &Page,
+    shown: &Page,
     reference: &Reference,
 ) -> Option<Fault> {
     let (path, at) = (reference.path.as_str(), reference.range.start);
@@ -115,11 +119,11 @@ fn bypass(
     let is_followed =
         reference.form == Form::Link || (reference.form == Form::Code && page.is_ordered(at));
     let is_relative = is_followed && !is_rooted && !is_absolute(path);
-    let file = resolve(page.folder(), path)
+    let file = resolve(shown.folder(), path)
         .filter(|file| (is_rooted || is_relative) && !file.is_empty())?;
     // SKILL.md is read where it is installed, and the workflow is printed without a folder.
     let is_outside_snapshot =
-        page.name() == SKILL_FILE || (page.name() == ENTRY && page.kind == Kind::Jinja);
+        shown.name() == SKILL_FILE || (shown.name() == ENTRY && shown.kind == Kind::Jinja);
     if skill.page(&file).is_some_and(needs_render) && (is_rooted || is_outside_snapshot) {
         let detail = format!("`{path}` leads to the source, so the agent reads it unrendered");
         let fix = match page.kind {
@@ -136,12 +140,15 @@ fn bypass(
     let is_dead = is_relative
         && (reference.form == Form::Link || is_dotted(path))
         && page.name() != SKILL_FILE
-        && !page.is_partial()
         && skill.holds(&file)
         && !is_in_snapshot(templates, &file);
     is_dead.then(|| {
         let detail = format!("`{path}` is not copied into the snapshot, where this link starts");
-        (Rule::DeadInSnapshot, detail, format!("write `{SKILL_ROOT}/{file}`"))
+        let fix = match file.as_str() {
+            SKILL_FILE => format!("link to {ENTRY}, which holds the instructions"),
+            _ => format!("write `{SKILL_ROOT}/{file}`"),
+        };
+        (Rule::DeadInSnapshot, detail, fix)
     })
 }
 
