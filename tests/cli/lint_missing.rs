@@ -47,6 +47,8 @@ fn a_missing_file_is_found_wherever_it_is_clearly_the_skills() {
             "Don't forget to run `{skill-root}/scripts/gone.py`.",
             "Never edit by hand, use `${CLAUDE_SKILL_DIR}/scripts/gone.py`.",
             "You will find the details in `references/gone.md`.",
+            "Write the plan using the structure in `references/gone.md`.",
+            "| Container | `references/gone.md` |\n| - | - |",
             "Never skip `references/gone.md`.",
             "Do not start without reading `references/gone.md`.",
             "Read `references/gone.md` for the project's conventions.",
@@ -167,6 +169,18 @@ fn links_lead_to_headings_and_siblings() {
             "[x](../../../docs/guide.md)",
             "- `../../sibling/SKILL.md` is a relative path.",
         ],
+    );
+}
+
+#[test]
+fn a_skill_about_skills_has_references_of_its_own() {
+    let page = |body| format!("---\nname: notes\ndescription: Creates skills.\n---\n{body}");
+    tells_apart(
+        "REF-02",
+        "SKILL.md",
+        &[("references/a.md", "x")],
+        &[&page("## References\n\n- `references/gone.md`: the form of a name")],
+        &[&page("A skill about money may have `references/finance.md`.")],
     );
 }
 

@@ -114,7 +114,6 @@ impl<'a> Excuses<'a> {
         let elsewhere = phrases!(
             r"upstream|(project|plugin)('s| root)|(your|the user's) project",
             r"(each|other|another|that|its|their|sibling) (\w+ )?skills?|the \w+ skill's",
-            "checkout|container",
         );
         let other_skill = regex!(r"([a-z0-9]-[a-z0-9]+[`*]*|`\**) skill\b|/skill\.md\b");
         let owner =
@@ -127,7 +126,7 @@ impl<'a> Excuses<'a> {
             true => {
                 phrases!(r"(in|of|from|at) ([!-~]+ ){1,2}(repo|repository)|repo(sitory)?('s| root)")
             }
-            false => phrases!("repo|repository|codebase"),
+            false => phrases!("repo|repository|codebase|checkout|container"),
         };
         owner.is_some_and(|owner| owner.as_str() != "skill")
             || elsewhere.is_match(said)
@@ -235,5 +234,8 @@ fn makes_at(page: &Page, at: usize) -> bool {
         r#"[\s:*`"'=\[]*[\w{}$./"-]*$"#,
     ));
     let line = page.line_before(at);
-    maker.is_match(line.rsplit(". ").next().unwrap_or(line)) && !page.is_ordered(at)
+    let is_source = regex!(r"\b(using|following|with|from|per) the (\w+ ){1,3}(in|at) [*`]*$");
+    maker.is_match(line.rsplit(". ").next().unwrap_or(line))
+        && !is_source.is_match(line)
+        && !page.is_ordered(at)
 }

@@ -259,7 +259,11 @@ impl<'a> MissingFiles<'a> {
         } else if skill.is_lesson(page) {
             page.word_before(at) == "see"
         } else if skill.is_about_skills() {
-            *is_ordered
+            let is_a_resource = path.starts_with("references/")
+                && skill.holds("references")
+                && is_offered(page, at)
+                && !page.is_among_examples(at);
+            *is_ordered || is_a_resource
         } else {
             *is_ordered || reference.form == Form::Program || !page.is_among_examples(at)
         }
@@ -379,7 +383,10 @@ fn declares_root(page: &Page) -> bool {
 fn is_offered(page: &Page, at: usize) -> bool {
     let before = &page.prose()[page.paragraph(at).start..at];
     let is_listed = (page.is_in_row(at) || !before.contains(char::is_alphabetic))
-        && page.heading_has(at, phrases!("scripts?|resources|files|tools|helpers|utilities"));
+        && page.heading_has(
+            at,
+            phrases!("scripts?|references|resources|files|tools|helpers|utilities"),
+        );
     is_listed
         || phrases!("use|using|uses|with|via|run|runs|call|invoke|script|helper|bundled")
             .is_match(page.lead(at))
