@@ -87,6 +87,8 @@ fn each_missing_memory_template_is_named() {
     assert_eq!(fixes, ["add assets/CAPABILITIES-template.md", "add assets/MEMORY-template.md"]);
     assert_eq!(found[0]["severity"], "MEDIUM");
     assert_eq!(findings("AGENT-13", &files[..1])[0]["severity"], "LOW");
+    let script = [("scripts/init.py", "# It generates CAPABILITIES.md.")];
+    assert_eq!(severities("AGENT-13", &[&files[..], &script].concat()), ["MEDIUM", "LOW"]);
 }
 
 #[test]

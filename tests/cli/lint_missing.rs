@@ -146,6 +146,8 @@ fn links_lead_to_headings_and_siblings() {
         &["[x](a.md#gone)", "[x](#twice)", "[x](#setup)\n\n```sh\n# setup\n```"],
         &[
             "[x](a.md#q--a-x) [x](a.md#twice-1) [x](a.md#own) [x](a.md#here) [x](a.md#%C3%BCber)",
+            "<h2 id=\"start\">Set up</h2>\n\n[x](#start)",
+            "## :dart: Aims\n\n[x](#aims) [x](#dart-aims)",
             "<h2>Set up</h2>\n\n[x](#set-up)",
             "[x](#top) [x](#) [x](a.md#L3) [x](https://example.com/#gone)",
         ],

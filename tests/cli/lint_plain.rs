@@ -251,9 +251,24 @@ fn only_a_version_in_the_metadata_loses_something() {
 
 #[test]
 fn a_home_is_low_in_a_file_that_nothing_leads_to() {
-    let log = ("log.md", "Ran in /Users/ann/work.");
+    let log = ("log.md", "Run it in /Users/ann/work.");
     assert_eq!(severities("PATH-06@spec", &[log]), ["LOW"]);
     assert_eq!(severities("PATH-06@spec", &[log, ("SKILL.md", "Read log.md.")]), ["MEDIUM"]);
+}
+
+#[test]
+fn a_home_is_low_where_a_reference_page_only_shows_it() {
+    let severity = |text| severities("PATH-06@spec", &[("references/a.md", text)]);
+    assert_eq!(severity("Read `/Users/ann/a.md`."), ["MEDIUM"]);
+    assert_eq!(severity("The first entry is `/Users/ann/bin`."), ["LOW"]);
+    assert_eq!(severity("```sh\n$ pwd\n/Users/ann\n```"), ["LOW"]);
+}
+
+#[test]
+fn too_much_text_is_one_finding() {
+    let page = "x\n".repeat(3 << 20);
+    let found = findings("READ-ERR@spec", &[("a.md", &page), ("b.md", &page), ("c.md", &page)]);
+    assert_eq!(found.iter().map(|one| &one["file"]).collect::<Vec<_>>(), ["b.md"]);
 }
 
 #[test]

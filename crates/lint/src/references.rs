@@ -123,7 +123,7 @@ fn language(fence: &str) -> &str {
 }
 
 /// Whether a fence is of a shell's commands, or does not say what it holds.
-pub fn holds_commands(page: &Page, fence: &Range<usize>) -> bool {
+fn holds_commands(page: &Page, fence: &Range<usize>) -> bool {
     ["", "!", "bash", "sh", "shell", "zsh", "console", "powershell", "pwsh"]
         .contains(&language(page.written(fence)))
 }

@@ -42,6 +42,8 @@ pub struct ParsedSkill<'a> {
     includers: Includers,
     /// How much more text will be parsed.
     room: usize,
+    /// Whether a page did not fit, which is said once.
+    is_full: bool,
 }
 
 impl<'a> ParsedSkill<'a> {
@@ -57,6 +59,7 @@ impl<'a> ParsedSkill<'a> {
             rendered: None,
             includers: Includers::new(),
             room: MOST_TEXT_BYTES,
+            is_full: false,
         };
         match files {
             Ok(files) => skill.files.clone_from(files),
@@ -145,9 +148,11 @@ impl<'a> ParsedSkill<'a> {
                 self.room -= document.text.len();
                 return self.pages.push(Page::new(document, kind));
             }
+            Ok(_) if self.is_full => return,
             Ok(_) => {
+                self.is_full = true;
                 Diagnostic::new(Code::Limit, format!("{name} takes the skill over 8 MiB of text"))
-                    .with_help("it was not linted: shorten it, or move it out of the skill")
+                    .with_help("it was not linted, nor any later file that does not fit: shorten the skill, or split it")
             }
             Err(fault) => fault,
         };

@@ -116,13 +116,15 @@ fn is_marked_wrong(page: &Page, at: usize) -> bool {
     regex!(r"(?m)^\s*(#|//)\s*(❌|(?i:bad|wrong|incorrect)\b)").is_match(stanza)
 }
 
-/// Whether nothing may depend on the path: it is in a sample of code, or in a stray file.
+/// Whether nothing may depend on the path: it is in a stray file, or a reference page only shows it.
 fn is_minor(skill: &ParsedSkill, page: &Page, at: usize) -> bool {
     let is_named = |entry: &Page| entry.text().contains(page.file_name());
     let is_stray = !page.is_instruction()
         && !page.name().starts_with("reference")
         && !skill.entry_pages().any(is_named);
-    is_stray
-        || (!page.is_instruction()
-            && page.fence_at(at).is_some_and(|fence| !references::holds_commands(page, fence)))
+    // Such pages are often another program's manual, with its authors' homes in the examples.
+    let is_only_shown = page.is_markdown()
+        && !page.is_instruction()
+        && (page.in_fence(at) || !page.is_in_an_order(at));
+    is_stray || is_only_shown
 }

@@ -131,9 +131,12 @@ fn parsed_anchors(page: &Page) -> Option<HashSet<String>> {
     if includes || titles.clone().any(|title| title.contains("{{")) {
         return None;
     }
-    let named = regex!(r#"(?:\b(?:id|name)=["']|\{\s*#)([\w.:-]+)|<h\d[ -;=?-~]*>((?u:[^<])+)"#)
-        .capture_iter(page.text());
-    let named = named.map(|name| name.as_str());
+    let ids = regex!(r#"(?:\b(?:id|name)=["']|\{\s*#)([\w.:-]+)"#).capture_iter(page.text());
+    let in_html = regex!(r"<h\d[ -;=?-~]*>((?u:[^<])+)").capture_iter(page.text());
+    // Some renderers leave out an emoji that is given by name, as in `:dart:`.
+    let emoji = regex!(r"^:[a-z_]+:");
+    let after_emoji = titles.clone().filter_map(|title| Some(&title[emoji.find(title)?.end()..]));
+    let named = ids.chain(in_html).map(|name| name.as_str()).chain(after_emoji);
     Some(titles.chain(named).map(simplified).collect())
 }
 

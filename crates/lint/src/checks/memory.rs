@@ -58,11 +58,16 @@ fn templates(skill: &ParsedSkill, findings: &mut Findings) {
     let files = phrases!("PERSONA|CREED|BOND|PULSE|[Ss]anctum");
     let uses_them = needed.iter().any(|name| has_template(name))
         || skill.markdown_pages().any(|page| page.speaks_of(files));
+    let is_generated = |name: &str| {
+        let says_so =
+            |line: &str| line.contains("generate") && line.contains(&format!("{name}.md"));
+        skill.other_texts(&["py"]).any(|script| script.text.lines().any(says_so))
+    };
     for name in needed.iter().filter(|name| !has_template(name)) {
         let detail = format!("the agent has no template for its {name} file");
         let fix = format!("add assets/{name}-template.md");
         let finding = findings.at(Rule::NoMemoryTemplate, kind.origin.place(), detail, fix);
-        if let Some(finding) = finding.filter(|_| !uses_them) {
+        if let Some(finding) = finding.filter(|_| !uses_them || is_generated(name)) {
             finding.severity = Severity::Note;
         }
     }
