@@ -187,6 +187,12 @@ fn a_skill_about_skills_has_references_of_its_own() {
 }
 
 #[test]
+fn a_file_that_may_live_in_a_clone_is_low() {
+    let page = "The tools live in a local clone of the project.\n\nRead `references/chips.md`.";
+    assert_eq!(severities("REF-02@spec", &[("SKILL.md", page)]), ["LOW"]);
+}
+
+#[test]
 fn a_link_and_its_definition_are_one_fault() {
     let page = ("SKILL.md", "See [the style][s].\n\n[s]: references/gone.md");
     assert_eq!(findings("REF-02@spec", &[page]).len(), 1);

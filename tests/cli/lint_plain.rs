@@ -265,6 +265,15 @@ fn a_home_is_low_where_a_reference_page_only_shows_it() {
 }
 
 #[test]
+fn a_home_is_low_on_a_page_that_has_it_in_an_example() {
+    let page = "Go to `/Users/ann/a`.\n\nGo to `/Users/bo/a`.\n\nFind the root, e.g. `/Users/ann`.";
+    let found = findings("PATH-06@spec", &[("SKILL.md", page)]);
+    let lines: Vec<_> =
+        found.iter().map(|one| format!("{} {}", one["line"], one["severity"])).collect();
+    assert_eq!(lines, ["7 \"MEDIUM\"", "5 \"LOW\""]);
+}
+
+#[test]
 fn too_much_text_is_one_finding() {
     let page = "x\n".repeat(3 << 20);
     let found = findings("READ-ERR@spec", &[("a.md", &page), ("b.md", &page), ("c.md", &page)]);

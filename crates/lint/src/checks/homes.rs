@@ -1,5 +1,6 @@
 //! PATH-06: paths in one person's home folder.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use memchr::memmem;
@@ -32,6 +33,7 @@ pub fn check(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
         let paths = references::paths_in(&text[line.clone()]);
         paths.map(move |range| line.start + range.start..line.start + range.end)
     });
+    let (mut meant, mut in_examples) = (Vec::new(), HashSet::new());
     for mut range in paths.take(MOST_CANDIDATES) {
         // A list of folders, as in `$PATH:/home/ann/bin`.
         let earlier = regex!(r"^\$\{?\w*PATH\}?:").find(&text[range.clone()]);
@@ -40,15 +42,21 @@ pub fn check(skill: &ParsedSkill, page: &Page, findings: &mut Findings) {
         let Some(user) = owner(&path).filter(|_| !is_elsewhere(page, &path)) else { continue };
         let place = page.on_line(page.document.line_at(range.start));
         let others = [Rule::UnanchoredPath, Rule::ForeignPath, Rule::MisplacedPath];
-        if findings.has_noted(&others, &place)
-            || path.contains("/...")
-            || is_shown(skill, page, &range)
-        {
+        if findings.has_noted(&others, &place) || path.contains("/...") {
             continue;
         }
+        if is_shown(skill, page, &range) {
+            in_examples.insert(user.to_owned());
+        } else {
+            meant.push((range, user.to_owned(), path));
+        }
+    }
+    for (range, user, path) in meant {
         let detail = format!("`{path}` is in the home folder of `{user}`, which nobody else has");
         let fix = "start it from the skill, the project or `~`";
-        let is_minor = is_minor(skill, page, range.start);
+        // An example often runs through a whole page, and is called one only once.
+        let is_minor = (page.is_markdown() && in_examples.contains(&user))
+            || is_minor(skill, page, range.start);
         if let Some(finding) =
             findings.on(Rule::HomePath, page, range, detail, fix).filter(|_| is_minor)
         {
@@ -85,7 +93,7 @@ fn is_shown(skill: &ParsedSkill, page: &Page, path: &Range<usize>) -> bool {
     let at = path.start;
     let (line, sentence) = (page.line_before(at), &page.prose()[page.sentence(at)]);
     let is_output = regex!(concat!(
-        r#"(?i)\b(error|warning)[\]*]*:|\b(route|url|endpoint)\b|^\s+(at\s|File ")"#,
+        r#"(?i)\b(error|warning)[\]*]*:|#\s*output:|\b(route|url|endpoint)\b|^\s+(at\s|File ")"#,
         r"|\b(e\.g|example|usage)\b|\b(can't|cannot) (open|find)\b",
     ));
     let hides_paths = phrases!(r"(?i:redact\w*|leak\w*|anonymi\w+|privacy|absolute paths?)");

@@ -362,7 +362,9 @@ pub fn is_in_doubt(skill: &ParsedSkill, page: &Page, reference: &Reference) -> b
         || (page.is_ordered(at) && !is_script)
         || (is_dotted(path) && path.ends_with(".md"));
     let mut names = regex!(r"`([a-z0-9]+(-[a-z0-9]+)+)`").capture_iter(page.lead(at));
+    let lives_elsewhere = phrases!(r"lives? in (a|the) (\w+ )?(clone|checkout)");
     !is_needed
+        || page.speaks_of(lives_elsewhere)
         || (is_script && !skill.holds("scripts"))
         || names.any(|name| !skill.is_called(name.as_str()))
 }
