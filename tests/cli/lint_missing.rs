@@ -193,6 +193,13 @@ fn a_file_that_may_live_in_a_clone_is_low() {
 }
 
 #[test]
+fn a_page_with_a_blank_in_its_title_is_a_documents_pattern() {
+    let [page, pattern] =
+        ["# Design", "# Design: [Feature Name]"].map(|title| format!("{title}\n\n[a](a.md)"));
+    tells_apart("REF-02@spec", "references/design.md", &[], &[&page], &[&pattern]);
+}
+
+#[test]
 fn a_link_and_its_definition_are_one_fault() {
     let page = ("SKILL.md", "See [the style][s].\n\n[s]: references/gone.md");
     assert_eq!(findings("REF-02@spec", &[page]).len(), 1);

@@ -202,10 +202,12 @@ fn is_a_destination(page: &Page, at: usize) -> bool {
 /// Whether a link belongs to a document that the agent is to write, which the page shows in place.
 fn is_in_a_pattern(page: &Page, at: usize) -> bool {
     let nearby = text::before(page.text(), at + 500, 1000);
+    let has_blank_title = regex!(r"^# (?u:.)*\[[A-Z][\w ]+\]\n");
     regex!(r#"\{\{[#/](if|each|unless)\b"#).is_match(nearby)
         || regex!(r#"(example|"): "?(- )?$"#).is_match(page.lead(at))
         || regex!(r#"\b(good|bad)[*:]+ ""#).is_match(page.lead(at))
         || regex!(r"(^|[_-])example[_.-]").is_match(page.file_name())
+        || (!page.is_instruction() && has_blank_title.is_match(text::after(page.text(), 0, 200)))
 }
 
 /// A prompt may carry a file's text with it, as in `<reference path="a/b.md">`.
