@@ -13,6 +13,7 @@ mod menu;
 mod missing;
 mod modes;
 mod names;
+mod ownership;
 mod paths;
 mod persona;
 mod procedure;

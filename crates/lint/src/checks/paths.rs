@@ -6,7 +6,8 @@ use render_skill_core::files::layout::{BMAD, PROJECT_ROOT, SKILL_FILE};
 use render_skill_report::Severity;
 
 use super::homes;
-use super::missing::{MissingFiles, is_in_doubt};
+use super::missing::MissingFiles;
+use super::ownership::is_in_doubt;
 use crate::findings::{Fault, Findings};
 use crate::page::{Kind, Page};
 use crate::references::{
