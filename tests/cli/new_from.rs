@@ -80,6 +80,45 @@ fn paths_still_lead_somewhere_and_come_back_as_they_were() {
 }
 
 #[test]
+fn a_path_of_several_words_is_followed_too() {
+    let body = "Read [a](my%20docs/Q%20&%20A.md#top), [b](<my docs/Q & A.md>) and `my docs/Q & A.md`.\n\
+                Run `sh \"tools/my tool.sh\"`, and show ![c](tools/logo%20%281%29.png).\n";
+    let inner = b"Fill {{x}} with [the tool](../tools/my%20tool.sh).\n";
+    let others: [(_, &[u8]); 4] = [
+        ("my docs/Q & A.md", inner),
+        ("tools/my tool.sh", b""),
+        ("tools/my", b""),
+        ("tools/logo (1).png", b""),
+    ];
+    let project = plain(body, &others);
+    copy(&project);
+    let page = format!("{}/my docs/Q & A.md", project.snapshot(""));
+    let tools = project.path(".agents/skills/demo/tools");
+    assert_eq!(
+        rendered(&project, "workflow.md"),
+        format!(
+            "Read [a]({page}#top), [b](<{page}>) and `{page}`.\n\
+             Run `sh \"{tools}/my tool.sh\"`, and show ![c]({tools}/logo (1).png).\n"
+        )
+    );
+    assert_eq!(
+        project.read(&page),
+        format!("Fill {{{{x}}}} with [the tool]({tools}/my tool.sh).\n")
+    );
+    project.run("lint .agents/skills/demo --fail-on medium").ok();
+    let built = built_back(&project);
+    assert!(String::from_utf8_lossy(&built["SKILL.md"]).ends_with(body));
+    assert_eq!(built["my docs/Q & A.md"], inner);
+}
+
+#[test]
+fn a_command_is_no_part_of_the_path_that_follows_it() {
+    let project = plain("Read a/b/c.md.\n", &[("a/b/c.md", b"`sh ../../x.sh`\n"), ("x.sh", b"")]);
+    copy(&project);
+    assert_eq!(project.read(".agents/skills/demo/a/b/c.md"), "`sh {skill-root}/x.sh`\n");
+}
+
+#[test]
 fn what_is_read_where_it_is_installed_keeps_its_bytes() {
     let others: [(_, &[u8]); 8] = [
         ("fill.py", b"open('form.md')"),

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use percent_encoding::percent_decode_str;
 use render_skill_core::patch::links::{is_path_character, normalized};
 
 /// Stands for the skill's folder in a render. No source can hold it.
@@ -28,6 +29,29 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
     })
 }
 
+/// What a link, backticks or quotes hold, where that is more than one word, as `docs/Q & A.md` is.
+pub fn enclosed_mentions(text: &str) -> impl Iterator<Item = Mention<'_>> {
+    text.match_indices(['(', '<', '`', '"']).filter_map(move |(at, opener)| {
+        let (before, rest) = text.split_at(at + 1);
+        let ends: &[char] = match opener {
+            "(" if before.ends_with("](") => &[')', '#'],
+            "<" if before.ends_with("](<") => &['>', '#'],
+            "`" => &['`'],
+            "\"" => &['"'],
+            _ => return None,
+        };
+        let (path, after) = rest.split_at(rest[..rest.floor_char_boundary(300)].find(ends)?);
+        let range = before.len()..before.len() + path.len();
+        // In `sh ../../a.sh`, the second `..` would undo `sh ..` as if that were a folder.
+        let climbs_back = path.trim_start_matches(['.', '/']).contains("/..");
+        (!is_one_word(path) && !climbs_back).then_some(Mention { range, path, before, after })
+    })
+}
+
+pub fn is_one_word(path: &str) -> bool {
+    path.chars().all(is_path_character)
+}
+
 /// The path that a text starts with.
 pub fn leading_path(text: &str) -> &str {
     text[..text.find(|c| !is_path_character(c)).unwrap_or(text.len())].trim_end_matches('.')
@@ -37,7 +61,11 @@ impl Mention<'_> {
     /// What it names if it starts at the folder of the file `holder`.
     pub fn seen_from(&self, holder: &str) -> Option<String> {
         let continues = self.path.starts_with('/') || self.before.ends_with(['$', '{', '}', '\\']);
-        normalized(folder_of(holder), self.path).filter(|_| !continues)
+        let path = match self.is_link_target() {
+            true => percent_decode_str(self.path).decode_utf8_lossy(),
+            false => self.path.into(),
+        };
+        normalized(folder_of(holder), &path).filter(|_| !continues)
     }
 
     /// What it may name: from the file `holder` first, and then from the skill's folder.
@@ -105,7 +133,7 @@ impl Mention<'_> {
 
     /// Whether it is where a Markdown link leads.
     pub fn is_link_target(&self) -> bool {
-        self.before.ends_with("](")
+        self.before.ends_with("](") || self.before.ends_with("](<")
     }
 
     /// Whether it is only what a Markdown link shows.

@@ -9,7 +9,7 @@ use render_skill_core::{Diagnostic, Dialect, Result, Skill};
 use super::portability::is_distinctive;
 use super::skill_file::source_of;
 use crate::bundle::Bundle;
-use crate::paths::{ROOT_MARK, leading_path, mentions, relative, replaced};
+use crate::paths::{ROOT_MARK, is_one_word, leading_path, mentions, relative, replaced};
 
 pub struct Linker<'a> {
     shipped: &'a Bundle,
@@ -40,16 +40,23 @@ impl<'a> Linker<'a> {
         if self.dialect == Dialect::Tokens {
             text = text.replace(SKILL_ROOT, ROOT_MARK);
         }
+        let names_of_many_words: Vec<&str> =
+            self.shipped.names().filter(|name| !is_one_word(name)).collect();
         let changes = text.match_indices(ROOT_MARK).map(|(start, mark)| {
             let end = start + mark.len();
             // The folder itself has no relative path that a command could use.
             let Some(rest) = text[end..].strip_prefix('/') else {
                 return (start..end, SKILL_ROOT.to_owned());
             };
-            let path = leading_path(rest);
+            let names = names_of_many_words.iter().copied().filter(|name| rest.starts_with(name));
+            let path = names.max_by_key(|name| name.len()).unwrap_or_else(|| leading_path(rest));
             let target = if path.trim_start_matches("./") == ENTRY { SKILL_FILE } else { path };
             self.links.push((holder.to_owned(), target.to_owned()));
-            (start..end + 1 + path.len(), relative(holder, target))
+            let mut new = relative(holder, target);
+            if text[..start].ends_with("](") {
+                new = link_target(&new);
+            }
+            (start..end + 1 + path.len(), new)
         });
         replaced(&text, changes)
     }
@@ -91,4 +98,13 @@ impl<'a> Linker<'a> {
             "partials, personal files and files that render to nothing are left out: remove the link",
         ))
     }
+}
+
+/// A path with what would end a Markdown link escaped. Letters stay readable, in any script.
+fn link_target(path: &str) -> String {
+    let escaped = |c: char| match c {
+        ' ' | '(' | ')' | '#' => format!("%{:02X}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    path.chars().map(escaped).collect()
 }

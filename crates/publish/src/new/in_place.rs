@@ -11,7 +11,7 @@ use render_skill_core::source::text::is_blank;
 
 use super::template::{Files, is_source, links, template};
 use crate::bundle::Bundle;
-use crate::paths::{file_name, folder_of, mentions, replaced};
+use crate::paths::{file_name, folder_of, is_one_word, mentions, replaced};
 
 /// The files to list as not rendered. `texts` has the body alone for `SKILL.md`.
 pub fn not_rendered(bundle: &Bundle, texts: &BTreeMap<String, String>) -> BTreeSet<String> {
@@ -70,10 +70,9 @@ fn named_in_prose<'a>(holder: &str, text: &str, sources: &[&'a str]) -> Vec<&'a 
         beginnings.extend(paths.map(|path| if is_partial_name { path } else { path + "/" }));
     }
     let is_named = |name: &&str| {
-        // Such a name is not one word of the text.
-        let is_odd = mentions(name).next().is_none_or(|word| word.path != *name);
+        let last_word = file_name(name).rsplit(' ').next().unwrap_or_default();
         names.contains(file_name(name))
-            || (is_odd && text.contains(file_name(name).rsplit(' ').next().unwrap_or_default()))
+            || (!is_one_word(name) && text.contains(last_word))
             || beginnings.iter().any(|start| !start.is_empty() && name.starts_with(start))
     };
     sources.iter().copied().filter(|name| *name != holder).filter(is_named).collect()

@@ -7,7 +7,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use render_skill_core::dialect::tokens;
 use render_skill_core::files::layout::{ENTRY, SKILL_FILE, SKILL_ROOT};
 
-use crate::paths::{Mention, file_name, mentions, replaced};
+use crate::paths::{Mention, enclosed_mentions, file_name, mentions, replaced};
 
 /// Where the files of the rendered copy will be read.
 pub struct Files<'a> {
@@ -40,12 +40,19 @@ pub fn links(holder: &str, text: &str, all: &BTreeSet<&str>) -> Vec<Link> {
             && holder != SKILL_FILE
             && mention.seen_from(holder).as_ref() == Some(&target);
         let is_sure = (mention.is_explicit() || is_alive)
+            // In a template, such a name would have to be escaped.
+            && !target.contains(['"', '\\', '{', '['])
             && !mention.is_start_of_pattern()
             && !mention.is_anothers()
             && !listings.iter().any(|listing| listing.contains(&mention.range.start));
         is_sure.then_some(Link { range: mention.range, target, is_alive })
     };
-    mentions(text).filter_map(link).collect()
+    let mut links: Vec<Link> =
+        enclosed_mentions(text).chain(mentions(text)).filter_map(link).collect();
+    // A word of an enclosed path may name another file.
+    links.sort_by_key(|link| link.range.start);
+    links.dedup_by(|later, earlier| later.range.start < earlier.range.end);
+    links
 }
 
 /// The fences that show a file to write, whose paths are meant for where that file will be.
