@@ -91,6 +91,11 @@ fn body(page: &Page, findings: &mut Findings) {
 fn require(skill: &ParsedSkill, key: &str, rule: Rule, fix: &str, findings: &mut Findings) {
     let Some(page) = skill.skill_page() else { return };
     match skill.field(key) {
+        None if page.frontmatter.is_none() => {
+            let detail = format!("{SKILL_FILE} has no frontmatter, and so no `{key}`");
+            let fix = format!("start the file with `{key}: …` between two lines of `---`");
+            findings.at(rule, page.whole(), detail, fix)
+        }
         None => findings.at(rule, page.whole(), format!("the frontmatter has no `{key}`"), fix),
         Some(Field { value: Yaml::Text(text), .. }) if !is_blank(text) => None,
         Some(Field { line, value: Yaml::Text(_) | Yaml::Null }) => {
