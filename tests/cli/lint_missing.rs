@@ -193,6 +193,54 @@ fn a_file_that_may_live_in_a_clone_is_low() {
 }
 
 #[test]
+fn a_file_among_the_documents_that_a_skill_works_on_is_low() {
+    let severity = |text: &str, other: &str| {
+        let page = format!("Keep `plan.md` and `state.md` up to date.\n\n{text}");
+        severities("REF-02@spec", &[("SKILL.md", &page), (other, "x")])
+    };
+    let mention = "The old plan is kept in `references/old-plan.md`.";
+    assert_eq!(severity(mention, "a.md"), ["LOW"]);
+    assert_eq!(severity(mention, "references/a.md"), ["HIGH"]);
+    assert_eq!(severity("Read `references/style.md`.", "a.md"), ["HIGH"]);
+    assert_eq!(severity("## Resources\n\n- `references/style.md`", "a.md"), ["HIGH"]);
+}
+
+#[test]
+fn a_name_of_several_words_is_read_to_its_end() {
+    let [missing, present] =
+        ["(2)", "(1)"].map(|copy| format!("Show `{{skill-root}}/assets/logo {copy}.png`."));
+    tells_apart(
+        "REF-02@spec",
+        "SKILL.md",
+        &[("assets/logo (1).png", "")],
+        &[&missing],
+        &[&present],
+    );
+}
+
+#[test]
+fn a_link_in_a_quoted_sentence_is_a_sample() {
+    let (link, sample) = ("- See [the rest](rest.md)", "- \"See [the rest](rest.md) for more\"");
+    tells_apart("REF-02@spec", "references/a.md", &[], &[link], &[sample]);
+}
+
+#[test]
+fn a_path_that_only_starts_wrong_is_corrected() {
+    for (file, link, fix) in [
+        ("SKILL.md", "../../other/SKILL.md", "did you mean `../other/SKILL.md`?"),
+        ("SKILL.md", "../tools/other/SKILL.md", "did you mean `../other/SKILL.md`?"),
+        ("docs/a.md", "skills/other/SKILL.md", "did you mean `../../other/SKILL.md`?"),
+        ("SKILL.md", "skills/notes/docs/b.md", "did you mean `./docs/b.md`?"),
+        ("SKILL.md", "../docs/b.md", "did you mean `./docs/b.md`?"),
+        ("docs/a.md", "skills/gone/SKILL.md", "add the file, or correct the path"),
+    ] {
+        let page = format!("See [it]({link}).");
+        let files = [(file, &*page), ("docs/b.md", "B"), ("../other/SKILL.md", "x")];
+        assert_eq!(findings("REF-02,REF-05@spec", &files)[0]["fix"], fix, "{link}");
+    }
+}
+
+#[test]
 fn a_page_with_a_blank_in_its_title_is_a_documents_pattern() {
     let [page, pattern] =
         ["# Design", "# Design: [Feature Name]"].map(|title| format!("{title}\n\n[a](a.md)"));

@@ -206,6 +206,7 @@ fn is_in_a_pattern(page: &Page, at: usize) -> bool {
     regex!(r#"\{\{[#/](if|each|unless)\b"#).is_match(nearby)
         || regex!(r#"(example|"): "?(- )?$"#).is_match(page.lead(at))
         || regex!(r#"\b(good|bad)[*:]+ ""#).is_match(page.lead(at))
+        || regex!(r#"^\s*[-*] "(?u:[^"])*$"#).is_match(page.line_before(at))
         || regex!(r"(^|[_-])example[_.-]").is_match(page.file_name())
         || (!page.is_instruction() && has_blank_title.is_match(text::after(page.text(), 0, 200)))
 }

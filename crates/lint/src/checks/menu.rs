@@ -6,8 +6,8 @@ use render_skill_core::Place;
 use render_skill_core::source::text::is_blank;
 use render_skill_core::value::Node;
 
-use super::missing::likely_file;
 use super::ownership::could_be_own;
+use super::repairs::likely_file;
 use crate::agent::{capability_sections, is_given, menu};
 use crate::findings::Findings;
 use crate::limits::MOST_CANDIDATES;

@@ -4,10 +4,10 @@ use std::cell::{LazyCell, OnceCell};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use render_skill_core::files::layout::SKILL_FILE;
-use render_skill_core::source::suggest::{closest, did_you_mean};
 
 use super::excuses::{Excuses, is_inlined};
 use super::ownership::{Ownership, is_script};
+use super::repairs::{likely_file, with_another_start};
 use crate::findings::{Fault, Findings};
 use crate::limits::MOST_INCLUDERS;
 use crate::page::{Kind, Page};
@@ -107,21 +107,22 @@ impl<'a> MissingFiles<'a> {
             // Looking for an excuse goes through every page.
             Absence::Missing(here) => findings.wants(Rule::MissingFile).then_some(here)?,
             Absence::Misplaced(file) => return self.misplaced(page, reference, &file),
-            Absence::Outside(target) => return missing_sibling(page, reference, &target),
+            Absence::Outside(target) => return missing_sibling(skill, page, reference, &target),
         };
         let is_missing = (is_link || self.ownership.means_own_file(page, reference, &here))
+            && !self.goes_on(&here, &page.text()[reference.range.end..])
             && !self.excuses.cover(page, reference);
         is_missing.then(|| {
-            let starts_at_root = path.starts_with("../") && skill.root().join(path).exists();
-            let fix = match starts_at_root {
-                true => did_you_mean(format!(
-                    "{}{path}",
-                    "../".repeat(page.folder().split('/').count())
-                )),
-                false => likely_file(skill, page.folder(), &here),
-            };
+            let fix = with_another_start(skill, page.folder(), path)
+                .unwrap_or_else(|| likely_file(skill, page.folder(), &here));
             (Rule::MissingFile, format!("`{path}` does not exist"), fix)
         })
+    }
+
+    /// Whether a path was only the first word of a file's name, as in `assets/logo (1).png`.
+    fn goes_on(&self, here: &str, after: &str) -> bool {
+        let later = self.skill.files.range(here.to_owned()..);
+        later.map_while(|file| file.strip_prefix(here)).any(|rest| after.starts_with(rest))
     }
 
     fn misplaced(&self, page: &Page, reference: &Reference, file: &str) -> Option<Fault> {
@@ -191,7 +192,12 @@ fn is_skill_file(path: &str) -> bool {
     path.strip_suffix(SKILL_FILE).is_some_and(|folder| folder.ends_with('/'))
 }
 
-fn missing_sibling(page: &Page, reference: &Reference, target: &Utf8Path) -> Option<Fault> {
+fn missing_sibling(
+    skill: &ParsedSkill,
+    page: &Page,
+    reference: &Reference,
+    target: &Utf8Path,
+) -> Option<Fault> {
     let path = reference.path.as_str();
     let is_in_a_skill = || {
         let mut folders = target.ancestors().skip(1).take(2);
@@ -212,7 +218,9 @@ fn missing_sibling(page: &Page, reference: &Reference, target: &Utf8Path) -> Opt
     };
     is_meant.then(|| {
         let detail = format!("`{path}` leads out of the skill, to a file that does not exist");
-        (Rule::MissingSibling, detail, "correct the path, or invoke that skill by its name".into())
+        let fix = with_another_start(skill, page.folder(), path)
+            .unwrap_or("correct the path, or invoke that skill by its name".into());
+        (Rule::MissingSibling, detail, fix)
     })
 }
 
@@ -225,16 +233,5 @@ fn declares_root(page: &Page) -> bool {
                 || (phrases!("skill|this").is_match(sentence)
                     && phrases!("root|directory|folder|dir").is_match(sentence)
                     && !phrases!("project root|project-root").is_match(sentence)))
-    })
-}
-
-/// What to do about a missing file, which is `wanted` from the skill's folder.
-pub fn likely_file(skill: &ParsedSkill, folder: &str, wanted: &str) -> String {
-    let mut files = skill.files.iter().map(String::as_str).take(500);
-    let file_name = wanted.rsplit('/').next();
-    let likely = closest(wanted, files.clone())
-        .or_else(|| files.find(|file| file.rsplit('/').next() == file_name));
-    likely.map_or("add the file, or correct the path".to_owned(), |file| {
-        did_you_mean(relative(folder, file))
     })
 }

@@ -17,6 +17,7 @@ mod ownership;
 mod paths;
 mod persona;
 mod procedure;
+mod repairs;
 mod routes;
 mod scripts;
 mod selectors;

@@ -4,6 +4,7 @@
 //! path counts only where its form or the words around it show that it is the skill's.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 
 use render_skill_core::files::layout::SKILL_FILE;
 use render_skill_core::source::suggest::closest;
@@ -174,6 +175,25 @@ pub fn is_in_doubt(skill: &ParsedSkill, page: &Page, reference: &Reference) -> b
         || page.speaks_of(lives_elsewhere)
         || (is_script && !skill.holds("scripts"))
         || names.any(|name| !skill.is_called(name.as_str()))
+        || is_among_documents(skill, page, reference)
+}
+
+/// Whether a path is one of the documents that a skill works on, as `references/notes.md` may be
+/// beside `plan.md` and `state.md`. The skill then has no folder of that name.
+fn is_among_documents(skill: &ParsedSkill, page: &Page, reference: &Reference) -> bool {
+    let (top, _) = reference.path.split_once('/').unwrap_or_default();
+    let at = reference.range.start;
+    let documents = || {
+        let names = regex!(r"`([a-z][\w-]*\.md)`").capture_iter(page.prose());
+        let names = names.map(|name| name.as_str()).filter(|name| !skill.holds(name));
+        names.collect::<HashSet<_>>().len()
+    };
+    top == "references"
+        && !skill.holds(top)
+        && !page.is_ordered(at)
+        && page.word_before(at) != "see"
+        && !is_offered(page, at)
+        && documents() > 1
 }
 
 /// Whether what stands at a byte is an entry of a list, or something to use.

@@ -7,7 +7,7 @@ use render_skill_core::source::suggest::{closest, did_you_mean};
 use render_skill_core::{Place, Rendered, Skill};
 use render_skill_jinja::PieceKind;
 
-use super::missing::likely_file;
+use super::repairs::likely_file;
 use crate::findings::{Fault, Findings};
 use crate::limits::{MOST_CANDIDATES, MOST_INCLUDERS};
 use crate::page::{Kind, Page};
