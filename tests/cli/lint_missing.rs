@@ -233,9 +233,11 @@ fn a_path_that_only_starts_wrong_is_corrected() {
         ("SKILL.md", "skills/notes/docs/b.md", "did you mean `./docs/b.md`?"),
         ("SKILL.md", "../docs/b.md", "did you mean `./docs/b.md`?"),
         ("docs/a.md", "skills/gone/SKILL.md", "add the file, or correct the path"),
+        ("docs/a.md", "../README.md", "add the file, or correct the path"),
     ] {
         let page = format!("See [it]({link}).");
-        let files = [(file, &*page), ("docs/b.md", "B"), ("../other/SKILL.md", "x")];
+        let others = ["docs/b.md", "tests/README.md", "../other/SKILL.md"].map(|name| (name, "x"));
+        let files = [&others[..], &[(file, &*page)]].concat();
         assert_eq!(findings("REF-02,REF-05@spec", &files)[0]["fix"], fix, "{link}");
     }
 }

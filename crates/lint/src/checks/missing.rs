@@ -17,7 +17,7 @@ use crate::references::{
 };
 use crate::rule::Rule;
 use crate::skill::ParsedSkill;
-use crate::text::{phrases, regex};
+use crate::text::{self, phrases, regex};
 
 pub struct MissingFiles<'a> {
     skill: &'a ParsedSkill<'a>,
@@ -110,7 +110,7 @@ impl<'a> MissingFiles<'a> {
             Absence::Outside(target) => return missing_sibling(skill, page, reference, &target),
         };
         let is_missing = (is_link || self.ownership.means_own_file(page, reference, &here))
-            && !self.goes_on(&here, &page.text()[reference.range.end..])
+            && !self.goes_on(&here, text::after(page.text(), reference.range.end, 200))
             && !self.excuses.cover(page, reference);
         is_missing.then(|| {
             let fix = with_another_start(skill, page.folder(), path)

@@ -9,8 +9,9 @@ use crate::skill::ParsedSkill;
 /// What to do about a missing file, which is `wanted` from the skill's folder.
 pub fn likely_file(skill: &ParsedSkill, folder: &str, wanted: &str) -> String {
     let mut files = skill.files.iter().map(String::as_str).take(500);
-    // Every skill has a SKILL.md, so that name does not show that this one is meant.
-    let file_name = wanted.rsplit('/').next().filter(|name| *name != SKILL_FILE);
+    // So many files have these names that they do not show which one is meant.
+    let is_telling = |name: &&str| ![SKILL_FILE, "README.md"].contains(name);
+    let file_name = wanted.rsplit('/').next().filter(is_telling);
     let likely = closest(wanted, files.clone())
         .or_else(|| files.find(|file| file.rsplit('/').next() == file_name));
     likely.map_or("add the file, or correct the path".to_owned(), |file| {
