@@ -206,6 +206,31 @@ fn a_file_among_the_documents_that_a_skill_works_on_is_low() {
 }
 
 #[test]
+fn a_path_by_way_of_the_skills_folder_is_the_skills() {
+    let folders = [
+        "~/.claude/skills/notes",
+        ".claude/skills/notes",
+        "${CLAUDE_PLUGIN_ROOT}/skills/notes",
+        "$SKILL_DIR",
+        "${SKILL_ROOT}",
+        "<skill-dir>",
+    ];
+    let run = |folder: &str, file: &str| format!("```sh\npython3 {folder}/{file}\n```");
+    let others = [("scripts/sort.py", "")];
+    for folder in folders {
+        let [missing, present, data] =
+            ["scripts/merge.py", "scripts/sort.py", "data/hook.py"].map(|file| run(folder, file));
+        for page in ["SKILL.md", "references/a.md"] {
+            tells_apart("REF-02@spec", page, &others, &[&missing], &[&present, &data]);
+        }
+    }
+    let [anothers, unknown] = ["skills/other", "$OTHER_DIR"].map(|it| run(it, "scripts/merge.py"));
+    tells_apart("REF-02@spec", "SKILL.md", &others, &[], &[&anothers, &unknown]);
+    let in_a_plugin = run("$SKILL_DIR", "scripts/merge.py");
+    tells_apart("REF-02@spec", "SKILL.md", &[], &[], &[&in_a_plugin]);
+}
+
+#[test]
 fn a_name_of_several_words_is_read_to_its_end() {
     let [missing, present] =
         ["(2)", "(1)"].map(|copy| format!("Show `{{skill-root}}/assets/logo {copy}.png`."));

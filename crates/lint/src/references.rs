@@ -13,6 +13,7 @@ const LONGEST_PATH: usize = 400;
 /// What skills write for their own folder.
 const ROOTS: [&str; 4] = [SKILL_ROOT, "${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "{baseDir}"];
 
+#[derive(Clone)]
 pub struct Reference {
     /// With forward slashes, and without a fragment, a line number or a function.
     pub path: String,

@@ -99,7 +99,7 @@ impl<'a> Excuses<'a> {
     }
 
     /// Whether the path starts in the plugin or the repository that holds the skill.
-    fn is_above(&self, path: &str) -> bool {
+    pub fn is_above(&self, path: &str) -> bool {
         self.skill.root().ancestors().skip(1).take(4).any(|folder| folder.join(path).exists())
     }
 
@@ -233,7 +233,7 @@ fn makes_at(page: &Page, at: usize) -> bool {
         r"|(append|add|put|output|record|log|export)(s|t?ing|g?ed)?)\b",
         r"((?u:.)*\b(to|into|as|at|in))?(\s+(an?|the|new|file|script|template))*",
         r"|\b(cop(y|ies|ied)\b(?u:.)*\b(to|into|as)|goes to|ends? up in|lands in|output is)",
-        r"|>|\s-o|--out[\w-]*|\b(touch|tee|mkdir( -p)?|cp(\s+-\w+)*\s+[!-,.-~][!-~]*\s)|^\s*(#|//))",
+        r"|(\B|\d)>|\s-o|--out[\w-]*|\b(touch|tee|mkdir( -p)?|cp(\s+-\w+)*\s+[!-,.-~][!-~]*\s)|^\s*(#|//))",
         r#"[\s:*`"'=\[]*[\w{}$./"-]*$"#,
     ));
     let line = page.line_before(at);

@@ -49,6 +49,11 @@ impl<'a> MissingFiles<'a> {
     /// What the path and the disk show, whatever the words around the path.
     pub fn absence(&self, page: &Page, path: &str, is_link: bool) -> Option<Absence> {
         let skill = self.skill;
+        let path = match self.ownership.after_own_folder(path).filter(|_| !is_link) {
+            // The repository may hold another copy of the skill.
+            Some(file) if skill.holds(file) || self.excuses.is_above(path) => return None,
+            file => file.unwrap_or(path),
+        };
         // An asset is copied into the project, and its relative paths start there.
         let is_asset = page.name().starts_with("assets/") && below_root(path).is_none();
         if (is_asset && !skill.is_bmad)
@@ -109,6 +114,8 @@ impl<'a> MissingFiles<'a> {
             Absence::Misplaced(file) => return self.misplaced(page, reference, &file),
             Absence::Outside(target) => return missing_sibling(skill, page, reference, &target),
         };
+        let own = self.ownership.after_own_folder(path).filter(|_| !is_link);
+        let reference = &Reference { path: own.unwrap_or(path).to_owned(), ..reference.clone() };
         let is_missing = (is_link || self.ownership.means_own_file(page, reference, &here))
             && !self.goes_on(&here, text::after(page.text(), reference.range.end, 200))
             && !self.excuses.cover(page, reference);

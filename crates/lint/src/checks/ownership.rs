@@ -36,6 +36,26 @@ impl Ownership<'_> {
         }
     }
 
+    /// The end of a path that reaches a script or a reference by way of the skill's own folder, as
+    /// `.claude/skills/NAME/scripts/a.sh` and `$SKILL_DIR/scripts/a.sh` do. Other files there may be
+    /// the user's settings or data.
+    pub fn after_own_folder<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let slash = path.find("/scripts/").or_else(|| path.find("/references/"))?;
+        let (folder, file) = (&path[..slash], &path[slash + 1..]);
+        let is_named = folder.rsplit('/').take(2).eq([self.skill.folder.name(), "skills"]);
+        let variable =
+            regex!(r"(?i)^(\$\{?|[<{])(path-to-|this-)?skill([_-](dir|root|path))?[>}]?$");
+        // No host defines these, and some authors mean another skill of their plugin by one.
+        let is_variable = || {
+            let (top, _) = file.split_once('/').unwrap_or_default();
+            below_root(path).is_none()
+                && variable.is_match(folder)
+                && self.skill.holds(top)
+                && !self.skill.is_about_skills()
+        };
+        (!is_dotted(path) && (is_named || is_variable())).then_some(file)
+    }
+
     /// As `../scripts/sort.py` does from a step.
     fn climbs_to_own_folder(&self, path: &str, here: &str) -> bool {
         let top = here.split_once('/').map_or("", |(top, _)| top);
