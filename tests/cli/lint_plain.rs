@@ -166,6 +166,7 @@ fn a_home_belongs_to_somebody() {
         ],
         &[
             "Read /Users/you/a.md, /home/<name>/a or /home/runner/work.",
+            "Look in `C:/Users/suspect/Desktop` and `C:/Users/Pictures/a.png`.",
             "Wrong: `/Users/ann/a`",
             "It is at `/Users/42/groups` or `/home/settings/profile`.",
             "```\nError: no git in /Users/ann/work\n```",

@@ -78,6 +78,7 @@ pub fn owner(path: &str) -> Option<&str> {
         r"|sandbox|oai|logfiles|site|ec2-user|vagrant|pi|git|jenkins|circleci",
         r"|(votre|ton|tu|su|seu|dein|ihr)[_-]?(nom|usu|benutz)\w*|nom(e|bre)?|utilisateur|usuario|benutzer\w*",
         r"|automation|bot|service|deployer|postgres|ansible|gitlab-runner",
+        r"|suspect|target|victim|attacker|pictures|documents|desktop|downloads",
         r"|demo|guest|path|settings|dashboard|profile|index|deploy|www|[._][\w-]*)$",
     ));
     (!is_pattern(user) && !user.contains('%') && !is_nobody.is_match(user)).then_some(user)
