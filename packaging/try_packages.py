@@ -111,6 +111,8 @@ def check_pass_through(program: Path, project: Path) -> None:
     require(
         unread.stderr.read() == b"" and unread.wait() == 0, "a closed pipe is quiet"
     )
+    # A shell's background job ignores SIGINT, and its children would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for number in (signal.SIGINT, signal.SIGTERM):
         waiting = start(reads_input)
         assert waiting.stdin and waiting.stdout
