@@ -250,3 +250,33 @@ fn arguments_are_handed_on_by_name_and_by_position() {
     copy(&project);
     assert!(project.read(".agents/skills/demo/SKILL.md").ends_with("- 0: $0\n- issue: $issue\n"));
 }
+
+#[test]
+fn a_path_in_a_file_to_write_stays_as_it_is() {
+    for info in ["yaml", "Dockerfile", "toml title=\"a\"", "makefile", "markdown"] {
+        let body = format!("```{info}\nrun: ./scripts/check.sh\n```\n");
+        let project = plain(&body, &[("scripts/check.sh", b"x")]);
+        copy(&project);
+        assert_eq!(project.render(""), body);
+    }
+}
+
+#[test]
+fn a_command_does_not_come_to_write_into_the_skill() {
+    // `@` is where the skill's folder belongs.
+    for command in [
+        "cp @assets/ci.yml assets/ci.yml",
+        "$ sudo cp -f \"@assets/ci.yml\" \"./assets/ci.yml\" # once",
+        "cp @assets/ci.yml @assets/ci.yml out && cp -r @assets/ci.yml .",
+        "cat @assets/ci.yml > assets/ci.yml",
+        "cat @assets/ci.yml | tee -a assets/ci.yml",
+        "fill @assets/ci.yml --output assets/ci.yml",
+        "> @assets/ci.yml",
+    ] {
+        let body = format!("```sh\n{command}\n```\n");
+        let project = plain(&body.replace('@', ""), &[("assets/ci.yml", b"x")]);
+        copy(&project);
+        let template = project.read(".agents/skills/demo/workflow.md");
+        assert_eq!(template, body.replace('@', "{skill-root}/"));
+    }
+}

@@ -131,6 +131,27 @@ impl Mention<'_> {
                 || place.is_some_and(|place| places.iter().any(|start| place.starts_with(start))))
     }
 
+    /// Whether a command writes to it, which is seldom meant for the installed skill.
+    pub fn is_destination(&self) -> bool {
+        let before =
+            &self.before[self.before.ceil_char_boundary(self.before.len().saturating_sub(300))..];
+        let separators = ['\n', '`', '|', ';', '&'];
+        let command = before.rsplit(separators).next().unwrap_or_default();
+        let words = command.trim_end_matches(['"', '\'']).split_whitespace();
+        // A prompt or a quotation's mark may come first.
+        let words: Vec<&str> =
+            words.skip_while(|word| matches!(*word, "$" | ">" | "sudo")).collect();
+        let rest = self.after.trim_start_matches(['"', '\'', ' ', '\r']);
+        let is_last = rest.is_empty() || rest.starts_with(separators) || rest.starts_with('#');
+        match words[..] {
+            [_, .., ">" | ">>" | "-o" | "--out" | "--output"] | ["tee", ..] => true,
+            ["cp" | "mv" | "ln" | "rsync" | "install" | "Copy-Item", ref arguments @ ..] => {
+                is_last && arguments.iter().any(|argument| !argument.starts_with('-'))
+            }
+            _ => false,
+        }
+    }
+
     /// Whether it is where a Markdown link leads.
     pub fn is_link_target(&self) -> bool {
         self.before.ends_with("](") || self.before.ends_with("](<")

@@ -9,6 +9,11 @@ use render_skill_core::files::layout::{ENTRY, SKILL_FILE, SKILL_ROOT};
 
 use crate::paths::{Mention, enclosed_mentions, file_name, mentions, replaced};
 
+/// Markup, configuration and build files, which an agent writes rather than runs.
+const CONTENT_LANGUAGES: &str = "html css scss jsx tsx vue svelte xml svg markdown md mdx \
+    json jsonc json5 yaml yml toml ini env dotenv properties hcl terraform nginx gitignore \
+    dockerfile docker makefile make cmake diff patch";
+
 /// Where the files of the rendered copy will be read.
 pub struct Files<'a> {
     /// Every file of the plain skill.
@@ -44,6 +49,7 @@ pub fn links(holder: &str, text: &str, all: &BTreeSet<&str>) -> Vec<Link> {
             && !target.contains(['"', '\\', '{', '['])
             && !mention.is_start_of_pattern()
             && !mention.is_anothers()
+            && !mention.is_destination()
             && !listings.iter().any(|listing| listing.contains(&mention.range.start));
         is_sure.then_some(Link { range: mention.range, target, is_alive })
     };
@@ -61,8 +67,10 @@ fn listings(text: &str) -> Vec<Range<usize>> {
         Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(language))) => Some((language, range)),
         _ => None,
     });
-    let is_content =
-        |language: &str| ["html", "css", "json", "jsx", "tsx", "xml"].contains(&language);
+    let is_content = |info: &str| {
+        let language = info.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+        CONTENT_LANGUAGES.split(' ').any(|known| known.eq_ignore_ascii_case(language))
+    };
     fences.filter(|(language, _)| is_content(language)).map(|(_, range)| range).collect()
 }
 
