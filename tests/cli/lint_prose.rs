@@ -166,6 +166,7 @@ fn endings_phases_and_approvals_have_several_wordings() {
             "This completes the workflow.",
             "Save it. The workflow is\ncomplete.",
             "Save it. You are done.",
+            "Back to [the start]({{ rendered('workflow.md') }}#top).",
         ],
     );
     tells_apart(

@@ -120,6 +120,22 @@ fn a_link_in_a_partial_starts_where_that_is_included() {
 }
 
 #[test]
+fn a_file_that_is_not_rendered_is_read_in_place_unless_a_step_leads_to_its_copy() {
+    tells_apart(
+        "RENDER-15",
+        "step.md",
+        &[
+            ("workflow.md", "{{ rendered('step.md') }}"),
+            ("not-rendered.txt", "forms.md"),
+            ("forms.md", "Run [fill](scripts/fill.py)."),
+            ("scripts/fill.py", "x"),
+        ],
+        &["Read [the forms](forms.md)."],
+        &["Read [the forms]({skill-root}/forms.md).", "Fill the forms."],
+    );
+}
+
+#[test]
 fn a_relative_link_starts_in_the_snapshot() {
     tells_apart(
         "RENDER-15",

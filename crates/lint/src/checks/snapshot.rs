@@ -1,9 +1,12 @@
 //! Links and values in a rendered skill that miss the snapshot, or name what it will not hold.
 
+use std::collections::BTreeSet;
+
 use render_skill_analysis::routes::Route;
 use render_skill_core::dialect::tokens::{self, Token};
-use render_skill_core::files::layout::{ENTRY, SKILL_FILE, SKILL_ROOT};
+use render_skill_core::files::layout::{ENTRY, NOT_RENDERED, SKILL_FILE, SKILL_ROOT};
 use render_skill_core::source::suggest::{closest, did_you_mean};
+use render_skill_core::value::Node;
 use render_skill_core::{Place, Rendered, Skill};
 use render_skill_jinja::PieceKind;
 
@@ -21,17 +24,42 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     if let Some(templates) = skill.templates() {
         rendered_links(skill, templates, findings);
         snapshot_paths(skill, templates, findings);
+        let opened = opened_in_snapshot(skill);
         for page in skill.markdown_pages().filter(|page| !page.is_sample()) {
+            // A file that is not rendered is read where it is installed, unless a path leads to its copy.
+            let is_in_place = page.kind == Kind::Plain && !opened.contains(page.name());
             for reference in references::on(page).take(MOST_CANDIDATES) {
                 let mut shown = skill.pages_showing(page).take(MOST_INCLUDERS);
                 let fault =
                     shown.find_map(|shown| bypass(skill, templates, page, shown, &reference));
-                if let Some((rule, detail, fix)) = fault {
+                if let Some((rule, detail, fix)) = fault
+                    && !(is_in_place && rule == Rule::DeadInSnapshot)
+                {
                     findings.on(rule, page, reference.range, detail, fix);
                 }
             }
         }
     }
+}
+
+/// What the steps' relative paths and the values lead to, both of which start in the snapshot.
+fn opened_in_snapshot(skill: &ParsedSkill) -> BTreeSet<String> {
+    let steps =
+        skill.markdown_pages().filter(|page| page.kind != Kind::Plain && page.name() != ENTRY);
+    let by_steps = steps.flat_map(|page| {
+        let relative = references::on(page).filter(|found| below_root(&found.path).is_none());
+        relative.take(MOST_CANDIDATES).filter_map(|found| resolve(page.folder(), &found.path))
+    });
+    let by_values = paths_in_values(skill).filter_map(|(_, path)| resolve("", path));
+    by_steps.chain(by_values).collect()
+}
+
+/// The paths in `customize.toml` that start with `{skill-root}`, each with its value.
+fn paths_in_values<'a>(skill: &'a ParsedSkill) -> impl Iterator<Item = (&'a Node, &'a str)> {
+    let values = skill.strings().into_iter();
+    let paths = values
+        .flat_map(|(node, text)| references::paths_in(text).map(move |range| (node, &text[range])));
+    paths.filter(|(_, path)| path.starts_with(SKILL_ROOT)).take(MOST_CANDIDATES)
 }
 
 fn rendered_links(skill: &ParsedSkill, templates: &Skill, findings: &mut Findings) {
@@ -80,11 +108,7 @@ fn is_in_snapshot(templates: &Skill, path: &str) -> bool {
 
 /// In a value, `{skill-root}` is the snapshot, which holds less than the skill's folder does.
 fn snapshot_paths(skill: &ParsedSkill, templates: &Skill, findings: &mut Findings) {
-    let values = skill.strings().into_iter();
-    let paths = values
-        .flat_map(|(node, text)| references::paths_in(text).map(move |range| (node, &text[range])));
-    for (node, path) in paths.filter(|(_, path)| path.starts_with(SKILL_ROOT)).take(MOST_CANDIDATES)
-    {
+    for (node, path) in paths_in_values(skill) {
         let Some(file) = resolve("", path).filter(|file| !file.is_empty() && !is_pattern(file))
         else {
             continue;
@@ -146,6 +170,9 @@ fn bypass(
         let detail = format!("`{path}` is not copied into the snapshot, where this link starts");
         let fix = match file.as_str() {
             SKILL_FILE => format!("link to {ENTRY}, which holds the instructions"),
+            _ if page.kind == Kind::Plain => {
+                format!("take this file off {NOT_RENDERED}, and write `{SKILL_ROOT}/{file}`")
+            }
             _ => format!("write `{SKILL_ROOT}/{file}`"),
         };
         (Rule::DeadInSnapshot, detail, fix)

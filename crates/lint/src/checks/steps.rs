@@ -79,7 +79,7 @@ impl<'a> Steps<'a> {
         let text = rendered.replace(self.snapshot, SNAPSHOT_PLACEHOLDER).to_lowercase();
         let links_on = |line: &str| {
             line.contains(SNAPSHOT_PLACEHOLDER)
-                && phrases!("follow|next|continue|proceed|return|go").is_match(line)
+                && phrases!("follow|next|continue|proceed|return|go|back to").is_match(line)
         };
         let says_done = |sentence: &str| {
             phrases!("workflow|the run|this run|skill|process|session|procedure").is_match(sentence)
