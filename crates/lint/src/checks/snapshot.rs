@@ -1,5 +1,6 @@
 //! Links and values in a rendered skill that miss the snapshot, or name what it will not hold.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use render_skill_analysis::routes::Route;
@@ -24,17 +25,19 @@ pub fn check(skill: &ParsedSkill, findings: &mut Findings) {
     if let Some(templates) = skill.templates() {
         rendered_links(skill, templates, findings);
         snapshot_paths(skill, templates, findings);
-        let opened = opened_in_snapshot(skill);
+        let opened = LazyCell::new(|| opened_in_snapshot(skill));
         for page in skill.markdown_pages().filter(|page| !page.is_sample()) {
             // A file that is not rendered is read where it is installed, unless a path leads to its copy.
-            let is_in_place = page.kind == Kind::Plain && !opened.contains(page.name());
+            let is_read_in_snapshot = || {
+                page.name() != SKILL_FILE
+                    && (page.kind != Kind::Plain || opened.contains(page.name()))
+            };
             for reference in references::on(page).take(MOST_CANDIDATES) {
                 let mut shown = skill.pages_showing(page).take(MOST_INCLUDERS);
-                let fault =
-                    shown.find_map(|shown| bypass(skill, templates, page, shown, &reference));
-                if let Some((rule, detail, fix)) = fault
-                    && !(is_in_place && rule == Rule::DeadInSnapshot)
-                {
+                let fault = shown.find_map(|shown| {
+                    bypass(skill, templates, page, shown, &reference, is_read_in_snapshot)
+                });
+                if let Some((rule, detail, fix)) = fault {
                     findings.on(rule, page, reference.range, detail, fix);
                 }
             }
@@ -137,6 +140,7 @@ fn bypass(
     page: &Page,
     shown: &Page,
     reference: &Reference,
+    is_read_in_snapshot: impl Fn() -> bool,
 ) -> Option<Fault> {
     let (path, at) = (reference.path.as_str(), reference.range.start);
     let is_rooted = below_root(path).is_some();
@@ -163,9 +167,9 @@ fn bypass(
     // By the specification, any other bare path may start at the installed skill.
     let is_dead = is_relative
         && (reference.form == Form::Link || is_dotted(path))
-        && page.name() != SKILL_FILE
         && skill.holds(&file)
-        && !is_in_snapshot(templates, &file);
+        && !is_in_snapshot(templates, &file)
+        && is_read_in_snapshot();
     is_dead.then(|| {
         let detail = format!("`{path}` is not copied into the snapshot, where this link starts");
         let fix = match file.as_str() {
