@@ -102,10 +102,8 @@ impl Mention<'_> {
                 .map(|word| word.to_lowercase().replace('’', "'"))
                 .collect()
         };
-        let before =
-            &self.before[self.before.ceil_char_boundary(self.before.len().saturating_sub(40))..];
         let after = &self.after[..self.after.floor_char_boundary(40)];
-        let line = before.rsplit('\n').next().unwrap_or_default();
+        let line = self.line_before(40);
         let is_run = line.trim_end_matches(['`', ' ']).ends_with(", run");
         let before = words(line.rsplit(". ").next().unwrap_or(line)).join(" ");
         let after = words(after.split(['\n', '.', ',', ';']).next().unwrap_or_default()).join(" ");
@@ -133,10 +131,8 @@ impl Mention<'_> {
 
     /// Whether a command writes to it, which is seldom meant for the installed skill.
     pub fn is_destination(&self) -> bool {
-        let before =
-            &self.before[self.before.ceil_char_boundary(self.before.len().saturating_sub(300))..];
         let separators = ['\n', '`', '|', ';', '&'];
-        let command = before.rsplit(separators).next().unwrap_or_default();
+        let command = self.line_before(300).rsplit(separators).next().unwrap_or_default();
         let words = command.trim_end_matches(['"', '\'']).split_whitespace();
         // A prompt or a quotation's mark may come first.
         let words: Vec<&str> =
@@ -150,6 +146,12 @@ impl Mention<'_> {
             }
             _ => false,
         }
+    }
+
+    /// At most `bytes` of its line before it. Looking back is bounded, as a line may be huge.
+    fn line_before(&self, bytes: usize) -> &str {
+        let start = self.before.ceil_char_boundary(self.before.len().saturating_sub(bytes));
+        self.before[start..].rsplit('\n').next().unwrap_or_default()
     }
 
     /// Whether it is where a Markdown link leads.
